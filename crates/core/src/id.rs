@@ -1,0 +1,59 @@
+//! Ids of runs and approvals.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use uuid::{Builder, Uuid};
+
+use crate::{Digest, Time};
+
+#[derive(Debug, thiserror::Error)]
+#[error("not an id; ids look like 019b76da-a800-7c3e-9f2c-5d41e07a66b1")]
+pub struct BadId;
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(Uuid);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = BadId;
+
+            fn from_str(text: &str) -> Result<Self, BadId> {
+                text.parse().map(Self).map_err(|_| BadId)
+            }
+        }
+    };
+}
+
+id! {
+    /// A UUIDv7, so ids sort by the time at which their runs began.
+    RunId
+}
+
+id! {
+    /// The same for one step of one run, however often it asks.
+    ApprovalId
+}
+
+impl RunId {
+    pub fn new(at: Time, random: [u8; 10]) -> Self {
+        Self(Builder::from_unix_timestamp_millis(at.millis().unsigned_abs(), &random).into_uuid())
+    }
+}
+
+impl ApprovalId {
+    pub fn of(run: RunId, step: &str) -> Self {
+        let digest = Digest::of([run.0.as_bytes().as_slice(), step.as_bytes()]);
+        let bytes = std::array::from_fn(|index| digest.as_bytes()[index]);
+        Self(Builder::from_custom_bytes(bytes).into_uuid())
+    }
+}

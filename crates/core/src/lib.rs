@@ -1,0 +1,16 @@
+//! Values, ids, time and the journal record. No I/O, clock or randomness: callers pass those in.
+
+mod digest;
+mod id;
+mod json;
+mod record;
+mod time;
+mod value;
+
+pub use digest::{Digest, Secret};
+pub use id::{ApprovalId, BadId, RunId};
+pub use json::{JsonError, MAX_INPUT_BYTES, MAX_INPUT_DEPTH, MAX_STORED_DEPTH};
+pub use record::{Chain, RECORD_FORMAT, Record, RecordError, Salt};
+pub use rust_decimal::Decimal;
+pub use time::{BadTime, Time};
+pub use value::{Map, Value};

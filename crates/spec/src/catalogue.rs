@@ -1,0 +1,149 @@
+//! `tools.yaml`, checked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::{Expr, Fields, Template};
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Catalogue {
+    /// The file's text, which the journal keeps so that a run can outlive edits to it.
+    pub source: String,
+    pub tools: BTreeMap<String, Arc<Tool>>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Tool {
+    pub name: String,
+    pub description: Option<String>,
+    pub effect: ToolEffect,
+    pub http: Http,
+    pub input: Fields,
+    pub output: Option<Fields>,
+    pub timeout: Duration,
+    pub retry: Retry,
+}
+
+impl Tool {
+    pub fn write_rules(&self) -> Option<&WriteRules> {
+        match &self.effect {
+            ToolEffect::Write(rules) => Some(rules),
+            ToolEffect::Read | ToolEffect::Notify => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum ToolEffect {
+    Read,
+    Notify,
+    Write(Box<WriteRules>),
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Http {
+    pub backend: String,
+    pub method: Method,
+    /// Begins with `/`, and may end in a fixed query.
+    pub path: Vec<PathPart>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Get,
+    Post,
+    Put,
+    Patch,
+    Delete,
+}
+
+#[derive(Debug)]
+pub enum PathPart {
+    Text(String),
+    Argument(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Retry {
+    /// The first one included.
+    pub attempts: u32,
+    /// The pause before the second attempt. Each later pause is twice the last.
+    pub backoff: Duration,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct WriteRules {
+    pub idempotency: Option<Idempotency>,
+    pub probe: Option<Probe>,
+    /// Over `args` and `caller`. Gives one value or a list.
+    pub lock: Template,
+    /// The arguments that `lock` reads.
+    pub lock_arguments: BTreeSet<String>,
+    pub visible_after: Duration,
+    pub requires: Vec<Requirement>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Idempotency {
+    pub header: String,
+    pub lifetime: Duration,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Probe {
+    /// A read.
+    pub tool: Arc<Tool>,
+    /// Over `args`, `caller` and `call.key`.
+    pub with: Arguments,
+    /// Over the same and `result`, the read's.
+    pub applied: Expr,
+    /// Over the same: what stands in for the write's lost reply.
+    pub result: Option<Template>,
+    pub settle: Duration,
+}
+
+pub type Arguments = BTreeMap<String, Template>;
+
+/// Expressions here see `args`, `caller`, `now`, this entry's `result`, and the `as` names so far.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Requirement {
+    pub read: Option<RequiredRead>,
+    pub holds: Option<Expr>,
+    pub limit: Option<Limit>,
+    pub or_approved_by: Option<Approvers>,
+    pub approved_by: Option<Approvers>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RequiredRead {
+    pub tool: String,
+    pub same: Vec<String>,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Approvers {
+    pub role: String,
+    pub count: u32,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Limit {
+    pub per: Template,
+    pub max: Template,
+    /// What one use costs; 1 without it.
+    pub sum: Option<Template>,
+    pub window: Option<Duration>,
+}

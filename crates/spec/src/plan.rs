@@ -1,0 +1,115 @@
+//! A workflow that passed the check. Only this crate can make one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
+
+use crate::{Approvers, Arguments, Catalogue, Expr, Fields, Limit, Template, Tool};
+
+/// A step's place in `Plan::steps`. It is never stored: the journal names steps by id.
+pub type StepIndex = usize;
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The file's text, which the journal keeps so that a run can outlive edits to it.
+    pub source: String,
+    pub catalogue: Arc<Catalogue>,
+    pub name: String,
+    pub version: String,
+    pub description: Option<String>,
+    pub input: Fields,
+    /// Every step comes after its parents, and otherwise in the file's order.
+    pub steps: Vec<Step>,
+    pub index: BTreeMap<String, StepIndex>,
+    pub output: Option<Template>,
+    pub excludes: BTreeSet<String>,
+}
+
+/// Expressions here see `input`, `steps`, `caller` and `now`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Step {
+    pub id: String,
+    pub parents: Vec<StepIndex>,
+    pub ancestors: FixedBitSet,
+    pub condition: Option<Expr>,
+    pub refusal: Option<Template>,
+    pub kind: StepKind,
+    /// Whether any expression in the workflow needs this step's result, beyond `has(steps.ID)`.
+    pub result_is_used: bool,
+}
+
+#[derive(Debug)]
+pub enum StepKind {
+    Call(Call),
+    Gate(Expr),
+    Let(Expr),
+    Limit(Limit),
+    Approval(Approval),
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Call {
+    pub tool: Arc<Tool>,
+    /// Also sees `item` under `for_each`.
+    pub with: Arguments,
+    pub for_each: Option<ForEach>,
+    pub undo: Option<Undo>,
+    pub commit: bool,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ForEach {
+    pub items: Expr,
+    pub max: usize,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Undo {
+    /// A write.
+    pub tool: Arc<Tool>,
+    /// Also sees `item`, and the reply to the write that it undoes: as `result`, and without
+    /// `for_each` as the step's own `steps.ID` too.
+    pub with: Arguments,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Approval {
+    pub approvers: Approvers,
+    pub expires: Duration,
+    pub show: Option<Template>,
+    /// The later writes whose arguments its ancestors suffice to compute, in the order of `steps`.
+    pub covers: Vec<Covered>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Covered {
+    pub step: StepIndex,
+    /// The step's `undo` and not its own call. Covered only where the undo's tool names this role.
+    pub undo: bool,
+    /// Whether the step's `if` can be computed here too. If not, the write is always on the card.
+    pub condition_is_known: bool,
+}
+
+impl Step {
+    pub fn call(&self) -> Option<&Call> {
+        match &self.kind {
+            StepKind::Call(call) => Some(call),
+            StepKind::Gate(_) | StepKind::Let(_) | StepKind::Limit(_) | StepKind::Approval(_) => {
+                None
+            }
+        }
+    }
+
+    pub fn write(&self) -> Option<&Call> {
+        self.call().filter(|call| call.tool.write_rules().is_some())
+    }
+}
