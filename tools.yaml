@@ -1,0 +1,245 @@
+# yaml-language-server: $schema=schemas/tools.schema.json
+#
+# Every call the engine may make. A write's `requires` is evaluated just before it is sent,
+# so a workflow with a wrong gate still cannot write.
+
+order.query:
+  description: Read one order.
+  effect: read
+  http: { backend: shop, method: GET, path: "/orders/{order_id}" }
+  input:
+    order_id: { type: string }
+  output:
+    customer_id: { type: string }
+    status: { enum: [pending, shipped, completed, cancelled] }
+    completed_at: { type: string, optional: true }
+    address: { type: object }
+    invoice: { type: object }
+    paid: { type: number }
+    refunded: { type: number }
+    lines:
+      type: array
+      items:
+        type: object
+        required: [sku, quantity, restocked]
+        properties:
+          sku: { type: string }
+          quantity: { type: integer }
+          restocked: { type: integer }
+
+warehouse.query:
+  description: Ask how far the warehouse has got with an order.
+  effect: read
+  http: { backend: shop, method: GET, path: "/orders/{order_id}/parcel" }
+  input:
+    order_id: { type: string }
+  output:
+    stage: { enum: [queued, held, packed] }
+
+risk.order:
+  description: Score an order before money is paid back on it.
+  effect: read
+  http: { backend: shop, method: POST, path: /risk }
+  input:
+    order_id: { type: string }
+  output:
+    level: { enum: [low, medium, high] }
+
+risk.address:
+  description: Score sending an order to a new address.
+  effect: read
+  http: { backend: shop, method: POST, path: /risk }
+  input:
+    order_id: { type: string }
+    address: { type: object }
+  output:
+    level: { enum: [low, medium, high] }
+
+support.ticket:
+  description: Tell the support team that a change of address waits for them.
+  effect: notify
+  http: { backend: shop, method: POST, path: /tickets }
+  input:
+    order_id: { type: string }
+    status: { type: string }
+    address: { type: object }
+    risk: { type: string }
+
+order.set_address:
+  description: Replace an order's delivery address, and nothing else.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/address" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+    address: { type: object }
+  lock: order:${{ args.order_id }}
+  requires:
+    - call: order.query
+      same: [order_id]
+      holds: >-
+        result.customer_id == caller.subject
+        && result.status == 'pending'
+        && args.address.country == result.address.country
+    - call: risk.address
+      same: [order_id, address]
+      holds: result.level == 'low'
+      or_approved_by: support
+
+order.set_invoice:
+  description: Replace the name and tax number on an order's invoice.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/invoice" }
+  timeout: 1s
+  # This route ignores idempotency keys. After a lost reply, a read tells whether it landed.
+  probe:
+    call: order.query
+    with:
+      order_id: ${{ args.order_id }}
+    applied: result.invoice == args.invoice
+    settle: 1s
+  input:
+    order_id: { type: string }
+    invoice: { type: object }
+  lock: order:${{ args.order_id }}
+  requires:
+    - call: order.query
+      same: [order_id]
+      holds: >-
+        result.customer_id == caller.subject
+        && result.status != 'cancelled'
+        && result.refunded < result.paid
+
+payment.refund:
+  description: Pay back part or all of a completed order.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/refunds" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+    amount: { type: number, exclusiveMinimum: 0 }
+  output:
+    refund_id: { type: string }
+  lock: order:${{ args.order_id }}
+  requires:
+    - call: order.query
+      same: [order_id]
+      as: order
+      holds: >-
+        result.customer_id == caller.subject
+        && result.status == 'completed'
+        && has(result.completed_at)
+        && now - timestamp(result.completed_at) <= duration('30d')
+    - holds: args.amount == round(args.amount, 2) && order.refunded + args.amount <= order.paid
+    - call: risk.order
+      same: [order_id]
+      holds: result.level == 'low'
+      or_approved_by: finance
+    # Earlier refunds count, so several small ones cannot slip under the threshold.
+    - holds: order.refunded + args.amount <= 200
+      or_approved_by: finance
+
+# The rest are the writes of a cancellation, each followed by the one that undoes it, if any.
+
+warehouse.hold:
+  description: Stop the warehouse from packing an order.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/hold" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+  lock: order:${{ args.order_id }}
+  requires:
+    - &own-pending-order
+      call: order.query
+      same: [order_id]
+      as: order
+      holds: result.customer_id == caller.subject && result.status == 'pending'
+    - call: warehouse.query
+      same: [order_id]
+      holds: result.stage == 'queued'
+
+warehouse.release:
+  description: Let the warehouse pack a held order.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/release" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+  lock: order:${{ args.order_id }}
+  requires:
+    # Wider than `pending`: a change of status may be the very reason for the undoing.
+    - &own-live-order
+      call: order.query
+      same: [order_id]
+      as: order
+      holds: result.customer_id == caller.subject && result.status != 'cancelled'
+    - &parcel-held
+      call: warehouse.query
+      same: [order_id]
+      holds: result.stage == 'held'
+
+stock.put_back:
+  description: Return the goods of one line to the shelf.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/restock" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+    sku: { type: string }
+    quantity: { type: integer, minimum: 1 }
+  lock: order:${{ args.order_id }}
+  requires:
+    - *own-pending-order
+    - *parcel-held
+    - holds: >-
+        order.lines.exists(line,
+          line.sku == args.sku && line.restocked + args.quantity <= line.quantity)
+
+stock.take_back:
+  description: Set restocked goods aside for their order again.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/unstock" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+    sku: { type: string }
+    quantity: { type: integer, minimum: 1 }
+  lock: order:${{ args.order_id }}
+  requires:
+    - *own-live-order
+    - holds: order.lines.exists(line, line.sku == args.sku && args.quantity <= line.restocked)
+
+order.cancel:
+  description: Mark a held order as cancelled.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/cancel" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+  lock: order:${{ args.order_id }}
+  requires:
+    - *own-pending-order
+    - *parcel-held
+    - call: risk.order
+      same: [order_id]
+      holds: result.level == 'low'
+      or_approved_by: support
+
+payment.pay_back:
+  description: Pay back what is left of a cancelled order.
+  effect: write
+  http: { backend: shop, method: POST, path: "/orders/{order_id}/refunds" }
+  idempotency: { header: Idempotency-Key, lifetime: 24h }
+  input:
+    order_id: { type: string }
+    amount: { type: number, exclusiveMinimum: 0 }
+  lock: order:${{ args.order_id }}
+  requires:
+    # It shares its lock and the `refunded` total with payment.refund, so nothing is paid twice.
+    - call: order.query
+      same: [order_id]
+      holds: >-
+        result.customer_id == caller.subject
+        && result.status == 'cancelled'
+        && result.refunded + args.amount <= result.paid

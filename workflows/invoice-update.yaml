@@ -1,0 +1,47 @@
+# yaml-language-server: $schema=../schemas/workflow.schema.json
+name: invoice-update
+version: 1.0.0
+description: Change the name and tax number on an order's invoice.
+
+input:
+  order_id: { type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  invoice:
+    type: object
+    additionalProperties: false
+    required: [title]
+    properties:
+      # A letter or digit of any script, and no control characters.
+      title: { type: string, maxLength: 120, pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$' }
+      tax_id: { type: string, pattern: "^[0-9A-Z][0-9A-Z-]{7,19}$" }
+
+steps:
+  - id: order
+    call: order.query
+    with:
+      order_id: ${{ input.order_id }}
+    refusal: We could not find that order.
+
+  # The same words as above, so that a stranger cannot tell which orders exist.
+  - id: owner
+    gate: steps.order.customer_id == caller.subject
+    refusal: We could not find that order.
+
+  - id: billed
+    gate: steps.order.status != 'cancelled' && steps.order.refunded < steps.order.paid
+    refusal: This order was cancelled or refunded, so it has no invoice to change.
+
+  # Each change is another document that could be claimed as an expense.
+  - id: reissues
+    limit:
+      per: ${{ input.order_id }}
+      max: 3
+    refusal: An invoice can be changed at most three times. Please contact after-sales support.
+
+  - id: update
+    call: order.set_invoice
+    with:
+      order_id: ${{ input.order_id }}
+      invoice: ${{ input.invoice }}
+
+output:
+  invoice: ${{ input.invoice }}
