@@ -1,7 +1,8 @@
 //! What every store offers.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -37,6 +38,84 @@ pub enum StoreError {
     StreamMoved { stream: String },
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
+    /// Nothing was changed, and the store goes on working.
+    #[error("{what} of {size} bytes is too large to store; the limit is {limit} bytes")]
+    TooLarge {
+        what: &'static str,
+        size: usize,
+        limit: usize,
+    },
+    #[error(
+        "{} holds other files and is not an Interlock store; name a new or empty folder",
+        path.display()
+    )]
+    NotAStore { path: PathBuf },
+    #[error("{} is a file, and a store is a folder; name a new or empty folder", path.display())]
+    NotAFolder { path: PathBuf },
+    #[error(
+        "{} is still in use by another process after {seconds} seconds; \
+         let that process finish, or stop it",
+        path.display()
+    )]
+    Busy { path: PathBuf, seconds: u64 },
+    #[error(
+        "{} is in journal format {found}, and this Interlock reads up to format {known}; \
+         upgrade Interlock",
+        path.display()
+    )]
+    NewerFormat {
+        path: PathBuf,
+        found: u32,
+        known: u32,
+    },
+    #[error(
+        "{} is damaged at offset {offset}: {problem}; restore the store from a backup",
+        path.display()
+    )]
+    Damaged {
+        path: PathBuf,
+        offset: u64,
+        problem: &'static str,
+    },
+    #[error(
+        "{} is missing from the journal; put it back, or restore the store from a backup",
+        path.display()
+    )]
+    MissingSegment { path: PathBuf },
+    #[error(
+        "the journal in {} is gone, though the store has been used; put it back, \
+         or remove the whole store to start again with no history",
+        path.display()
+    )]
+    JournalGone { path: PathBuf },
+    #[error(
+        "cannot write to {} at offset {offset}: {cause}; \
+         make room on the disk or repair it, then start again",
+        path.display()
+    )]
+    WriteFailed {
+        path: PathBuf,
+        offset: u64,
+        cause: io::Error,
+    },
+    #[error(
+        "cannot keep the index in {}: {problem}; make room on the disk or repair it, \
+         then start again",
+        path.display()
+    )]
+    IndexFailed { path: PathBuf, problem: String },
+    /// The answer to every call from the first fatal error on.
+    #[error("the store has stopped: {0}")]
+    Stopped(Arc<StoreError>),
+}
+
+impl StoreError {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
+    }
 }
 
 #[async_trait]

@@ -1,5 +1,12 @@
 //! The store: streams of opaque records and versioned keys, changed in one way only.
 
 mod contract;
+mod embedded;
+mod limits;
+mod memory;
+mod overlay;
 
 pub use contract::{Commit, Entry, Store, StoreError, Version};
+pub use embedded::EmbeddedStore;
+pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
+pub use memory::MemoryStore;

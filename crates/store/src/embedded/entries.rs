@@ -1,0 +1,167 @@
+//! How streams, keys and the index's own position are spelled in sled.
+
+use std::collections::BTreeMap;
+
+use super::format::{self, Blob, Fields};
+use super::journal::{Frame, Journal};
+use super::location::Location;
+use crate::{StoreError, Version};
+
+/// The digit is this layout's version: an index without the key is rebuilt.
+pub const MARK_KEY: &[u8] = b"m1";
+/// Locations share an entry, because sled's time to open grows with its number of entries.
+pub const CHUNK_RECORDS: u64 = 64;
+/// Keeps entries well under 4 KiB, and so out of sled's unsynced blob files.
+const INLINE_VALUE_BYTES: usize = 1024;
+const INLINE: u8 = 0;
+const LOCATED: u8 = 1;
+
+/// The last frame that the index holds. It was synced before the index heard of it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mark {
+    pub journal: u64,
+    /// Zero in an empty index.
+    pub frame: u64,
+    pub writer: u64,
+    pub commit: u64,
+    pub segment: u32,
+    pub end: usize,
+}
+
+impl Mark {
+    /// `sum` is the total `weight` of all other entries.
+    pub fn encode(&self, sum: u64) -> Vec<u8> {
+        let fields = [
+            self.journal,
+            self.frame,
+            self.writer,
+            self.commit,
+            self.segment.into(),
+            self.end as u64,
+            sum,
+        ];
+        fields.map(u64::to_le_bytes).concat()
+    }
+
+    pub fn decode(bytes: &[u8]) -> Option<(Self, u64)> {
+        let mut fields = Fields::new(bytes);
+        let mark = Self {
+            journal: fields.u64()?,
+            frame: fields.u64()?,
+            writer: fields.u64()?,
+            commit: fields.u64()?,
+            segment: fields.u64()?.try_into().ok()?,
+            end: fields.u64()?.try_into().ok()?,
+        };
+        Some((mark, fields.u64()?))
+    }
+
+    pub fn is_at(&self, frame: &Frame) -> bool {
+        (self.frame, self.writer, self.segment, self.end)
+            == (
+                frame.header.number,
+                frame.header.writer,
+                frame.segment,
+                frame.end(),
+            )
+    }
+}
+
+pub fn weight(key: &[u8], value: Option<&[u8]>) -> u64 {
+    value.map_or(0, |value| format::checksum(&[key, value]).into())
+}
+
+pub fn value_key(key: &str) -> Vec<u8> {
+    [b"k", key.as_bytes()].concat()
+}
+
+/// 0xff is in no UTF-8 text, so one stream's prefix never begins another's.
+pub fn stream_prefix(stream: &str) -> Vec<u8> {
+    [b"s", stream.as_bytes(), &[0xff]].concat()
+}
+
+/// The newest chunk sorts first, so a stream's length is one look-up.
+fn chunk_key(stream: &str, chunk: u64) -> Vec<u8> {
+    [&stream_prefix(stream)[..], &(!chunk).to_be_bytes()].concat()
+}
+
+pub fn chunk_number(key: &[u8]) -> Option<u64> {
+    key.last_chunk().map(|bytes| !u64::from_be_bytes(*bytes))
+}
+
+pub enum Value {
+    Inline(Vec<u8>),
+    Located(Location),
+}
+
+fn encode_value(commit: u64, value: &Blob, frame: &Frame) -> Vec<u8> {
+    let version = &commit.to_le_bytes()[..];
+    if value.bytes.len() <= INLINE_VALUE_BYTES {
+        [version, &[INLINE], value.bytes].concat()
+    } else {
+        [version, &[LOCATED], &Location::of(value, frame).encode()].concat()
+    }
+}
+
+pub fn decode_value(bytes: &[u8]) -> Option<(Version, Value)> {
+    let mut fields = Fields::new(bytes);
+    let version = Version(fields.u64()?);
+    match fields.u8()? {
+        INLINE => Some((version, Value::Inline(fields.rest().to_vec()))),
+        LOCATED => Some((version, Value::Located(Location::decode(fields.rest())?))),
+        _ => None,
+    }
+}
+
+/// Synced frames on their way into the index.
+#[derive(Default)]
+pub struct Update {
+    pub mark: Option<Mark>,
+    pub values: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
+    /// For each chunk, how many locations it must hold already, and those to add.
+    pub chunks: BTreeMap<Vec<u8>, (u64, Vec<u8>)>,
+    body_bytes: usize,
+}
+
+impl Update {
+    pub fn add(&mut self, journal: &Journal, frame: &Frame) -> Result<(), StoreError> {
+        let unreadable = || {
+            journal.damaged(
+                frame.segment,
+                frame.body_offset,
+                "a frame's commits are unreadable",
+            )
+        };
+        let commits = format::decode_commits(frame.body).ok_or_else(unreadable)?;
+        for commit in &commits {
+            for (position, record) in (commit.stream_length..).zip(&commit.records) {
+                let chunk = self
+                    .chunks
+                    .entry(chunk_key(commit.stream, position / CHUNK_RECORDS));
+                let (_, added) = chunk.or_insert((position % CHUNK_RECORDS, Vec::new()));
+                added.extend(Location::of(record, frame).encode());
+            }
+            for (key, value) in &commit.set {
+                let value = value
+                    .as_ref()
+                    .map(|value| encode_value(commit.number, value, frame));
+                self.values.insert(value_key(key), value);
+            }
+        }
+        self.body_bytes += frame.body.len();
+        self.mark = Some(Mark {
+            journal: journal.id,
+            frame: frame.header.number,
+            writer: frame.header.writer,
+            commit: commits.last().ok_or_else(unreadable)?.number,
+            segment: frame.segment,
+            end: frame.end(),
+        });
+        Ok(())
+    }
+
+    /// Bounds both the memory that waits on the index and the pause while it is updated.
+    pub fn is_full(&self) -> bool {
+        self.values.len() + self.chunks.len() >= 256 || self.body_bytes >= 1 << 20
+    }
+}

@@ -1,0 +1,231 @@
+//! The index: every key's value and every record's location, as of one synced frame.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::ops::Bound;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use sled::IVec;
+
+use super::entries::{self, CHUNK_RECORDS, MARK_KEY, Mark, Update, Value, weight};
+use super::fault::Fault;
+use super::folder::{self, FILE_MODE};
+use super::location::{LOCATION_BYTES, Location};
+use super::tree::Tree;
+use crate::overlay::scan_start;
+use crate::{StoreError, Version};
+
+/// Holds a copy of the mark, from a clean close until the next change.
+const CLEAN_FILE: &str = "clean";
+
+pub struct Index {
+    tree: Tree,
+    pub mark: Mark,
+    sum: u64,
+    clean: bool,
+}
+
+impl Index {
+    pub fn closed(dir: PathBuf) -> Self {
+        Self {
+            tree: Tree::closed(dir),
+            mark: Mark::default(),
+            sum: 0,
+            clean: false,
+        }
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.tree.dir
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.tree.is_open()
+    }
+
+    /// Even when this fails, `mark` is either empty or names a frame that was synced.
+    pub fn open(&mut self) -> Result<(), Fault> {
+        self.tree.open()?;
+        if let Some(stored) = self.tree.with(|db| db.get(MARK_KEY))? {
+            (self.mark, self.sum) = Mark::decode(&stored).ok_or_else(Fault::unreadable_entry)?;
+        }
+        let noted = fs::read(self.dir().join(CLEAN_FILE));
+        self.clean = noted.is_ok_and(|noted| noted == self.mark.encode(self.sum));
+        if self.clean { Ok(()) } else { self.audit() }
+    }
+
+    /// sled replays its log past a lost stretch without a word, so after a crash the mark alone
+    /// does not show that everything before it is there.
+    fn audit(&self) -> Result<(), Fault> {
+        let sum = self.tree.with(|db| {
+            db.iter().try_fold(0_u64, |sum, entry| {
+                let (key, value) = entry?;
+                Ok(if key == MARK_KEY {
+                    sum
+                } else {
+                    sum.wrapping_add(weight(&key, Some(&value)))
+                })
+            })
+        })?;
+        if sum != self.sum {
+            return Err(Fault::AtOdds("it has lost some of its entries".into()));
+        }
+        Ok(())
+    }
+
+    pub fn reset(&mut self) -> Result<(), Fault> {
+        self.tree.delete()?;
+        (self.mark, self.sum, self.clean) = (Mark::default(), 0, false);
+        folder::create(self.dir())?;
+        self.tree.open()
+    }
+
+    /// Leaves the index so that the next opening need not audit it.
+    pub fn close_cleanly(&mut self) -> Result<(), Fault> {
+        if self.clean {
+            return Ok(());
+        }
+        self.tree.with(|db| db.flush())?;
+        // sled lists its pages only on opening. Once they are listed, losing one is an error.
+        self.tree.open()?;
+        self.tree.close();
+        let path = self.dir().join(CLEAN_FILE);
+        let file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(FILE_MODE)
+            .open(&path);
+        let written = file.and_then(|mut file| file.write_all(&self.mark.encode(self.sum)));
+        Ok(written.map_err(StoreError::io(&path))?)
+    }
+
+    pub fn close(&mut self) {
+        self.tree.close();
+    }
+
+    /// Changes the entries and the mark in one batch.
+    pub fn apply(&mut self, update: &Update) -> Result<(), Fault> {
+        let Some(mark) = update.mark else {
+            return Ok(());
+        };
+        self.forget_clean_close()?;
+        let mut batch = sled::Batch::default();
+        let mut sum = self.sum;
+        let mut replace = |key: &[u8], old: Option<&[u8]>, new: Option<&[u8]>| {
+            sum = sum
+                .wrapping_sub(weight(key, old))
+                .wrapping_add(weight(key, new));
+            match new {
+                Some(new) => batch.insert(key, new),
+                None => batch.remove(key),
+            }
+        };
+        for (key, value) in &update.values {
+            replace(
+                key,
+                self.tree.with(|db| db.get(key))?.as_deref(),
+                value.as_deref(),
+            );
+        }
+        for (key, (held, added)) in &update.chunks {
+            let old = self.tree.with(|db| db.get(key))?;
+            let kept = old.as_deref().unwrap_or_default();
+            if records_in(kept) != *held {
+                return Err(Fault::AtOdds(
+                    "a stream's length differs from the journal's".into(),
+                ));
+            }
+            replace(key, old.as_deref(), Some(&[kept, added].concat()));
+        }
+        batch.insert(MARK_KEY, mark.encode(sum));
+        self.tree.with(|db| db.apply_batch(batch))?;
+        (self.mark, self.sum) = (mark, sum);
+        Ok(())
+    }
+
+    fn forget_clean_close(&mut self) -> Result<(), StoreError> {
+        let path = self.dir().join(CLEAN_FILE);
+        if std::mem::take(&mut self.clean)
+            && let Err(cause) = fs::remove_file(&path)
+            && cause.kind() != ErrorKind::NotFound
+        {
+            return Err(StoreError::Io { path, cause });
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, key: &str) -> Result<Option<(Version, Value)>, Fault> {
+        let stored = self.tree.with(|db| db.get(entries::value_key(key)))?;
+        stored
+            .map(|bytes| entries::decode_value(&bytes).ok_or_else(Fault::unreadable_entry))
+            .transpose()
+    }
+
+    pub fn scan(
+        &self,
+        prefix: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<(String, (Version, Value))>, Fault> {
+        let start = scan_start(prefix, after).map(entries::value_key);
+        let found = self.range(start, &entries::value_key(prefix), limit)?;
+        let decoded = found.iter().map(|(key, value)| {
+            Some((
+                str::from_utf8(key.get(1..)?).ok()?.to_owned(),
+                entries::decode_value(value)?,
+            ))
+        });
+        decoded
+            .collect::<Option<_>>()
+            .ok_or_else(Fault::unreadable_entry)
+    }
+
+    pub fn stream_length(&self, stream: &str) -> Result<u64, Fault> {
+        let Some((key, newest)) = self.chunks(stream, 1)?.pop() else {
+            return Ok(0);
+        };
+        let full_chunks = entries::chunk_number(&key).ok_or_else(Fault::unreadable_entry)?;
+        Ok(full_chunks * CHUNK_RECORDS + records_in(&newest))
+    }
+
+    pub fn locations(&self, stream: &str) -> Result<Vec<Location>, Fault> {
+        let chunks = self.chunks(stream, usize::MAX)?;
+        let encoded = chunks
+            .iter()
+            .rev()
+            .flat_map(|(_, chunk)| chunk.chunks(LOCATION_BYTES));
+        encoded
+            .map(Location::decode)
+            .collect::<Option<_>>()
+            .ok_or_else(Fault::unreadable_entry)
+    }
+
+    fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(IVec, IVec)>, Fault> {
+        let prefix = entries::stream_prefix(stream);
+        self.range(Bound::Included(prefix.clone()), &prefix, limit)
+    }
+
+    fn range(
+        &self,
+        start: Bound<Vec<u8>>,
+        prefix: &[u8],
+        limit: usize,
+    ) -> Result<Vec<(IVec, IVec)>, Fault> {
+        self.tree.with(|db| {
+            db.range((start, Bound::Unbounded))
+                .take(limit)
+                .take_while(|entry| {
+                    entry
+                        .as_ref()
+                        .map_or(true, |(key, _)| key.starts_with(prefix))
+                })
+                .collect()
+        })
+    }
+}
+
+fn records_in(chunk: &[u8]) -> u64 {
+    (chunk.len() / LOCATION_BYTES) as u64
+}

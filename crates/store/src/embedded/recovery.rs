@@ -1,0 +1,154 @@
+//! Bringing the journal and the index into agreement.
+//!
+//! The journal is checked before anything is changed, so that damage leaves the evidence in place
+//! and stops the next opening too.
+
+use std::path::Path;
+
+use super::Settings;
+use super::appender::{self, Appender};
+use super::entries::{Mark, Update};
+use super::fault::Fault;
+use super::folder::{self, INDEX, JOURNAL};
+use super::index::Index;
+use super::journal::{End, FIRST_FRAME, FIRST_SEGMENT, Journal};
+use crate::StoreError;
+
+const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
+
+pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender), StoreError> {
+    if !folder::has_journal(dir)? {
+        create_journal(dir)?;
+    }
+    let (journal, last) = Journal::open(dir.join(JOURNAL))?;
+    let mut index = Index::closed(dir.join(INDEX));
+    let mut doubt = match index.open() {
+        Ok(()) => None,
+        Err(Fault::AtOdds(reason)) => Some(reason),
+        Err(Fault::Store(error)) => return Err(error),
+    };
+    let (end, agrees) = check(&journal, last, &index.mark)?;
+    if !agrees {
+        doubt = Some("it does not match the journal".into());
+    }
+    if doubt.is_some() {
+        journal.walk(FIRST_SEGMENT, last, |_| Ok(()))?;
+    }
+    let appender = Appender::at(journal.clone(), &end, settings)?;
+    if end.torn_bytes > 0 {
+        let path = journal.path(last);
+        tracing::warn!(
+            "dropping {} bytes of an unfinished write from {} at offset {}",
+            end.torn_bytes,
+            path.display(),
+            end.offset
+        );
+    }
+    // What the index has not heard of may have been written by a process that never got to sync it.
+    if doubt.is_some()
+        || (index.mark.segment, index.mark.end) != (last, end.offset + end.torn_bytes)
+    {
+        appender.settle()?;
+    }
+    let last_frame = end.next_frame - 1;
+    let caught_up = match doubt {
+        Some(reason) => Err(Fault::AtOdds(reason)),
+        None => catch_up(&journal, &mut index, last, last_frame),
+    };
+    match caught_up {
+        Ok(()) => {}
+        Err(Fault::AtOdds(reason)) => refill(&journal, &mut index, last, last_frame, &reason)?,
+        Err(Fault::Store(error)) => return Err(error),
+    }
+    Ok((journal, index, appender))
+}
+
+/// Rebuilds an open store's index as far as it had reached.
+pub fn rebuild(journal: &Journal, index: &mut Index, reason: &str) -> Result<(), StoreError> {
+    let Mark { segment, frame, .. } = index.mark;
+    let end = journal.walk(FIRST_SEGMENT, segment, |_| Ok(()))?;
+    if end.next_frame <= frame {
+        return Err(journal.damaged(end.segment, end.offset, LOST_SYNCED_FRAME));
+    }
+    refill(journal, index, segment, frame, reason)
+}
+
+fn create_journal(dir: &Path) -> Result<(), StoreError> {
+    let journal = Journal {
+        dir: dir.join(JOURNAL),
+        id: rand::random(),
+    };
+    folder::create(&journal.dir)?;
+    // Whoever made these folders may not have synced their names.
+    dir.ancestors().take(2).try_for_each(folder::sync)?;
+    appender::create_segment(&journal, FIRST_SEGMENT, FIRST_FRAME).map(drop)
+}
+
+/// Checks the journal from the mark's segment on. Returns its end, and whether it holds the mark.
+fn check(journal: &Journal, last: u32, mark: &Mark) -> Result<(End, bool), StoreError> {
+    if mark.frame == 0 || mark.journal != journal.id {
+        return Ok((
+            journal.walk(FIRST_SEGMENT, last, |_| Ok(()))?,
+            mark.frame == 0,
+        ));
+    }
+    if mark.segment > last {
+        return Err(StoreError::MissingSegment {
+            path: journal.path(last + 1),
+        });
+    }
+    let mut agrees = false;
+    let end = journal.walk(mark.segment, last, |frame| {
+        agrees |= mark.is_at(frame);
+        Ok(())
+    })?;
+    if mark.frame >= end.next_frame {
+        let cut_short = mark.frame == end.next_frame && end.offset + end.torn_bytes < mark.end;
+        if !cut_short {
+            return Err(journal.damaged(last, end.offset, LOST_SYNCED_FRAME));
+        }
+        let path = journal.path(last);
+        tracing::warn!(
+            "{} was cut short: the last frame, at offset {}, had been synced and is lost",
+            path.display(),
+            end.offset
+        );
+    }
+    Ok((end, agrees))
+}
+
+fn refill(
+    journal: &Journal,
+    index: &mut Index,
+    last: u32,
+    last_frame: u64,
+    reason: &str,
+) -> Result<(), StoreError> {
+    tracing::warn!(
+        "rebuilding the index in {} from the journal: {reason}",
+        index.dir().display()
+    );
+    let refilled = index
+        .reset()
+        .and_then(|()| catch_up(journal, index, last, last_frame));
+    refilled.map_err(|fault| fault.into_error(index.dir()))
+}
+
+/// Gives the index the frames after its mark, up to `last_frame` in segment `last`.
+fn catch_up(journal: &Journal, index: &mut Index, last: u32, last_frame: u64) -> Result<(), Fault> {
+    let wanted = index.mark.frame + 1..=last_frame;
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let mut update = Update::default();
+    for segment in index.mark.segment.max(FIRST_SEGMENT)..=last {
+        journal.walk(segment, segment, |frame| {
+            if wanted.contains(&frame.header.number) {
+                update.add(journal, frame)?;
+            }
+            Ok(())
+        })?;
+        index.apply(&std::mem::take(&mut update))?;
+    }
+    Ok(())
+}

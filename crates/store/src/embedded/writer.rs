@@ -1,0 +1,107 @@
+//! The one thread that writes: a frame for each sync, and the index afterwards.
+
+use std::mem;
+use std::sync::{Arc, PoisonError};
+use std::time::Duration;
+
+use super::appender::Appender;
+use super::entries::Update;
+use super::shared::{Shared, State};
+use crate::StoreError;
+
+/// The index waits for a lull this long, or a full update, so that it does not slow each sync.
+const LULL: Duration = Duration::from_millis(50);
+
+pub struct Writer {
+    shared: Arc<Shared>,
+    appender: Appender,
+    unindexed: Update,
+}
+
+enum Task {
+    Sync { body: Vec<u8>, last_commit: u64 },
+    Index,
+    Close,
+}
+
+impl Writer {
+    pub fn new(shared: Arc<Shared>, appender: Appender) -> Self {
+        Self {
+            shared,
+            appender,
+            unindexed: Update::default(),
+        }
+    }
+
+    pub fn run(mut self) {
+        let served = self.serve();
+        let mut state = self.shared.lock();
+        match served {
+            Ok(()) => {
+                if let Err(fault) = state.index.close_cleanly() {
+                    tracing::warn!("{}", fault.into_error(state.index.dir()));
+                }
+            }
+            Err(StoreError::Stopped(_)) => {}
+            Err(error) => tracing::error!("{}", self.shared.stop(error)),
+        }
+        state.index.close();
+    }
+
+    fn serve(&mut self) -> Result<(), StoreError> {
+        loop {
+            match self.next_task()? {
+                Task::Sync { body, last_commit } => self.sync(&body, last_commit)?,
+                Task::Index => self.update_index()?,
+                Task::Close => return self.update_index(),
+            }
+        }
+    }
+
+    fn next_task(&self) -> Result<Task, StoreError> {
+        if self.unindexed.is_full() {
+            return Ok(Task::Index);
+        }
+        let synced = self.shared.progress.borrow().synced_commit;
+        let idle = |state: &mut State| state.wanted <= synced && !state.closing;
+        let (state, wake) = (self.shared.lock(), &self.shared.wake_writer);
+        let mut state = if self.unindexed.mark.is_some() {
+            wake.wait_timeout_while(state, LULL, idle)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0
+        } else {
+            wake.wait_while(state, idle)
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        self.shared.check_running()?;
+        Ok(if state.wanted > synced {
+            Task::Sync {
+                body: mem::take(&mut state.queue),
+                last_commit: state.last_commit,
+            }
+        } else if state.closing {
+            Task::Close
+        } else {
+            Task::Index
+        })
+    }
+
+    fn sync(&mut self, body: &[u8], last_commit: u64) -> Result<(), StoreError> {
+        let frame = self.appender.append(body)?;
+        self.shared.progress.send_modify(|progress| {
+            progress.synced_commit = last_commit;
+            progress.syncs += 1;
+        });
+        self.unindexed.add(&self.shared.journal, &frame)
+    }
+
+    fn update_index(&mut self) -> Result<(), StoreError> {
+        let update = mem::take(&mut self.unindexed);
+        self.shared.healing(|| {
+            let state = &mut *self.shared.running()?;
+            state.index.apply(&update)?;
+            state.overlay.forget_through(state.index.mark.commit);
+            Ok(())
+        })
+    }
+}

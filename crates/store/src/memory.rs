@@ -1,0 +1,101 @@
+//! A store that writes nothing down.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use async_trait::async_trait;
+use tokio::sync::Mutex;
+
+use crate::overlay::Overlay;
+use crate::{Commit, Entry, Store, StoreError, limits};
+
+/// Starts above any durable store's count and is shared, so no version repeats one of a base's.
+static NEXT_COMMIT: AtomicU64 = AtomicU64::new(1 << 63);
+
+#[derive(Default)]
+pub struct MemoryStore {
+    base: Option<Arc<dyn Store>>,
+    overlay: Mutex<Overlay>,
+}
+
+impl MemoryStore {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads through to `base`, and never changes it.
+    pub fn over(base: Arc<dyn Store>) -> Self {
+        Self {
+            base: Some(base),
+            overlay: Mutex::default(),
+        }
+    }
+
+    async fn base_records(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        match &self.base {
+            Some(base) => base.read(stream).await,
+            None => Ok(Vec::new()),
+        }
+    }
+
+    async fn entry(&self, overlay: &Overlay, key: &str) -> Result<Option<Entry>, StoreError> {
+        match (overlay.get(key), &self.base) {
+            (None, Some(base)) => base.get(key).await,
+            (own, _) => Ok(own.flatten()),
+        }
+    }
+}
+
+#[async_trait]
+impl Store for MemoryStore {
+    async fn append(&self, commit: Commit) -> Result<(), StoreError> {
+        limits::check(&commit)?;
+        let mut overlay = self.overlay.lock().await;
+        let length = match overlay.stream_length(&commit.stream) {
+            Some(length) => length,
+            None => self.base_records(&commit.stream).await?.len() as u64,
+        };
+        if length != commit.stream_length {
+            return Err(StoreError::StreamMoved {
+                stream: commit.stream,
+            });
+        }
+        for (key, expected) in &commit.expect {
+            if self.entry(&overlay, key).await?.map(|entry| entry.version) != *expected {
+                return Err(StoreError::KeyChanged);
+            }
+        }
+        overlay.apply(NEXT_COMMIT.fetch_add(1, Ordering::Relaxed), commit);
+        Ok(())
+    }
+
+    async fn sync(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        let overlay = self.overlay.lock().await;
+        let (beneath, tail) = overlay.tail(stream);
+        let base = self.base_records(stream).await?;
+        Ok(base.into_iter().take(beneath).chain(tail).collect())
+    }
+
+    async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {
+        self.entry(&*self.overlay.lock().await, key).await
+    }
+
+    async fn scan(
+        &self,
+        prefix: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<(String, Entry)>, StoreError> {
+        let overlay = self.overlay.lock().await;
+        let page = overlay.scan(prefix, after, limit);
+        let beneath = match &self.base {
+            Some(base) => base.scan(prefix, after, page.wanted_from_beneath()).await?,
+            None => Vec::new(),
+        };
+        Ok(page.over(beneath))
+    }
+}
