@@ -48,12 +48,19 @@ impl RunId {
     pub fn new(at: Time, random: [u8; 10]) -> Self {
         Self(Builder::from_unix_timestamp_millis(at.millis().unsigned_abs(), &random).into_uuid())
     }
-}
 
-impl ApprovalId {
-    pub fn of(run: RunId, step: &str) -> Self {
-        let digest = Digest::of([run.0.as_bytes().as_slice(), step.as_bytes()]);
-        let bytes = std::array::from_fn(|index| digest.as_bytes()[index]);
-        Self(Builder::from_custom_bytes(bytes).into_uuid())
+    /// The idempotency key of one write of this run. It is a UUID, the form most backends accept.
+    pub fn write_key(self, site: &str) -> String {
+        self.derive("write", site).to_string()
+    }
+
+    pub fn approval(self, step: &str) -> ApprovalId {
+        ApprovalId(self.derive("approval", step))
+    }
+
+    fn derive(self, purpose: &str, name: &str) -> Uuid {
+        let digest = Digest::of([self.0.as_bytes(), purpose.as_bytes(), name.as_bytes()]);
+        Builder::from_random_bytes(std::array::from_fn(|index| digest.as_bytes()[index]))
+            .into_uuid()
     }
 }

@@ -1,1 +1,23 @@
+//! The workflow executor, as three pure functions. An **input** arrives, [`decide`] turns it into
+//! **events**, [`apply`] folds each event into the [`Run`], and [`pending`] lists the **effects**
+//! that the run now asks for.
 
+mod apply;
+mod decide;
+mod effect;
+mod event;
+mod input;
+pub mod shared;
+mod state;
+mod view;
+
+pub use apply::apply;
+pub use decide::{Decision, Denied, Moment, decide};
+pub use effect::{Effect, Request, WriteTerms, pending};
+pub use event::{
+    ApprovalAsked, CallId, CardWrite, Doubt, Event, Hold, Holder, Prepared, Reason, ReasonKind,
+    Setup, SimulatedWrite, Site, Status, Wait,
+};
+pub use input::{Actor, Body, Caller, Definitions, Input, Reply, Resolution, Start, Verdict, Vote};
+pub use state::{PATIENCE, Run};
+pub use view::{ApprovalView, DoubtView, DryRunView, RunView, ShownWrite, StandingWrite};

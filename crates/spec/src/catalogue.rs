@@ -28,6 +28,14 @@ pub struct Tool {
 }
 
 impl Tool {
+    pub fn is_notify(&self) -> bool {
+        matches!(self.effect, ToolEffect::Notify)
+    }
+
+    pub fn probe(&self) -> Option<&Probe> {
+        self.write_rules()?.probe.as_ref()
+    }
+
     pub fn write_rules(&self) -> Option<&WriteRules> {
         match &self.effect {
             ToolEffect::Write(rules) => Some(rules),

@@ -109,6 +109,11 @@ impl Step {
         }
     }
 
+    /// Whether it has `for_each`, and so gives a list.
+    pub fn is_repeated(&self) -> bool {
+        self.call().is_some_and(|call| call.for_each.is_some())
+    }
+
     pub fn write(&self) -> Option<&Call> {
         self.call().filter(|call| call.tool.write_rules().is_some())
     }

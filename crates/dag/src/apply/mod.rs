@@ -1,0 +1,175 @@
+//! Folds one event into a run. Nothing here evaluates or judges: that was done when it was decided.
+
+mod calls;
+mod steps;
+mod writes;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use interlock_core::Time;
+
+use crate::shared::Answer;
+use crate::state::{Locks, Purpose, StepState, UndoState};
+use crate::{Event, Input, Reason, Run, Status};
+
+pub fn apply(run: &mut Run, at: Time, event: &Event) {
+    run.now = run.now.max(at);
+    match event {
+        Event::Heard(input) => run.hear(input),
+        Event::SetupSeen(setup) => run.setup = Arc::new(setup.clone()),
+
+        Event::StepDone { step, value } => {
+            run.settle_step(step, StepState::Done, Some(value.clone()))
+        }
+        Event::StepSkipped { step } => run.skip_step(step),
+        Event::StepAssumed { step } => run.settle_step(step, StepState::Assumed, None),
+        Event::Refreshed { steps } => run.refresh(steps),
+
+        Event::CallsPrepared { step, calls, .. } => run.prepare_calls(step, calls),
+        Event::RecheckAsked {
+            site, read, args, ..
+        } => run.ask_recheck(site, read, args),
+        Event::ProbeAsked { args, .. } => run.ask_probe(args),
+        Event::CallAnswered { call, .. } => run.accept_reply(*call),
+        Event::CallRetried { call, at, .. } => run.retry_call(*call, *at),
+        Event::CallFailed { call, .. } => drop(run.calls.remove(call)),
+
+        Event::WriteBegan {
+            site,
+            args,
+            key,
+            send_by,
+            ..
+        } => run.begin_write(site, args, key, *send_by),
+        Event::WriteResent { send_by, .. } => run.send_write(*send_by),
+        Event::WriteLanded {
+            result, visible_at, ..
+        } => run.land_write(result, *visible_at),
+        Event::WriteMissed { .. } => run.miss_write(),
+        Event::WriteUnsettled { cause, next_at, .. } => run.unsettle_write(cause, *next_at),
+        Event::WriteDoubted { doubt, cause, .. } => run.doubt_write(*doubt, cause),
+        Event::WriteSimulated(write) => run.simulate_write(write),
+
+        Event::ApprovalAsked(asked) => run.open_card(asked),
+        Event::ApprovalKept { step } => run.set_state(step, StepState::Asking),
+        Event::ApprovalGranted { step } => run.grant_card(step),
+
+        Event::BudgetHeld { hold, .. } => {
+            run.holds.push(hold.clone());
+            run.answers.clear();
+        }
+        Event::BudgetSpent(hold) | Event::BudgetReturned(hold) => {
+            run.holds.retain(|held| held != hold);
+            run.answers.clear();
+        }
+        Event::SessionClaimed => run.session_claimed = true,
+        Event::SessionReturned => run.session_claimed = false,
+
+        Event::LocksQueued { locks } => run.set_locks(locks.clone(), Some(at)),
+        Event::LocksTaken { locks } => {
+            run.set_locks(locks.clone(), None);
+            run.locks.takings += 1;
+            run.distrust_facts();
+        }
+        Event::LocksReleased { .. } => run.set_locks(BTreeSet::new(), None),
+
+        Event::Deferred { until } => run.not_before = run.not_before.max(*until),
+        Event::Parked(wait) => {
+            run.wait = Some(*wait);
+            run.locks.takings = 0;
+            run.distrust_facts();
+        }
+        Event::Unparked => run.wait = None,
+
+        Event::Stopped { status, reason, .. } => run.stop(*status, reason),
+        Event::UndoPrepared { site, args, .. } => {
+            run.undo = UndoState::Prepared {
+                site: site.clone(),
+                args: args.clone(),
+            }
+        }
+        Event::UndoAbandoned { .. } => {
+            run.undo = UndoState::Abandoned;
+            run.calls.clear();
+        }
+        Event::Ended { status, output } => {
+            run.end = Some((*status, output.clone()));
+            run.wait = None;
+        }
+        Event::Reopened => run.reopen(),
+    }
+}
+
+impl Run {
+    fn hear(&mut self, input: &Input) {
+        if !matches!(input, Input::Answer(_)) {
+            self.answers.clear();
+        }
+        match input {
+            Input::Start(_) => self.started_at = self.now,
+            Input::Restart => {
+                self.count_attempts_afresh();
+                self.distrust_facts();
+            }
+            Input::Retry { .. } => self.count_attempts_afresh(),
+            Input::Reply { call, reply } => self.keep_body(*call, reply),
+            Input::Answer(answer) => {
+                if let Answer::Turn(turn) = answer {
+                    self.locks.turn = *turn;
+                }
+                self.answers.push(answer.clone());
+            }
+            Input::Vote(vote) => self.count_vote(vote),
+            Input::Acknowledge { .. } => self.acknowledged = true,
+            Input::Wake | Input::Resolve { .. } | Input::Cancel { .. } => {}
+        }
+    }
+
+    fn count_attempts_afresh(&mut self) {
+        self.write_attempts.clear();
+        self.calls.values_mut().for_each(|call| call.attempt = 1);
+    }
+
+    fn distrust_facts(&mut self) {
+        self.epoch += 1;
+        self.stale = self
+            .steps
+            .iter()
+            .any(|state| !matches!(state, StepState::Pending))
+            || self.stale;
+    }
+
+    fn set_locks(&mut self, names: BTreeSet<String>, queued_at: Option<Time>) {
+        self.locks = Locks {
+            names,
+            queued_at,
+            ..self.locks
+        };
+        self.answers.clear();
+    }
+
+    /// A notification that is on its way, and a probe, are still waited for.
+    fn stop(&mut self, status: Status, reason: &Reason) {
+        self.stop = Some((status, reason.clone()));
+        self.not_before = Time::default();
+        let now = self.now;
+        self.calls.retain(|_, call| {
+            call.purpose == Purpose::Probe || (call.tool.is_notify() && call.not_before <= now)
+        });
+    }
+
+    fn reopen(&mut self) {
+        self.end = None;
+        self.long_retries = 0;
+        self.locks.takings = 0;
+        self.distrust_facts();
+        if !matches!(
+            std::mem::replace(&mut self.undo, UndoState::Idle),
+            UndoState::Abandoned
+        ) {
+            self.stop = None;
+            (0..self.steps.len()).for_each(|index| self.make_calls(index));
+        }
+    }
+}

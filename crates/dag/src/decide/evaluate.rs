@@ -1,0 +1,135 @@
+//! Evaluating a workflow's expressions. An error always stops the run.
+
+use std::collections::BTreeSet;
+
+use interlock_core::{Map, Value};
+use interlock_spec::{Arguments, Call, EvalError, Expr, FieldError, Scope, Template, Tool};
+
+use super::stop::fail;
+use super::{Decider, Flow, Halt};
+use crate::state::StepState;
+use crate::{Prepared, ReasonKind};
+
+pub(super) fn fault(step: &str) -> impl Fn(EvalError) -> Halt {
+    move |error| fail(ReasonKind::Expression, Some(step), error.to_string())
+}
+
+pub(super) fn list_faults(faults: &[FieldError]) -> String {
+    faults
+        .iter()
+        .map(FieldError::to_string)
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+/// Evaluates `with`, and holds the outcome to the tool's `input`.
+pub(super) fn arguments(step: &str, tool: &Tool, with: &Arguments, scope: &Scope) -> Flow<Value> {
+    let mut args = Map::new();
+    for (name, template) in with {
+        args.extend(
+            argument(tool, name, template, scope)
+                .map_err(fault(step))?
+                .map(|value| (name.clone(), value)),
+        );
+    }
+    tool.input.accept(&args.into()).map_err(|faults| {
+        fail(
+            ReasonKind::Expression,
+            Some(step),
+            format!(
+                "{} cannot take these arguments: {}",
+                tool.name,
+                list_faults(&faults)
+            ),
+        )
+    })
+}
+
+pub(super) fn argument(
+    tool: &Tool,
+    name: &str,
+    template: &Template,
+    scope: &Scope,
+) -> Result<Option<Value>, EvalError> {
+    if tool.input.may_omit(name) {
+        template.evaluate_optional(scope)
+    } else {
+        template.evaluate(scope).map(Some)
+    }
+}
+
+impl Decider<'_> {
+    pub(super) fn test(&self, step: &str, expr: &Expr) -> Flow<bool> {
+        self.know(expr.steps())?;
+        expr.holds(&self.run.scope()).map_err(fault(step))
+    }
+
+    pub(super) fn compute(&self, step: &str, expr: &Expr) -> Flow<Value> {
+        self.know(expr.steps())?;
+        expr.evaluate(&self.run.scope()).map_err(fault(step))
+    }
+
+    pub(super) fn fill(&self, step: &str, template: &Template) -> Flow<Value> {
+        self.know(template.steps())?;
+        template.evaluate(&self.run.scope()).map_err(fault(step))
+    }
+
+    pub(super) fn fill_output(&self, output: &Template) -> Flow<Value> {
+        self.know(output.steps())?;
+        output
+            .evaluate(&self.run.scope())
+            .map_err(|error| fail(ReasonKind::Expression, None, format!("output: {error}")))
+    }
+
+    /// Halts if a dry run has had to assume any of these steps.
+    pub(super) fn know(&self, steps: &BTreeSet<String>) -> Flow {
+        let mut indexes = steps.iter().filter_map(|step| self.run.index_of(step));
+        if indexes.any(|index| matches!(self.run.steps[index], StepState::Assumed)) {
+            Err(Halt::Unknown)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// One item for each call that the step makes: a lone null without `for_each`.
+    pub(super) fn items_of(&self, step: &str, call: &Call) -> Flow<Vec<Value>> {
+        let Some(for_each) = &call.for_each else {
+            return Ok(vec![Value::Null]);
+        };
+        let value = self.compute(step, &for_each.items)?;
+        let problem = match value.as_list() {
+            Some(items) if items.len() <= for_each.max => return Ok(items.to_vec()),
+            Some(items) => format!(
+                "gave {} items, and its `max` is {}",
+                items.len(),
+                for_each.max
+            ),
+            None => format!("gave {}, not a list", value.kind()),
+        };
+        Err(fail(
+            ReasonKind::Expression,
+            Some(step),
+            format!("`for_each` {problem}"),
+        ))
+    }
+
+    /// Every call of a step is worked out before the first is sent, so a bad last item sends none.
+    pub(super) fn prepare(
+        &self,
+        step: &str,
+        call: &Call,
+        tool: &Tool,
+        with: &Arguments,
+    ) -> Flow<Vec<Prepared>> {
+        with.values()
+            .try_for_each(|template| self.know(template.steps()))?;
+        let prepare = |item: Value| {
+            let args = arguments(step, tool, with, &self.run.scope().with("item", &item))?;
+            Ok(Prepared { item, args })
+        };
+        self.items_of(step, call)?
+            .into_iter()
+            .map(prepare)
+            .collect()
+    }
+}

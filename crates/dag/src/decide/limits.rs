@@ -1,0 +1,207 @@
+//! Budgets, and `excludes`.
+
+use interlock_core::{Decimal, Time};
+use interlock_spec::{Limit, Scope, Template};
+
+use super::evaluate::fault;
+use super::stop::fail;
+use super::{Decider, Flow, Halt};
+use crate::shared::{Answer, BudgetId, Question};
+use crate::{Event, Hold, Holder, ReasonKind, Site};
+
+/// One use of a limit, weighed but not yet held.
+pub(super) struct Claim {
+    pub held: Event,
+    /// How it passes `max`, if it does.
+    pub excess: Option<String>,
+}
+
+/// A tool's limit has no id, so it is known by what it counts. Moving it or changing `max` keeps
+/// its count.
+pub(super) fn tool_rule(tool: &str, limit: &Limit) -> Vec<String> {
+    let sum = limit.sum.as_ref().map_or("", Template::canonical);
+    let window = limit
+        .window
+        .map(|window| window.as_millis().to_string())
+        .unwrap_or_default();
+    ["tool", tool, limit.per.canonical(), sum, &window]
+        .map(str::to_owned)
+        .into()
+}
+
+impl Decider<'_> {
+    pub(super) fn hold_step_limit(&mut self, step: &str, limit: &Limit) -> Flow {
+        [&limit.per, &limit.max]
+            .into_iter()
+            .chain(&limit.sum)
+            .try_for_each(|template| self.know(template.steps()))?;
+        let rule = ["workflow", &self.plan.name, step]
+            .map(str::to_owned)
+            .into();
+        let claim = self.claim(
+            step,
+            Holder::Step(step.to_owned()),
+            rule,
+            limit,
+            &self.run.scope(),
+        )?;
+        if let Some(excess) = claim.excess {
+            return Err(self.refuse_by_limit(step, excess));
+        }
+        self.emit(claim.held);
+        Ok(())
+    }
+
+    pub(super) fn claim(
+        &self,
+        step: &str,
+        holder: Holder,
+        rule: Vec<String>,
+        limit: &Limit,
+        scope: &Scope,
+    ) -> Flow<Claim> {
+        let quantity = |key: &str, template: &Template| {
+            let number = template.evaluate(scope).map_err(fault(step))?.as_number();
+            let problem = || {
+                fail(
+                    ReasonKind::Expression,
+                    Some(step),
+                    format!("a limit's `{key}` must be a number, zero or more"),
+                )
+            };
+            number
+                .filter(|number| *number >= Decimal::ZERO)
+                .ok_or_else(problem)
+        };
+        let max = quantity("max", &limit.max)?;
+        let amount = limit
+            .sum
+            .as_ref()
+            .map_or(Ok(Decimal::ONE), |sum| quantity("sum", sum))?;
+        let budget = BudgetId {
+            rule,
+            per: limit.per.evaluate_canonical(scope).map_err(fault(step))?,
+        };
+        let counted_since = limit.window.map(|window| self.run.now - window);
+        let used = self.used(&budget, counted_since)?;
+        let fits = used.checked_add(amount).is_some_and(|total| total <= max);
+        Ok(Claim {
+            held: Event::BudgetHeld {
+                hold: Hold {
+                    holder,
+                    budget,
+                    amount,
+                },
+                counted_since,
+            },
+            excess: (!fits).then(|| format!("{used} of {max} is used, and this needs {amount}")),
+        })
+    }
+
+    fn used(&self, wanted: &BudgetId, since: Option<Time>) -> Flow<Decimal> {
+        let known = self.run.answers.iter().find_map(|answer| match answer {
+            Answer::Budget { budget, used } => (budget == wanted).then_some(*used),
+            Answer::Turn(_) | Answer::Session { .. } => None,
+        });
+        known.ok_or_else(|| {
+            Halt::Ask(Question::Budget {
+                budget: wanted.clone(),
+                since,
+            })
+        })
+    }
+
+    pub(super) fn refuse_by_limit(&self, step: &str, detail: String) -> Halt {
+        self.refuse(
+            ReasonKind::Limit,
+            step,
+            "A limit has been reached.",
+            Some(detail),
+        )
+    }
+
+    /// A repeated step weighs its limit anew. Both changes are in one commit, so no run slips between.
+    pub(super) fn return_step_hold(&mut self, step: &str) {
+        self.close_holds(
+            Event::BudgetReturned,
+            |_, holder| matches!(holder, Holder::Step(id) if id == step),
+        );
+    }
+
+    pub(super) fn return_write_holds(&mut self, site: &Site) {
+        self.close_holds(
+            Event::BudgetReturned,
+            |_, holder| matches!(holder, Holder::Write(write) if write == site),
+        );
+    }
+
+    pub(super) fn spend_holds(&mut self, site: &Site) {
+        self.close_holds(Event::BudgetSpent, |decider, holder| match holder {
+            Holder::Write(write) => write == site,
+            Holder::Step(step) => {
+                let (limit, write) = (decider.run.index_of(step), decider.run.index_of(&site.step));
+                limit
+                    .zip(write)
+                    .is_some_and(|(limit, write)| decider.run.precedes(limit, write))
+            }
+        });
+    }
+
+    /// A limit with no write after it is spent by any write of the run.
+    pub(super) fn close_accounts(&mut self) {
+        let written = !self.run.landed.is_empty();
+        self.close_holds(Event::BudgetSpent, |decider, holder| {
+            written && !decider.guards_a_write(holder)
+        });
+        self.close_holds(Event::BudgetReturned, |_, _| true);
+        if self.run.session_claimed && !written {
+            self.emit(Event::SessionReturned);
+        }
+    }
+
+    fn guards_a_write(&self, holder: &Holder) -> bool {
+        let Holder::Step(step) = holder else {
+            return true;
+        };
+        let mut writes = self.plan.steps.iter().filter(|step| step.write().is_some());
+        self.run
+            .index_of(step)
+            .is_some_and(|limit| writes.any(|write| write.ancestors.contains(limit)))
+    }
+
+    fn close_holds(&mut self, closing: fn(Hold) -> Event, chosen: impl Fn(&Self, &Holder) -> bool) {
+        let holds: Vec<Hold> = self
+            .run
+            .holds
+            .iter()
+            .filter(|hold| chosen(self, &hold.holder))
+            .cloned()
+            .collect();
+        holds.into_iter().for_each(|hold| self.emit(closing(hold)));
+    }
+
+    pub(super) fn check_session(&self, step: &str) -> Flow {
+        if self.run.session_claimed {
+            return Ok(());
+        }
+        let known = self.run.answers.iter().find_map(|answer| match answer {
+            Answer::Session { excluded_by } => Some(excluded_by),
+            Answer::Turn(_) | Answer::Budget { .. } => None,
+        });
+        match known.ok_or(Halt::Ask(Question::Session))? {
+            None => Ok(()),
+            Some(other) => {
+                let message = format!(
+                    "{} cannot be done in the same session as {other}.",
+                    self.plan.name
+                );
+                Err(super::stop::refusal(
+                    ReasonKind::Excluded,
+                    step,
+                    message,
+                    None,
+                ))
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Turns one input into events. Each file here holds one concept of the executor.
+
+mod approvals;
+mod calls;
+mod commands;
+mod dry_run;
+mod evaluate;
+mod interlock;
+mod limits;
+mod locks;
+mod outcome;
+mod schedule;
+mod settle;
+mod stop;
+mod undo;
+mod writes;
+
+use interlock_core::Time;
+use interlock_spec::{Catalogue, Plan, Tool};
+
+pub use commands::Denied;
+use stop::Stop;
+
+use crate::shared::Question;
+use crate::{Event, Input, Run, Setup, apply};
+
+/// The world outside a run, as it is when an input arrives.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment<'a> {
+    pub now: Time,
+    pub setup: &'a Setup,
+    /// The catalogue that `setup` names.
+    pub catalogue: &'a Catalogue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    /// The time of all its events.
+    pub at: Time,
+    pub events: Vec<Event>,
+    /// To be answered with `Input::Answer`, at the same moment and in the same commit.
+    pub question: Option<Question>,
+}
+
+/// A denied input changes nothing. `Input::Restart` only takes stock, so that a command can follow
+/// it before anything is sent; `Input::Wake` then sets the run going.
+pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denied> {
+    let mut decider = Decider {
+        plan: &run.plan,
+        today: moment.catalogue,
+        run: run.clone(),
+        events: Vec::new(),
+    };
+    decider.run.now = run.now.max(moment.now);
+    decider.admit(&input)?;
+    decider.emit(Event::Heard(input.clone()));
+    if *run.setup != *moment.setup {
+        decider.emit(Event::SetupSeen(moment.setup.clone()));
+    }
+    let heard = decider.hear(&input);
+    let question = if input == Input::Restart {
+        None
+    } else {
+        decider.advance(heard)
+    };
+    Ok(Decision {
+        at: decider.run.now,
+        events: decider.events,
+        question,
+    })
+}
+
+/// Works on a copy of the run, to which each event is applied as soon as it is decided.
+struct Decider<'a> {
+    plan: &'a Plan,
+    today: &'a Catalogue,
+    run: Run,
+    events: Vec<Event>,
+}
+
+/// Why a piece of work did not finish. After `Ask`, the work is begun again from the state.
+enum Halt {
+    Ask(Question),
+    Stop(Box<Stop>),
+    /// A dry run needs a value that only a real write would give.
+    Unknown,
+}
+
+type Flow<T = ()> = Result<T, Halt>;
+
+impl<'a> Decider<'a> {
+    fn emit(&mut self, event: Event) {
+        let now = self.run.now;
+        apply(&mut self.run, now, &event);
+        self.events.push(event);
+    }
+
+    /// A tool as the run began with it, and as it is today if that may differ.
+    fn versions<'t>(&self, tool: &'t Tool) -> impl Iterator<Item = &'t Tool> + use<'t>
+    where
+        'a: 't,
+    {
+        let edited = self.run.setup.catalogue != self.run.start.definitions.catalogue;
+        let today = self.today.tools.get(&tool.name).filter(|_| edited);
+        std::iter::once(tool).chain(today.map(AsRef::as_ref))
+    }
+}

@@ -1,0 +1,217 @@
+//! A write whose outcome is unknown: send it again under its key, ask a probe, or leave it in doubt.
+
+use interlock_core::{Time, Value};
+use interlock_spec::{EvalError, Probe};
+
+use super::evaluate::arguments;
+use super::outcome::accept_result;
+use super::{Decider, Flow, Halt};
+use crate::state::{Phase, Write};
+use crate::{Doubt, Event, Reply};
+
+impl Decider<'_> {
+    pub(super) fn unsettle(&mut self, write: &Write, cause: String, reply: Option<&Reply>) {
+        let resend_at = self
+            .next_write_attempt(write, reply)
+            .filter(|at| self.key_is_good_at(write, *at));
+        match (resend_at, write.tool.probe()) {
+            (Some(next_at), _) => self.emit(Event::WriteUnsettled {
+                site: write.site.clone(),
+                cause,
+                next_at,
+            }),
+            (None, Some(probe)) if !self.has_moved(write) => self.ask_probe(write, probe, &cause),
+            (None, _) => self.doubt(write, Doubt::Unanswered, cause),
+        }
+    }
+
+    pub(super) fn settle_write(&mut self) -> Flow<bool> {
+        let Some(write) = self.run.write.clone() else {
+            return Ok(false);
+        };
+        let cause = match &write.phase {
+            Phase::Unsettled { next_at, cause } if *next_at <= self.run.now => cause,
+            Phase::Unsettled { .. }
+            | Phase::Sending(_)
+            | Phase::Probing
+            | Phase::InDoubt { .. } => return Ok(false),
+        };
+        if self.has_moved(&write) {
+            self.doubt(
+                &write,
+                Doubt::Unanswered,
+                format!("{cause}, and its backend's url has changed since"),
+            );
+        } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
+            self.emit(Event::WriteResent {
+                site: write.site.clone(),
+                send_by: self.send_by(),
+            });
+        } else if let Some(probe) = write.tool.probe() {
+            self.ask_probe(&write, probe, cause);
+        } else {
+            self.doubt(&write, Doubt::Unanswered, cause.clone());
+        }
+        Ok(true)
+    }
+
+    pub(super) fn can_resend(&self, write: &Write) -> bool {
+        self.key_is_good_at(write, self.run.now)
+    }
+
+    /// The key must outlast the whole attempt, also by today's word on the backend.
+    fn key_is_good_at(&self, write: &Write, at: Time) -> bool {
+        let done_by = at + self.send_by().since(self.run.now) + write.tool.timeout;
+        self.versions(&write.tool).all(|tool| {
+            let idempotency = tool
+                .write_rules()
+                .and_then(|rules| rules.idempotency.as_ref());
+            idempotency.is_some_and(|idempotency| done_by <= write.began_at + idempotency.lifetime)
+        })
+    }
+
+    /// Another place knows neither the key nor the write, and would take a resend for new.
+    pub(super) fn has_moved(&self, write: &Write) -> bool {
+        let mut tools =
+            std::iter::once(&write.tool).chain(write.tool.probe().map(|probe| &probe.tool));
+        tools.any(|tool| {
+            write.began_under.places.get(&tool.http.backend)
+                != self.run.setup.places.get(&tool.http.backend)
+        })
+    }
+
+    pub(super) fn ask_probe(&mut self, write: &Write, probe: &Probe, cause: &str) {
+        let site = write.site.clone();
+        if !matches!(write.phase, Phase::Unsettled { .. }) {
+            self.emit(Event::WriteUnsettled {
+                site: site.clone(),
+                cause: cause.to_owned(),
+                next_at: self.run.now,
+            });
+        }
+        let call = call_value(write);
+        match arguments(
+            &site.step,
+            &probe.tool,
+            &probe.with,
+            &self.run.tool_scope(&write.args).with("call", &call),
+        ) {
+            Ok(args) => self.emit(Event::ProbeAsked {
+                site,
+                tool: probe.tool.name.clone(),
+                args,
+            }),
+            Err(Halt::Stop(stop)) => self.doubt_after_probe(&stop.reason.message),
+            Err(Halt::Ask(_) | Halt::Unknown) => {
+                self.doubt_after_probe("its arguments are not known")
+            }
+        }
+    }
+
+    pub(super) fn hear_probe(&mut self, result: &Value, asked_at: Time) -> Flow {
+        let Some(write) = self.run.write.clone() else {
+            return Ok(());
+        };
+        let Some(probe) = write.tool.probe() else {
+            return Ok(());
+        };
+        let final_at = write.send_by + write.tool.timeout + probe.settle;
+        let name = &write.tool.name;
+        match self.read_probe(&write, probe, result) {
+            _ if self.has_moved(&write) => {
+                self.doubt_after_probe("its backend's url has changed since the write")
+            }
+            Err(error) => self.doubt_after_probe(&error.to_string()),
+            Ok(Some(stand_in)) => self.land_by_probe(&write, &stand_in),
+            Ok(None) if write.accepted => self.doubt(
+                &write,
+                Doubt::ResultUnknown,
+                format!("{name} was accepted, but its probe does not find it"),
+            ),
+            Ok(None) if asked_at >= final_at => {
+                return self.miss_and_retry(
+                    &write,
+                    format!("{name} did not land, as its probe shows"),
+                    None,
+                );
+            }
+            Ok(None) => {
+                let cause = format!("the probe does not find {name} yet");
+                self.emit(Event::WriteUnsettled {
+                    site: write.site.clone(),
+                    cause,
+                    next_at: final_at,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// What stands in for the write's reply, if the probe says that it landed.
+    fn read_probe(
+        &self,
+        write: &Write,
+        probe: &Probe,
+        result: &Value,
+    ) -> Result<Option<Value>, EvalError> {
+        let call = call_value(write);
+        let scope = self
+            .run
+            .tool_scope(&write.args)
+            .with("call", &call)
+            .with("result", result);
+        if !probe.applied.holds(&scope)? {
+            return Ok(None);
+        }
+        probe
+            .result
+            .as_ref()
+            .map_or(Ok(Value::Null), |stand_in| stand_in.evaluate(&scope))
+            .map(Some)
+    }
+
+    /// The run goes on without a result only if nothing needs one.
+    fn land_by_probe(&mut self, write: &Write, stand_in: &Value) {
+        let step = self
+            .run
+            .index_of(&write.site.step)
+            .map(|index| &self.plan.steps[index]);
+        let needed = !write.site.undo && step.is_some_and(|step| step.result_is_used);
+        match accept_result(&write.tool, stand_in) {
+            Ok(result) if result != Value::Null => self.land(write, result),
+            Ok(_) | Err(_) if !needed => self.land(write, Value::Null),
+            Ok(_) | Err(_) => {
+                let cause = format!(
+                    "{} landed, as its probe shows, but the workflow needs its result and `probe.result` gives none that fits",
+                    write.tool.name
+                );
+                self.doubt(write, Doubt::ResultUnknown, cause);
+            }
+        }
+    }
+
+    pub(super) fn doubt_after_probe(&mut self, cause: &str) {
+        if let Some(write) = self.run.write.clone() {
+            self.doubt(
+                &write,
+                Doubt::Unanswered,
+                format!(
+                    "{} may have landed, and its probe failed: {cause}",
+                    write.tool.name
+                ),
+            );
+        }
+    }
+
+    pub(super) fn doubt(&mut self, write: &Write, doubt: Doubt, cause: String) {
+        self.emit(Event::WriteDoubted {
+            site: write.site.clone(),
+            doubt,
+            cause,
+        });
+    }
+}
+
+fn call_value(write: &Write) -> Value {
+    Value::map([("key", write.key.as_str().into())])
+}

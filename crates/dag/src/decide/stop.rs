@@ -1,0 +1,99 @@
+//! Stopping short, and ending.
+
+use interlock_core::Value;
+use interlock_spec::Template;
+
+use super::{Decider, Halt};
+use crate::state::UndoState;
+use crate::{Event, Reason, ReasonKind, Status};
+
+pub(super) struct Stop {
+    pub status: Status,
+    pub reason: Reason,
+    pub detail: Option<String>,
+}
+
+impl Stop {
+    pub fn cause(self) -> String {
+        self.detail.unwrap_or(self.reason.message)
+    }
+}
+
+pub(super) fn fail(kind: ReasonKind, step: Option<&str>, message: String) -> Halt {
+    let reason = Reason {
+        kind,
+        step: step.map(str::to_owned),
+        message,
+    };
+    Halt::Stop(Box::new(Stop {
+        status: Status::Failed,
+        reason,
+        detail: None,
+    }))
+}
+
+pub(super) fn refusal(
+    kind: ReasonKind,
+    step: &str,
+    message: String,
+    detail: Option<String>,
+) -> Halt {
+    let reason = Reason {
+        kind,
+        step: Some(step.to_owned()),
+        message,
+    };
+    Halt::Stop(Box::new(Stop {
+        status: Status::Refused,
+        reason,
+        detail,
+    }))
+}
+
+impl<'a> Decider<'a> {
+    pub(super) fn refusal_of(&self, step: &str) -> Option<&'a Template> {
+        self.plan.steps[self.run.index_of(step)?].refusal.as_ref()
+    }
+
+    /// The customer is told the step's `refusal`, or else `plain`. Only the journal gets `detail`.
+    pub(super) fn refuse(
+        &self,
+        kind: ReasonKind,
+        step: &str,
+        plain: &str,
+        detail: Option<String>,
+    ) -> Halt {
+        match self
+            .refusal_of(step)
+            .map(|template| self.fill(step, template))
+        {
+            Some(Ok(message)) => refusal(kind, step, message.to_text(), detail),
+            None | Some(Err(Halt::Unknown)) => refusal(kind, step, plain.to_owned(), detail),
+            Some(Err(halt)) => halt,
+        }
+    }
+
+    /// The first reason stands. A later one matters only if it is an undo's.
+    pub(super) fn stop(&mut self, stop: Stop) {
+        if self.run.stop.is_none() {
+            self.emit(Event::Stopped {
+                status: stop.status,
+                reason: stop.reason,
+                detail: stop.detail,
+            });
+            if self.run.locks.queued_at.is_some() {
+                self.release_locks();
+            }
+        } else if matches!(self.run.undo, UndoState::Prepared { .. }) {
+            self.emit(Event::UndoAbandoned {
+                cause: stop.cause(),
+            });
+        }
+    }
+
+    pub(super) fn end(&mut self, status: Status, output: Value) {
+        self.close_accounts();
+        self.release_locks();
+        self.emit(Event::Ended { status, output });
+    }
+}

@@ -1,0 +1,65 @@
+//! What a run asks its driver to do. It is a function of the state, so a restart needs no other path.
+
+use std::sync::Arc;
+
+use interlock_core::{Time, Value};
+use interlock_spec::Tool;
+
+use crate::state::Phase;
+use crate::{CallId, Run};
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Send this once, and report with `Input::Reply`. Give it up if it is no longer listed.
+    Send(Request),
+    /// Report `Input::Wake` at this time.
+    Wake(Time),
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub call: CallId,
+    pub tool: Arc<Tool>,
+    pub args: Value,
+    pub not_before: Time,
+    pub write: Option<WriteTerms>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WriteTerms {
+    pub key: String,
+    /// Past this time it must not be sent: a probe's "no" counts on that.
+    pub send_by: Time,
+}
+
+pub fn pending(run: &Run) -> Vec<Effect> {
+    let calls = run
+        .calls
+        .iter()
+        .filter(|(_, call)| run.is_soon(call.not_before))
+        .map(|(id, call)| Request {
+            call: *id,
+            tool: call.tool.clone(),
+            args: call.args.clone(),
+            not_before: call.not_before,
+            write: None,
+        });
+    let write = run.write.as_ref().and_then(|write| match write.phase {
+        Phase::Sending(call) => Some(Request {
+            call,
+            tool: write.tool.clone(),
+            args: write.args.clone(),
+            not_before: Time::default(),
+            write: Some(WriteTerms {
+                key: write.key.clone(),
+                send_by: write.send_by,
+            }),
+        }),
+        Phase::Unsettled { .. } | Phase::Probing | Phase::InDoubt { .. } => None,
+    });
+    calls
+        .chain(write)
+        .map(Effect::Send)
+        .chain(run.deadline().map(Effect::Wake))
+        .collect()
+}

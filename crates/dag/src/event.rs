@@ -1,0 +1,337 @@
+//! What the journal holds. These shapes are a stored format: add to them, never change them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::Input;
+use crate::shared::BudgetId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Event {
+    /// Opens every decision. The events up to the next one follow from it alone.
+    Heard(Input),
+    SetupSeen(Setup),
+
+    StepDone {
+        step: String,
+        value: Value,
+    },
+    StepSkipped {
+        step: String,
+    },
+    /// A dry run could not know this step's result, and went on without it.
+    StepAssumed {
+        step: String,
+    },
+    /// These steps are to be done again, on fresh facts.
+    Refreshed {
+        steps: Vec<String>,
+    },
+
+    /// Reads and notifications go out at once; each write waits for `WriteBegan`.
+    CallsPrepared {
+        step: String,
+        tool: String,
+        calls: Vec<Prepared>,
+    },
+    /// A required read is made again for the interlock of the write at `site`.
+    RecheckAsked {
+        site: Site,
+        read: Site,
+        tool: String,
+        args: Value,
+    },
+    ProbeAsked {
+        site: Site,
+        tool: String,
+        args: Value,
+    },
+    CallAnswered {
+        call: CallId,
+        site: Site,
+        tool: String,
+    },
+    CallRetried {
+        call: CallId,
+        site: Site,
+        tool: String,
+        cause: String,
+        at: Time,
+    },
+    CallFailed {
+        call: CallId,
+        site: Site,
+        tool: String,
+        cause: String,
+    },
+
+    /// The intent, which is on disk before the write is sent.
+    WriteBegan {
+        site: Site,
+        tool: String,
+        args: Value,
+        key: String,
+        send_by: Time,
+    },
+    WriteResent {
+        site: Site,
+        send_by: Time,
+    },
+    WriteLanded {
+        site: Site,
+        result: Value,
+        visible_at: Time,
+    },
+    /// It is known not to have landed.
+    WriteMissed {
+        site: Site,
+        cause: String,
+    },
+    /// It may have landed. A resend or a probe follows at `next_at`.
+    WriteUnsettled {
+        site: Site,
+        cause: String,
+        next_at: Time,
+    },
+    WriteDoubted {
+        site: Site,
+        doubt: Doubt,
+        cause: String,
+    },
+    WriteSimulated(SimulatedWrite),
+
+    ApprovalAsked(ApprovalAsked),
+    /// Fresh facts gave the same card, so its votes stand.
+    ApprovalKept {
+        step: String,
+    },
+    ApprovalGranted {
+        step: String,
+    },
+
+    BudgetHeld {
+        hold: Hold,
+        counted_since: Option<Time>,
+    },
+    BudgetSpent(Hold),
+    BudgetReturned(Hold),
+    SessionClaimed,
+    SessionReturned,
+
+    LocksQueued {
+        locks: BTreeSet<String>,
+    },
+    LocksTaken {
+        locks: BTreeSet<String>,
+    },
+    LocksReleased {
+        locks: BTreeSet<String>,
+        free_at: Time,
+    },
+
+    /// Nothing new begins before `until`.
+    Deferred {
+        until: Time,
+    },
+    Parked(Wait),
+    Unparked,
+
+    /// The run goes no further. `detail` is for operators, and may name rules that callers never see.
+    Stopped {
+        status: Status,
+        reason: Reason,
+        detail: Option<String>,
+    },
+    UndoPrepared {
+        site: Site,
+        tool: String,
+        args: Value,
+    },
+    UndoAbandoned {
+        cause: String,
+    },
+    Ended {
+        status: Status,
+        output: Value,
+    },
+    /// An ended run goes on: with its undoing if that was abandoned, otherwise from where it failed.
+    Reopened,
+}
+
+impl Event {
+    /// The record's `kind`, which stays when its payload is erased.
+    pub fn kind(&self) -> &'static str {
+        if let Self::Heard(input) = self {
+            input.into()
+        } else {
+            self.into()
+        }
+    }
+}
+
+/// What a decision depends on outside the run's own files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// Today's catalogue.
+    pub catalogue: Digest,
+    /// A keyed digest of each backend's address, so that a resend can tell that it moved.
+    pub places: BTreeMap<String, Digest>,
+    pub lock_timeout_ms: u64,
+}
+
+/// Numbers a run's attempts, so that a late reply to an old one is not taken for the new one's.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct CallId(pub u64);
+
+/// One call of a workflow: a step, an item of its `for_each`, or the undo of either.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Site {
+    pub step: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undo: bool,
+}
+
+/// Idempotency keys are made from this text, so it must not change.
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.step)?;
+        if let Some(item) = self.item {
+            write!(f, "[{item}]")?;
+        }
+        f.write_str(if self.undo { ".undo" } else { "" })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prepared {
+    /// Null without `for_each`.
+    pub item: Value,
+    pub args: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    /// Nothing has told, and nothing more could safely be tried.
+    Unanswered,
+    /// A later attempt was rejected, which says nothing of an earlier one.
+    RejectedLater,
+    /// The backend has it, but its result is not known. It is never taken for missed.
+    ResultUnknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SimulatedWrite {
+    pub site: Site,
+    pub tool: String,
+    pub args: Value,
+    /// Arguments that depend on what an earlier write would have returned.
+    pub unknown_args: Vec<String>,
+    /// False after the first write, whose effect on the backend a dry run cannot see.
+    pub checked: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApprovalAsked {
+    pub step: String,
+    pub id: ApprovalId,
+    pub digest: Digest,
+    pub role: String,
+    pub count: u32,
+    pub expires_at: Time,
+    pub show: Value,
+    pub writes: Vec<CardWrite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardWrite {
+    pub site: Site,
+    pub tool: String,
+    pub args: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    pub holder: Holder,
+    pub budget: BudgetId,
+    pub amount: Decimal,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    /// A `limit` step.
+    Step(String),
+    /// A write, for a `limit` in its tool's `requires`.
+    Write(Site),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wait {
+    Approval,
+    Timer(Time),
+    /// This run holds a lock that is needed here, and cannot go on by itself.
+    Run(RunId),
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Running,
+    Waiting,
+    InDoubt,
+    Completed,
+    Refused,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Running | Self::Waiting | Self::InDoubt)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reason {
+    pub kind: ReasonKind,
+    pub step: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ReasonKind {
+    Gate,
+    Limit,
+    Excluded,
+    Rejected,
+    Expired,
+    Interlock,
+    Tool,
+    Expression,
+    Cancelled,
+}

@@ -1,0 +1,151 @@
+//! What arrives at a run from outside. Every input that changes a run is journaled as it came.
+
+use interlock_core::{ApprovalId, Digest, Time, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::CallId;
+use crate::shared::Answer;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Input {
+    Start(Box<Start>),
+    /// The process that drove this run is gone, and whatever it had in flight with it.
+    Restart,
+    /// A timer may be due, or a lock free.
+    Wake,
+    Reply {
+        call: CallId,
+        reply: Reply,
+    },
+    Answer(Answer),
+    Vote(Vote),
+    Resolve {
+        by: Actor,
+        resolution: Resolution,
+        comment: String,
+    },
+    Cancel {
+        by: Actor,
+        comment: Option<String>,
+    },
+    /// Without `by`, the engine itself tries again, and only where attempts ran out.
+    Retry {
+        by: Option<Actor>,
+    },
+    Acknowledge {
+        by: Actor,
+        comment: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub workflow: String,
+    pub version: String,
+    pub definitions: Definitions,
+    /// Already validated, with its defaults.
+    pub input: Value,
+    pub caller: Caller,
+    pub dry_run: bool,
+}
+
+/// The digests of the files that a run began with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Definitions {
+    pub workflow: Digest,
+    pub catalogue: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Actor {
+    pub name: String,
+    pub roles: Vec<String>,
+    /// Set where the name was only claimed: the system user who claimed it.
+    pub asserted_by: Option<String>,
+}
+
+impl Actor {
+    /// `Ann` and `ann ` are one person, or one person could fill a quorum.
+    pub fn is(&self, name: &str) -> bool {
+        self.name.trim().to_lowercase() == name.trim().to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Caller {
+    pub actor: Actor,
+    pub subject: String,
+    pub tier: Option<String>,
+    pub session: String,
+}
+
+impl Caller {
+    /// `caller`, as expressions see it.
+    pub(crate) fn to_value(&self) -> Value {
+        let roles = self.actor.roles.iter().map(|role| role.as_str().into());
+        Value::map([
+            ("name", self.actor.name.as_str().into()),
+            ("roles", Value::list(roles)),
+            ("subject", self.subject.as_str().into()),
+            (
+                "tier",
+                self.tier.as_deref().map_or(Value::Null, Value::from),
+            ),
+            ("session", self.session.as_str().into()),
+        ])
+    }
+}
+
+/// What became of one attempt at a call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Answered {
+        status: u16,
+        body: Body,
+        retry_at: Option<Time>,
+    },
+    /// Nothing left this machine, and a later attempt may do better.
+    NotSent { cause: String },
+    /// Nothing left this machine, and nothing ever could.
+    Unsendable { cause: String },
+    /// It may have arrived.
+    Lost { cause: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Body {
+    Empty,
+    Json(Value),
+    Unreadable { cause: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vote {
+    pub approval: ApprovalId,
+    pub digest: Digest,
+    pub verdict: Verdict,
+    pub by: Actor,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approve,
+    Reject,
+}
+
+/// A person's word on a write in doubt.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resolution {
+    /// `result` is null where none was given.
+    Applied {
+        result: Value,
+    },
+    NotApplied,
+}

@@ -1,0 +1,199 @@
+//! A run's state: all that its events add up to.
+
+mod parts;
+mod progress;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use interlock_core::{RunId, Time, Value};
+use interlock_spec::{Plan, Scope, StepIndex};
+
+pub(crate) use parts::*;
+
+use crate::shared::Answer;
+use crate::{CallId, Hold, Reason, Setup, SimulatedWrite, Site, Start, Status, Wait};
+
+/// A run sits out a pause up to this long with its locks held. For a longer one it waits.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub(crate) id: RunId,
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) start: Arc<Start>,
+    pub(crate) caller: Value,
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) started_at: Time,
+    /// The time of the last event. It never goes back.
+    pub(crate) now: Time,
+
+    pub(crate) steps: Vec<StepState>,
+    /// `steps`, as expressions see it. A step that is to be repeated keeps its last value meanwhile.
+    pub(crate) results: Value,
+    pub(crate) calls: BTreeMap<CallId, Call>,
+    pub(crate) last_call: CallId,
+    pub(crate) cards: BTreeMap<StepIndex, Card>,
+
+    pub(crate) facts: BTreeMap<Site, Fact>,
+    /// Goes up whenever the backend may have changed. Only reads asked in this epoch are fresh.
+    pub(crate) epoch: u64,
+    /// The steps ahead of the next write must be repeated before any other work.
+    pub(crate) stale: bool,
+    pub(crate) refreshed_at: Time,
+    /// When the backend's reads will show this run's last write.
+    pub(crate) visible_at: Time,
+
+    pub(crate) write: Option<Write>,
+    pub(crate) write_attempts: BTreeMap<Site, u32>,
+    pub(crate) landed: Vec<Landed>,
+    pub(crate) simulated: Vec<SimulatedWrite>,
+
+    pub(crate) locks: Locks,
+    pub(crate) holds: Vec<Hold>,
+    pub(crate) session_claimed: bool,
+    /// Good for the commit that they were read for, until it changes what they told.
+    pub(crate) answers: Vec<Answer>,
+
+    pub(crate) not_before: Time,
+    pub(crate) long_retries: u32,
+    pub(crate) wait: Option<Wait>,
+    pub(crate) stop: Option<(Status, Reason)>,
+    pub(crate) undo: UndoState,
+    pub(crate) end: Option<(Status, Value)>,
+    pub(crate) acknowledged: bool,
+}
+
+impl Run {
+    /// A run before its first input, which must be this same `start`.
+    pub fn new(id: RunId, plan: Arc<Plan>, start: Start) -> Self {
+        Self {
+            id,
+            caller: start.caller.to_value(),
+            start: Arc::new(start),
+            setup: Arc::default(),
+            started_at: Time::default(),
+            now: Time::default(),
+            steps: vec![StepState::Pending; plan.steps.len()],
+            plan,
+            results: Value::Map(Arc::default()),
+            calls: BTreeMap::new(),
+            last_call: CallId::default(),
+            cards: BTreeMap::new(),
+            facts: BTreeMap::new(),
+            epoch: 0,
+            stale: false,
+            refreshed_at: Time::default(),
+            visible_at: Time::default(),
+            write: None,
+            write_attempts: BTreeMap::new(),
+            landed: Vec::new(),
+            simulated: Vec::new(),
+            locks: Locks::default(),
+            holds: Vec::new(),
+            session_claimed: false,
+            answers: Vec::new(),
+            not_before: Time::default(),
+            long_retries: 0,
+            wait: None,
+            stop: None,
+            undo: UndoState::Idle,
+            end: None,
+            acknowledged: false,
+        }
+    }
+
+    pub fn id(&self) -> RunId {
+        self.id
+    }
+
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.plan
+    }
+
+    pub fn start(&self) -> &Start {
+        &self.start
+    }
+
+    pub fn updated_at(&self) -> Time {
+        self.now
+    }
+
+    pub fn status(&self) -> Status {
+        match (&self.end, self.wait) {
+            (Some((status, _)), _) => *status,
+            (None, _) if self.in_doubt() => Status::InDoubt,
+            (None, Some(_)) => Status::Waiting,
+            (None, None) => Status::Running,
+        }
+    }
+
+    /// The locks that it holds or is queued for.
+    pub fn locks(&self) -> &BTreeSet<String> {
+        &self.locks.names
+    }
+
+    /// The run that it was last seen to be queued behind.
+    pub fn queued_behind(&self) -> Option<RunId> {
+        self.locks.queued_at.and(self.locks.turn.behind)
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.write.is_some() || !self.landed.is_empty()
+    }
+
+    pub fn has_open_approval(&self) -> bool {
+        self.open_cards().next().is_some()
+    }
+
+    /// In doubt, or stopped short with a write standing that nobody has acknowledged.
+    pub fn needs_attention(&self) -> bool {
+        self.in_doubt() || (!self.acknowledged && self.standing_writes().next().is_some())
+    }
+
+    pub(crate) fn in_doubt(&self) -> bool {
+        matches!(
+            &self.write,
+            Some(Write {
+                phase: Phase::InDoubt { .. },
+                ..
+            })
+        )
+    }
+
+    pub(crate) fn standing_writes(&self) -> impl Iterator<Item = &Landed> {
+        let stopped_short = self.end.is_some() && self.stop.is_some();
+        self.landed
+            .iter()
+            .filter(move |write| stopped_short && !write.undone)
+    }
+
+    pub(crate) fn open_cards(&self) -> impl Iterator<Item = (StepIndex, &Card)> {
+        let cards = self.cards.iter().map(|(index, card)| (*index, card));
+        cards.filter(|(_, card)| self.stop.is_none() && card.state == CardState::Open)
+    }
+
+    pub(crate) fn index_of(&self, step: &str) -> Option<StepIndex> {
+        self.plan.index.get(step).copied()
+    }
+
+    /// What a workflow's expressions see.
+    pub(crate) fn scope(&self) -> Scope<'_> {
+        let scope = Scope::at(self.now).with("caller", &self.caller);
+        scope
+            .with("input", &self.start.input)
+            .with("steps", &self.results)
+    }
+
+    /// What a tool's expressions see.
+    pub(crate) fn tool_scope<'a>(&'a self, args: &'a Value) -> Scope<'a> {
+        Scope::at(self.now)
+            .with("caller", &self.caller)
+            .with("args", args)
+    }
+
+    pub(crate) fn is_soon(&self, at: Time) -> bool {
+        at <= self.now + PATIENCE
+    }
+}

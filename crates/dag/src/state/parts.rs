@@ -1,0 +1,132 @@
+//! The parts of a run's state.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use interlock_core::{Time, Value};
+use interlock_spec::Tool;
+
+use crate::shared::Turn;
+use crate::{Actor, ApprovalAsked, CallId, Doubt, Prepared, Setup, Site};
+
+#[derive(Clone, Debug)]
+pub(crate) enum StepState {
+    Pending,
+    Calling(Vec<Item>),
+    /// Its card is open.
+    Asking,
+    Done,
+    Skipped,
+    Assumed,
+}
+
+impl StepState {
+    pub fn is_settled(&self) -> bool {
+        matches!(self, Self::Done | Self::Skipped | Self::Assumed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub site: Site,
+    pub prepared: Prepared,
+    pub result: Option<Value>,
+}
+
+/// A read or a notification that has yet to be answered.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub site: Site,
+    pub purpose: Purpose,
+    pub tool: Arc<Tool>,
+    pub args: Value,
+    pub attempt: u32,
+    pub not_before: Time,
+    pub epoch: u64,
+    /// The reply's body, between its arrival and the event that accepts it.
+    pub body: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Step,
+    /// Renews the fact that this read gave.
+    Recheck(Site),
+    Probe,
+}
+
+/// What a read step was told.
+#[derive(Clone, Debug)]
+pub(crate) struct Fact {
+    pub tool: Arc<Tool>,
+    pub args: Value,
+    pub result: Value,
+    pub epoch: u64,
+}
+
+/// The one write that is in flight or may have landed.
+#[derive(Clone, Debug)]
+pub(crate) struct Write {
+    pub site: Site,
+    pub tool: Arc<Tool>,
+    pub args: Value,
+    pub key: String,
+    pub began_at: Time,
+    pub began_under: Arc<Setup>,
+    /// Of the last attempt.
+    pub send_by: Time,
+    /// An attempt has ended with an unknown outcome.
+    pub may_have_landed: bool,
+    /// The backend has said that it has it.
+    pub accepted: bool,
+    pub phase: Phase,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Phase {
+    Sending(CallId),
+    Unsettled { next_at: Time, cause: String },
+    Probing,
+    InDoubt { doubt: Doubt, cause: String },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Landed {
+    pub site: Site,
+    pub tool: String,
+    pub prepared: Prepared,
+    pub result: Value,
+    pub undone: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum UndoState {
+    Idle,
+    Prepared { site: Site, args: Value },
+    Abandoned,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Card {
+    pub asked: ApprovalAsked,
+    pub approvers: Vec<Actor>,
+    pub state: CardState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CardState {
+    Open,
+    Granted,
+    /// Its step was skipped on fresh facts. It is kept for its expiry, should the step ask again.
+    Withdrawn,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Locks {
+    pub names: BTreeSet<String>,
+    /// Set while the names are waited for and not held.
+    pub queued_at: Option<Time>,
+    pub turn: Turn,
+    /// Since the last wait or write. A lock whose value keeps changing must not spin for ever.
+    pub takings: u32,
+}
