@@ -39,6 +39,11 @@ impl Finding {
         }
     }
 
+    pub(super) fn within(mut self, origin: &Origin) -> Self {
+        self.origin = origin.clone();
+        self
+    }
+
     pub(super) fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self

@@ -1,19 +1,39 @@
 //! Expressions and templates.
 
-#![allow(dead_code, unused_imports)]
-
+mod check;
+mod eval;
 mod finding;
+mod functions;
+mod lower;
+mod meter;
+mod parse;
+mod print;
+mod references;
+mod scan;
+mod template;
+#[cfg(test)]
+mod tests;
+mod tree;
 mod types;
+mod val;
 mod words;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use interlock_core::{Time, Value};
 
+pub(crate) use check::{Checked, Env};
 pub(crate) use finding::{Finding, FindingKind, Origin};
+pub(crate) use references::Reference;
+pub(crate) use template::Source;
+pub use template::Template;
 pub(crate) use types::{Member, Type};
 pub(crate) use words::{closest, listed, shortened, suggestion};
+
+use eval::{Evaluation, Failure};
+use tree::{Kind, Node, STEPS};
 
 /// The names that an expression can see. A later binding hides an earlier one.
 #[derive(Clone, Debug)]
@@ -41,159 +61,132 @@ impl<'a> Scope<'a> {
 #[error("{0}")]
 pub struct EvalError(String);
 
+impl EvalError {
+    fn new(quoted: &str, fault: &str) -> Self {
+        Self(format!("in `{quoted}`: {fault}"))
+    }
+}
+
 /// A compiled CEL expression.
 #[derive(Clone, Debug)]
-pub struct Expr {}
+pub struct Expr {
+    source: String,
+    /// Where `source` begins in its scalar.
+    offset: usize,
+    origin: Origin,
+    tree: Arc<Node>,
+    canonical: String,
+    references: Vec<Reference>,
+    steps: BTreeSet<String>,
+}
 
 impl Expr {
     pub fn source(&self) -> &str {
-        todo!()
+        &self.source
     }
+
     /// The same for two expressions that differ only in spacing, quoting or spare parentheses.
     /// Budgets are stored under it, so it must never change between releases.
     pub fn canonical(&self) -> &str {
-        todo!()
+        &self.canonical
     }
-    pub fn evaluate(&self, _scope: &Scope) -> Result<Value, EvalError> {
-        todo!()
+
+    pub fn evaluate(&self, scope: &Scope) -> Result<Value, EvalError> {
+        let mut run = Evaluation::new(scope);
+        let value = run
+            .value(&self.tree)
+            .map_err(|failure| self.explain(&failure))?;
+        run.export(&value)
+            .map_err(|fault| EvalError::new(&self.quote(&self.tree.range), &fault))
     }
+
     /// Anything but a boolean is an error.
-    pub fn holds(&self, _scope: &Scope) -> Result<bool, EvalError> {
-        todo!()
+    pub fn holds(&self, scope: &Scope) -> Result<bool, EvalError> {
+        Evaluation::new(scope)
+            .flag(&self.tree)
+            .map_err(|failure| self.explain(&failure))
     }
+
     /// The ids in every `steps.ID`, under `has` too.
     pub fn steps(&self) -> &BTreeSet<String> {
-        todo!()
+        &self.steps
     }
-}
 
-/// A YAML value whose strings, at any depth, may hold `${{ }}`.
-#[derive(Clone, Debug)]
-pub struct Template {}
-
-impl Template {
-    /// As `Expr::canonical`.
-    pub fn canonical(&self) -> &str {
-        todo!()
-    }
-    pub fn evaluate(&self, _scope: &Scope) -> Result<Value, EvalError> {
-        todo!()
-    }
-    /// `None` where the template is only a path to a field that is absent, as `${{ input.note }}`.
-    pub fn evaluate_optional(&self, _scope: &Scope) -> Result<Option<Value>, EvalError> {
-        todo!()
-    }
-    /// For locks and budgets: numbers lose trailing zeros, inside text too, so `1.0` and `1` name one entity.
-    pub fn evaluate_canonical(&self, _scope: &Scope) -> Result<Value, EvalError> {
-        todo!()
-    }
-    pub fn steps(&self) -> &BTreeSet<String> {
-        todo!()
-    }
-}
-
-/// The names that an expression may use, and their types. `now` is always there.
-///
-/// Give `steps` as an object of every step, ancestor or not, and judge order from `references()`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Env(BTreeMap<String, Type>);
-
-impl Env {
-    pub(crate) fn with(mut self, name: &str, ty: Type) -> Self {
-        self.0.insert(name.to_owned(), ty);
-        self
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Checked {
-    pub ty: Type,
-    /// It is only a path, and one that goes through an optional field.
-    pub may_be_absent: bool,
-    pub findings: Vec<Finding>,
-}
-
-/// One use of a name from the environment. A macro's variable is not one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Reference {
-    /// Such as `steps`, `input`, `item` or `now`.
-    pub root: String,
-    /// The `x` of `root.x` or `root['x']`. `None` where the root is used whole.
-    pub field: Option<String>,
-    pub origin: Origin,
-    /// Of `root.x`, in the scalar's text.
-    pub range: Range<usize>,
-    /// It is `has(root.x)`, which does not read the value.
-    pub only_has: bool,
-    /// It is evaluated only where `has(root.x)` was found true.
-    pub guarded: bool,
-}
-
-/// A YAML value on its way to being a `Template`.
-#[derive(Clone, Debug)]
-pub(crate) enum Source {
-    /// Taken as it is.
-    Literal(Value),
-    /// A string, which may hold `${{ }}`.
-    Text(String, Origin),
-    List(Vec<Source>),
-    /// Key, the key's origin, value.
-    Map(Vec<(String, Origin, Source)>),
-}
-
-impl Expr {
     /// Gives only `Syntax` findings: the rest come from `check`.
     pub(crate) fn parse(text: &str) -> Result<Self, Vec<Finding>> {
         Self::parse_at(text, 0..0)
     }
+
     /// As `parse`, with the origin that its findings and references will carry.
-    pub(crate) fn parse_at(_text: &str, _origin: Origin) -> Result<Self, Vec<Finding>> {
-        todo!()
+    pub(crate) fn parse_at(text: &str, origin: Origin) -> Result<Self, Vec<Finding>> {
+        Self::parse_part(text, 0..text.len(), &origin).map_err(|finding| vec![finding])
     }
+
+    fn parse_part(scalar: &str, part: Range<usize>, origin: &Origin) -> Result<Self, Finding> {
+        let source = scalar[part.clone()].trim_start();
+        let offset = part.end - source.len();
+        let source = source.trim_end();
+        let tree = parse::parse(source, offset).map_err(|finding| finding.within(origin))?;
+        let references = references::references(&tree, origin);
+        Ok(Self {
+            source: source.to_owned(),
+            offset,
+            origin: origin.clone(),
+            canonical: print::canonical(&tree),
+            steps: references::step_ids(&references),
+            references,
+            tree: Arc::new(tree),
+        })
+    }
+
     /// Gives every finding. It also notes which names hold a timestamp or duration stored as
     /// text, so that evaluation, by clones too, reads them back: give `let` steps their real types.
-    pub(crate) fn check(&self, _env: &Env) -> Checked {
-        todo!()
+    pub(crate) fn check(&self, env: &Env) -> Checked {
+        self.check_as(env, &Type::Any)
     }
+
     /// As `check`, with a finding if the result cannot be a `wanted`, such as `Type::Bool`.
-    pub(crate) fn check_as(&self, _env: &Env, _wanted: &Type) -> Checked {
-        todo!()
+    pub(crate) fn check_as(&self, env: &Env, wanted: &Type) -> Checked {
+        check::check(self, env, wanted)
     }
+
     /// In the order written.
     pub(crate) fn references(&self) -> &[Reference] {
-        todo!()
+        &self.references
     }
+
     /// Whether it refers to this name, such as `now` or `item`.
     pub(crate) fn uses(&self, root: &str) -> bool {
-        self.references().iter().any(|found| found.root == root)
+        self.references.iter().any(|found| found.root == root)
     }
+
     /// The steps that `has` must have found if this condition is true.
     pub(crate) fn proves_present(&self) -> BTreeSet<String> {
-        todo!()
+        let present = references::proven(&self.tree, true).into_iter();
+        present
+            .filter(|(root, _)| *root == STEPS)
+            .map(|(_, id)| id.to_owned())
+            .collect()
     }
+
     /// The canonical form of each side of the outermost `&&`s; without any, of the whole.
     pub(crate) fn conjuncts(&self) -> BTreeSet<String> {
-        todo!()
+        match &self.tree.kind {
+            Kind::And(terms) => terms.iter().map(print::canonical).collect(),
+            _ => BTreeSet::from([self.canonical.clone()]),
+        }
     }
-}
 
-impl Template {
-    /// Gives only `Syntax` findings, of every scalar.
-    pub(crate) fn compile(_source: &Source) -> Result<Self, Vec<Finding>> {
-        todo!()
+    /// Part of the source, short and on one line.
+    fn quote(&self, range: &Range<usize>) -> String {
+        let part = self
+            .source
+            .get(range.start - self.offset..range.end - self.offset);
+        let words: Vec<_> = part.unwrap_or(&self.source).split_whitespace().collect();
+        shortened(&words.join(" "))
     }
-    /// As `Expr::check`.
-    pub(crate) fn check(&self, _env: &Env) -> Checked {
-        todo!()
-    }
-    pub(crate) fn references(&self) -> &[Reference] {
-        todo!()
-    }
-    pub(crate) fn uses(&self, root: &str) -> bool {
-        self.references().iter().any(|found| found.root == root)
-    }
-    /// Its value, if it holds no `${{ }}`.
-    pub(crate) fn literal(&self) -> Option<&Value> {
-        todo!()
+
+    fn explain(&self, failure: &Failure) -> EvalError {
+        EvalError::new(&self.quote(&failure.range), &failure.fault)
     }
 }

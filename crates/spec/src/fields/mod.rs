@@ -1,0 +1,216 @@
+//! A tool's or workflow's `input` and `output`: field name to JSON Schema.
+
+mod arguments;
+mod errors;
+mod exact;
+mod instance;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod typing;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use interlock_core::{Map, Value};
+
+use crate::expr::{Member, Template, Type, shortened};
+use errors::{Faults, Keys, fault};
+use schema::Schema;
+
+pub(crate) use schema::SchemaFinding;
+
+/// The default has no fields.
+#[derive(Clone, Debug, Default)]
+pub struct Fields {
+    fields: Arc<BTreeMap<String, Field>>,
+}
+
+#[derive(Debug)]
+struct Field {
+    /// `None` if it drew a finding.
+    schema: Option<Schema>,
+    ty: Type,
+    default: Option<Value>,
+    optional: bool,
+}
+
+/// Names the field and what it must be, but never quotes its value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{field}` {problem}")]
+pub struct FieldError {
+    /// Such as `address.zip` or `items[2].id`.
+    pub field: String,
+    pub problem: String,
+}
+
+impl Fields {
+    /// Validates input and fills in defaults. Other fields are refused. Gives every fault.
+    pub fn accept(&self, input: &Value) -> Result<Value, Vec<FieldError>> {
+        let given = object(input, "input")?;
+        let mut faults = Faults::default();
+        for (name, value) in given {
+            match self.fields.get(name) {
+                Some(field) => faults.extend(field.input_faults(name, value)),
+                None => faults.add(|| errors::unknown("", name, self.names())),
+            }
+        }
+        self.complete(given, faults)
+    }
+
+    /// Validates a reply and fills in defaults. Other fields may be present, and are kept.
+    pub fn accept_reply(&self, reply: &Value) -> Result<Value, Vec<FieldError>> {
+        let given = object(reply, "reply")?;
+        let mut faults = Faults::default();
+        for (name, field) in self.fields.iter() {
+            if let Some(value) = given.get(name) {
+                faults.extend(field.faults(name, value, Keys::Hidden));
+            }
+        }
+        self.complete(given, faults)
+    }
+
+    /// True for a field with `default` or `optional: true`.
+    pub fn may_omit(&self, field: &str) -> bool {
+        self.fields
+            .get(field)
+            .is_some_and(|field| field.optional || field.default.is_some())
+    }
+
+    /// Adds the defaults of absent fields, without validating.
+    pub fn fill_defaults(&self, fields: &mut Map) {
+        for (name, field) in self.fields.iter() {
+            if let Some(default) = &field.default {
+                fields
+                    .entry(name.clone())
+                    .or_insert_with(|| default.clone());
+            }
+        }
+    }
+
+    fn complete(&self, given: &Map, mut faults: Faults) -> Result<Value, Vec<FieldError>> {
+        let missing = self.required().filter(|name| !given.contains_key(*name));
+        faults.extend(missing.map(|name| errors::missing("", name)));
+        faults.into_result()?;
+        let mut fields = given.clone();
+        self.fill_defaults(&mut fields);
+        Ok(fields.into())
+    }
+
+    /// Takes each field's name and schema. So that the check can go on, a field with a finding is
+    /// kept: its type is `Any`, and at run time it accepts nothing.
+    pub(crate) fn compile(schemas: &Map) -> (Self, Vec<SchemaFinding>) {
+        let mut findings = Vec::new();
+        let compile = |(name, schema): (&String, &Value)| {
+            (name.clone(), Field::compile(name, schema, &mut findings))
+        };
+        let fields = Arc::new(schemas.iter().map(compile).collect());
+        (Self { fields }, findings)
+    }
+
+    /// An object of the fields. One with a `default` is always present.
+    pub(crate) fn ty(&self) -> Type {
+        let members = self.fields.iter().map(|(name, field)| {
+            let optional = field.optional && field.default.is_none();
+            (
+                name.clone(),
+                Member {
+                    ty: field.ty.clone(),
+                    optional,
+                },
+            )
+        });
+        Type::Object(Arc::new(members.collect()))
+    }
+
+    pub(crate) fn field_ty(&self, field: &str) -> Option<&Type> {
+        self.fields.get(field).map(|field| &field.ty)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str)
+    }
+
+    /// The fields with neither `default` nor `optional: true`.
+    pub(crate) fn required(&self) -> impl Iterator<Item = &str> {
+        self.names().filter(|name| !self.may_omit(name))
+    }
+
+    /// Why `argument`, whose checked type is `ty`, can never suit `field`. A literal one is
+    /// validated in full. Empty for a field that is not here.
+    pub(crate) fn check_argument(
+        &self,
+        field: &str,
+        argument: &Template,
+        ty: &Type,
+    ) -> Vec<FieldError> {
+        let Some(
+            declared @ Field {
+                schema: Some(schema),
+                ..
+            },
+        ) = self.fields.get(field)
+        else {
+            return Vec::new();
+        };
+        match argument.literal() {
+            Some(value) => declared.input_faults(field, value),
+            None => arguments::mismatches(field, ty, &declared.ty, &schema.document),
+        }
+    }
+}
+
+fn object<'a>(value: &'a Value, whole: &str) -> Result<&'a Map, Vec<FieldError>> {
+    value.as_map().ok_or_else(|| {
+        vec![fault(
+            whole,
+            format!("must be an object, but is {}", value.kind()),
+        )]
+    })
+}
+
+impl Field {
+    fn compile(name: &str, written: &Value, findings: &mut Vec<SchemaFinding>) -> Self {
+        let schema = Schema::compile(name, written)
+            .map_err(|found| findings.extend(found))
+            .ok();
+        let field = Self {
+            ty: schema
+                .as_ref()
+                .map_or(Type::Any, |_| typing::type_of(written)),
+            schema,
+            default: written.get("default").cloned(),
+            optional: written.get("optional") == Some(&Value::Bool(true)),
+        };
+        if let (Some(_), Some(default)) = (&field.schema, &field.default) {
+            findings.extend(
+                field
+                    .input_faults(name, default)
+                    .iter()
+                    .map(|error| SchemaFinding {
+                        path: vec![name.to_owned(), "default".to_owned()],
+                        on_key: false,
+                        message: format!("this default breaks its own schema: {error}"),
+                        help: default.eq(&Value::Null).then(|| {
+                            "for a field that may be left out, write `optional: true`".to_owned()
+                        }),
+                    }),
+            );
+        }
+        field
+    }
+
+    fn input_faults(&self, name: &str, value: &Value) -> Vec<FieldError> {
+        match errors::wide_number(value) {
+            Some(path) => vec![fault(&(shortened(name) + &path), exact::TOO_WIDE)],
+            None => self.faults(name, value, Keys::Shown),
+        }
+    }
+
+    fn faults(&self, name: &str, value: &Value, keys: Keys) -> Vec<FieldError> {
+        match &self.schema {
+            Some(schema) => errors::validate(schema, name, value, keys),
+            None => vec![fault(name, "has a schema that is not valid")],
+        }
+    }
+}
