@@ -34,8 +34,9 @@ impl Faults {
     }
 
     pub fn into_result(mut self) -> Result<(), Vec<FieldError>> {
-        if let Some(last) = self.0.get_mut(MAX_ERRORS) {
-            last.problem += &format!(" (faults after these {} are not listed)", MAX_ERRORS + 1);
+        if self.0.len() > MAX_ERRORS {
+            self.0.truncate(MAX_ERRORS);
+            self.0[MAX_ERRORS - 1].problem += " (there are more faults than these)";
         }
         if self.0.is_empty() {
             Ok(())

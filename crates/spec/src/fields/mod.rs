@@ -174,7 +174,7 @@ impl Field {
         let schema = Schema::compile(name, written)
             .map_err(|found| findings.extend(found))
             .ok();
-        let field = Self {
+        let mut field = Self {
             ty: schema
                 .as_ref()
                 .map_or(Type::Any, |_| typing::type_of(written)),
@@ -182,20 +182,17 @@ impl Field {
             default: written.get("default").cloned(),
             optional: written.get("optional") == Some(&Value::Bool(true)),
         };
-        if let (Some(_), Some(default)) = (&field.schema, &field.default) {
-            findings.extend(
-                field
-                    .input_faults(name, default)
-                    .iter()
-                    .map(|error| SchemaFinding {
-                        path: vec![name.to_owned(), "default".to_owned()],
-                        on_key: false,
-                        message: format!("this default breaks its own schema: {error}"),
-                        help: default.eq(&Value::Null).then(|| {
-                            "for a field that may be left out, write `optional: true`".to_owned()
-                        }),
-                    }),
-            );
+        if let (Some(_), Some(default)) = (&field.schema, &field.default)
+            && let Some(error) = field.input_faults(name, default).first()
+        {
+            let help = "for a field that may be left out, write `optional: true`";
+            findings.push(SchemaFinding {
+                path: vec![name.to_owned(), "default".to_owned()],
+                on_key: false,
+                message: format!("this default breaks its own schema: {error}"),
+                help: (*default == Value::Null).then(|| help.to_owned()),
+            });
+            (field.schema, field.ty) = (None, Type::Any);
         }
         field
     }

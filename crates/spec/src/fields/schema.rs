@@ -293,7 +293,9 @@ const REQUIRED_HELP: &str =
 fn keyword_help(key: &str) -> Option<String> {
     let likely = match key {
         "nullable" => {
-            return Some("write `type: [string, \"null\"]`, with the type that you need".to_owned());
+            return Some(
+                "write `type: [string, \"null\"]`, with the type that you need".to_owned(),
+            );
         }
         "min" => "minimum",
         "max" => "maximum",
