@@ -75,7 +75,9 @@ pub fn has_journal(dir: &Path) -> Result<bool, StoreError> {
 }
 
 pub fn has_index(dir: &Path) -> bool {
-    dir.join(INDEX).join("db").exists()
+    ["db", "conf"]
+        .iter()
+        .all(|name| dir.join(INDEX).join(name).is_file())
 }
 
 /// Accepts an empty folder, or what a crash leaves while a store is being made.

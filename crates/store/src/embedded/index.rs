@@ -10,7 +10,7 @@ use sled::IVec;
 
 use super::entries::{self, CHUNK_RECORDS, MARK_KEY, Mark, Update, Value, weight};
 use super::fault::Fault;
-use super::folder::{self, FILE_MODE};
+use super::folder::FILE_MODE;
 use super::location::{LOCATION_BYTES, Location};
 use super::tree::Tree;
 use crate::overlay::scan_start;
@@ -77,7 +77,6 @@ impl Index {
     pub fn reset(&mut self) -> Result<(), Fault> {
         self.tree.delete()?;
         (self.mark, self.sum, self.clean) = (Mark::default(), 0, false);
-        folder::create(self.dir())?;
         self.tree.open()
     }
 
@@ -86,7 +85,7 @@ impl Index {
         if self.clean {
             return Ok(());
         }
-        self.tree.with(|db| db.flush())?;
+        self.flush()?;
         // sled lists its pages only on opening. Once they are listed, losing one is an error.
         self.tree.open()?;
         self.tree.close();
@@ -99,6 +98,11 @@ impl Index {
             .open(&path);
         let written = file.and_then(|mut file| file.write_all(&self.mark.encode(self.sum)));
         Ok(written.map_err(StoreError::io(&path))?)
+    }
+
+    /// Enough to outlive the process, though not a power cut.
+    pub fn flush(&self) -> Result<(), Fault> {
+        self.tree.with(|db| db.flush()).map(drop)
     }
 
     pub fn close(&mut self) {

@@ -10,6 +10,8 @@ mod journal;
 mod location;
 mod recovery;
 mod shared;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod writer;
 

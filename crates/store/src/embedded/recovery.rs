@@ -79,8 +79,13 @@ fn create_journal(dir: &Path) -> Result<(), StoreError> {
         id: rand::random(),
     };
     folder::create(&journal.dir)?;
-    // Whoever made these folders may not have synced their names.
-    dir.ancestors().take(2).try_for_each(folder::sync)?;
+    // Whoever made these folders may not have synced their names. A parent that we may not read
+    // was set up by someone else beforehand.
+    let readable = |path: &&Path| path.read_dir().is_ok();
+    dir.ancestors()
+        .take(2)
+        .filter(readable)
+        .try_for_each(folder::sync)?;
     appender::create_segment(&journal, FIRST_SEGMENT, FIRST_FRAME).map(drop)
 }
 

@@ -24,6 +24,9 @@ impl Tree {
 
     pub fn open(&mut self) -> Result<(), Fault> {
         self.close();
+        if !self.dir.exists() {
+            folder::create(&self.dir)?;
+        }
         let data = self.dir.join("db");
         if data.is_file() {
             // sled's threads keep its lock for a moment after it is dropped.

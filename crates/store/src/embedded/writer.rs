@@ -21,6 +21,7 @@ pub struct Writer {
 enum Task {
     Sync { body: Vec<u8>, last_commit: u64 },
     Index,
+    Rest,
     Close,
 }
 
@@ -43,7 +44,13 @@ impl Writer {
                 }
             }
             Err(StoreError::Stopped(_)) => {}
-            Err(error) => tracing::error!("{}", self.shared.stop(error)),
+            Err(error) => {
+                let stopped = self.shared.stop(error);
+                // A failure while the store is dropped has no caller to go to.
+                if state.closing {
+                    tracing::error!("{stopped}");
+                }
+            }
         }
         state.index.close();
     }
@@ -53,6 +60,11 @@ impl Writer {
             match self.next_task()? {
                 Task::Sync { body, last_commit } => self.sync(&body, last_commit)?,
                 Task::Index => self.update_index()?,
+                Task::Rest => {
+                    self.update_index()?;
+                    self.shared
+                        .healing(|| self.shared.running()?.index.flush())?;
+                }
                 Task::Close => return self.update_index(),
             }
         }
@@ -82,7 +94,7 @@ impl Writer {
         } else if state.closing {
             Task::Close
         } else {
-            Task::Index
+            Task::Rest
         })
     }
 
