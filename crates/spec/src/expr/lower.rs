@@ -5,41 +5,30 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use cel::common::ast::{
-    CallExpr, EntryExpr, Expr, IdedEntryExpr, IdedExpr, LiteralValue, SelectExpr, SourceInfo,
-    operators,
+    CallExpr, EntryExpr, Expr, IdedEntryExpr, IdedExpr, LiteralValue, SelectExpr, operators,
 };
 use interlock_core::{Decimal, Value};
 
 use super::functions::{self, compile_pattern};
 use super::parse::{MAX_LEVELS, too_deep};
+use super::places::Places;
 use super::scan::syntax;
 use super::tree::{Call, Kind, Macro, MacroKind, Node, Select, is_word};
 use super::{Finding, shortened};
 
 type Lowered<T> = Result<T, Finding>;
 
-/// Findings have ranges in `text`; nodes have them `offset` further on, in the scalar.
+/// Findings have ranges in the expression's text; nodes have them in the scalar.
 pub(super) struct Lowering<'a> {
-    text: &'a str,
-    offset: usize,
-    places: &'a SourceInfo,
-    brackets: Vec<Range<usize>>,
+    places: Places<'a>,
     variables: Vec<&'a str>,
     depth: u16,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(
-        text: &'a str,
-        offset: usize,
-        places: &'a SourceInfo,
-        brackets: Vec<Range<usize>>,
-    ) -> Self {
+    pub fn new(places: Places<'a>) -> Self {
         Self {
-            text,
-            offset,
             places,
-            brackets,
             variables: Vec::new(),
             depth: 0,
         }
@@ -47,12 +36,12 @@ impl<'a> Lowering<'a> {
 
     pub fn lower(&mut self, tree: &'a IdedExpr) -> Lowered<Node> {
         if self.depth > MAX_LEVELS {
-            return Err(too_deep(0..self.text.len()));
+            return Err(too_deep(0..self.places.text.len()));
         }
         self.depth += 1;
         let kind = self.kind(tree)?;
         self.depth -= 1;
-        let range = self.in_scalar(self.extent(tree));
+        let range = self.places.in_scalar(self.places.extent(tree));
         Ok(Node {
             kind,
             range,
@@ -70,7 +59,7 @@ impl<'a> Lowering<'a> {
 
     fn kind(&mut self, tree: &'a IdedExpr) -> Lowered<Kind> {
         Ok(match &tree.expr {
-            Expr::Literal(literal) => self.literal(literal, self.token(tree))?,
+            Expr::Literal(literal) => self.literal(literal, self.places.token(tree))?,
             Expr::Ident(name) if self.variables.contains(&name.as_str()) => {
                 Kind::Local(name.clone())
             }
@@ -78,14 +67,14 @@ impl<'a> Lowering<'a> {
             Expr::Select(SelectExpr { operand, field, .. }) => Kind::Select(Box::new(Select {
                 from: self.lower(operand)?,
                 field: field.clone(),
-                field_range: self.in_scalar(self.name(tree)),
+                field_range: self.places.in_scalar(self.places.name(tree)),
             })),
             Expr::List(list) => Kind::List(self.all(&list.elements)?),
             Expr::Map(map) => self.map(&map.entries)?,
             Expr::Call(call) => self.call(call, tree)?,
             Expr::Ident(_) | Expr::Struct(_) | Expr::Comprehension(_) | Expr::Unspecified => {
                 return Err(syntax(
-                    self.extent(tree),
+                    self.places.extent(tree),
                     "this is not a value that an expression can hold",
                 ));
             }
@@ -102,9 +91,12 @@ impl<'a> Lowering<'a> {
             // The parser's float has lost digits, so they are read again from the text.
             LiteralValue::Double(float) => {
                 let sign = if *float.inner() < 0.0 { "-" } else { "" };
-                return Value::exact_decimal(&format!("{sign}0{}", &self.text[token.clone()]))
-                    .map(Kind::Fraction)
-                    .ok_or_else(|| syntax(token, "this number does not fit in 28 digits"));
+                return Value::exact_decimal(&format!(
+                    "{sign}0{}",
+                    &self.places.text[token.clone()]
+                ))
+                .map(Kind::Fraction)
+                .ok_or_else(|| syntax(token, "this number does not fit in 28 digits"));
             }
             LiteralValue::Bytes(_) => {
                 return Err(syntax(token, "expressions have no bytes").help("remove the `b`"));
@@ -124,7 +116,7 @@ impl<'a> Lowering<'a> {
                 .filter(|name| !seen.insert(name.to_string()))
             {
                 let message = format!("`{}` is given twice", shortened(name));
-                return Err(syntax(self.extent(&entry.key), message).help("keep one"));
+                return Err(syntax(self.places.extent(&entry.key), message).help("keep one"));
             }
             pairs.push((key, self.lower(&entry.value)?));
         }
@@ -149,7 +141,7 @@ impl<'a> Lowering<'a> {
                 Kind::Select(Box::new(Select {
                     from: self.lower(from)?,
                     field: field.to_owned(),
-                    field_range: self.in_scalar(self.token(key)),
+                    field_range: self.places.in_scalar(self.places.token(key)),
                 }))
             }
             (operators::HAS, _) => self.has(call, tree)?,
@@ -163,7 +155,7 @@ impl<'a> Lowering<'a> {
         {
             return Ok(Kind::Has(select));
         }
-        Err(syntax(self.extent(tree), "`has` takes one field")
+        Err(syntax(self.places.extent(tree), "`has` takes one field")
             .help("write `has(a.b)`; for a computed key, write `key in a`"))
     }
 
@@ -185,7 +177,7 @@ impl<'a> Lowering<'a> {
                 .transpose()
                 .map_err(|reason| {
                     syntax(
-                        self.extent(written),
+                        self.places.extent(written),
                         format!("this pattern is not valid: {reason}"),
                     )
                 })?,
@@ -193,7 +185,7 @@ impl<'a> Lowering<'a> {
         };
         Ok(Kind::Call(Box::new(Call {
             name: name.to_owned(),
-            name_range: self.in_scalar(self.name(tree)),
+            name_range: self.places.in_scalar(self.places.name(tree)),
             overloads: functions::named(name).collect(),
             args: self.all(trees)?,
             pattern,
@@ -208,7 +200,7 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<Kind> {
         let name = kind.name();
         let misused = syntax(
-            self.name(tree),
+            self.places.name(tree),
             format!("`{name}` takes a variable and an expression"),
         )
         .help(format!("write `list.{name}(x, …)`"));
@@ -244,57 +236,6 @@ impl<'a> Lowering<'a> {
             test,
             transform,
         })))
-    }
-
-    fn in_scalar(&self, range: Range<usize>) -> Range<usize> {
-        range.start + self.offset..range.end + self.offset
-    }
-
-    /// The one token that the parser records: an operator, a `.`, an opening bracket or a leaf.
-    fn token(&self, tree: &IdedExpr) -> Range<usize> {
-        let place = self.places.offset_for(tree.id);
-        place.map_or(0..self.text.len(), |(first, last)| {
-            first as usize..last as usize + 1
-        })
-    }
-
-    /// The word after a selection's `.` or before a call's `(`; otherwise the token.
-    fn name(&self, tree: &IdedExpr) -> Range<usize> {
-        let token = self.token(tree);
-        match &tree.expr {
-            Expr::Select(select) => {
-                let start = self.text.len() - self.text[token.end..].trim_start().len();
-                start..start + select.field.len()
-            }
-            Expr::Call(call) if is_word(&call.func_name) => {
-                let end = self.text[..token.start].trim_end().len();
-                end - call.func_name.len()..end
-            }
-            _ => token,
-        }
-    }
-
-    /// All of a node's text, widened so that it cuts no pair of brackets in two.
-    fn extent(&self, tree: &IdedExpr) -> Range<usize> {
-        let cover = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-        let (mut range, mut waiting) = (self.token(tree), vec![tree]);
-        while let Some(part) = waiting.pop() {
-            range = cover(range, cover(self.token(part), self.name(part)));
-            match &part.expr {
-                Expr::Select(select) => waiting.push(&select.operand),
-                Expr::Call(call) => {
-                    waiting.extend(call.target.as_deref().into_iter().chain(&call.args))
-                }
-                _ => {}
-            }
-        }
-        let cut =
-            |pair: &&Range<usize>| range.contains(&pair.start) != range.contains(&(pair.end - 1));
-        self.brackets
-            .iter()
-            .filter(cut)
-            .cloned()
-            .fold(range.clone(), cover)
     }
 }
 

@@ -7,6 +7,7 @@ mod functions;
 mod lower;
 mod meter;
 mod parse;
+mod places;
 mod print;
 mod references;
 mod scan;

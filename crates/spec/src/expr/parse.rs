@@ -5,6 +5,7 @@ use std::ops::Range;
 use cel::ParseError;
 
 use super::lower::Lowering;
+use super::places::Places;
 use super::scan::{self, syntax, too_complex};
 use super::tree::Node;
 use super::{Finding, shortened};
@@ -27,13 +28,19 @@ fn parse_text(text: &str, offset: usize) -> Result<Node, Finding> {
     let brackets = scan::brackets(text)?;
     // The default environment has no macros, so they stay calls, as they were written.
     let parser = cel::Env::default().parser();
-    let (tree, places) = parser
+    let (tree, tokens) = parser
         .enable_optional_syntax(false)
         .max_recursion_depth(MAX_LEVELS)
         .error_recovery_limit(1)
         .parse_with_source_info(text)
         .map_err(|errors| explain(text, &errors.errors))?;
-    Lowering::new(text, offset, &places, brackets).lower(&tree)
+    Lowering::new(Places {
+        text,
+        offset,
+        tokens,
+        brackets,
+    })
+    .lower(&tree)
 }
 
 pub(super) fn too_deep(range: Range<usize>) -> Finding {

@@ -4,6 +4,7 @@ mod arguments;
 mod errors;
 mod exact;
 mod instance;
+mod keywords;
 mod schema;
 #[cfg(test)]
 mod tests;

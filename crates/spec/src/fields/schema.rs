@@ -8,8 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::exact;
 use super::instance::Exact;
+use super::keywords::{KEYWORDS, Operand, keyword_help};
 use super::typing::{TYPE_NAMES, referent};
-use crate::expr::{closest, shortened, suggestion};
+use crate::expr::{shortened, suggestion};
 
 /// A fault in a schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,47 +31,6 @@ pub(super) struct Schema {
     /// Every name under a `properties`.
     pub declared: BTreeSet<String>,
 }
-
-/// What a keyword's value must be.
-#[derive(Clone, Copy)]
-enum Operand {
-    Schema,
-    Schemas,
-    NamedSchemas,
-    Number,
-    Positive,
-    Count,
-    Flag,
-    Text,
-    Names,
-    NamedNames,
-    Values,
-    Anything,
-    Types,
-    Pattern,
-    Format,
-    Reference,
-}
-
-#[rustfmt::skip]
-const KEYWORDS: &[(Operand, &[&str])] = &[
-    (Operand::Schema, &["items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"]),
-    (Operand::Schemas, &["allOf", "anyOf", "oneOf", "prefixItems"]),
-    (Operand::NamedSchemas, &["properties", "patternProperties", "dependentSchemas", "$defs"]),
-    (Operand::Number, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]),
-    (Operand::Positive, &["multipleOf"]),
-    (Operand::Count, &["minLength", "maxLength", "minItems", "maxItems", "minContains", "maxContains", "minProperties", "maxProperties"]),
-    (Operand::Flag, &["optional", "uniqueItems", "deprecated", "readOnly", "writeOnly"]),
-    (Operand::Text, &["title", "description", "$comment"]),
-    (Operand::Names, &["required"]),
-    (Operand::NamedNames, &["dependentRequired"]),
-    (Operand::Values, &["enum", "examples"]),
-    (Operand::Anything, &["const", "default"]),
-    (Operand::Types, &["type"]),
-    (Operand::Pattern, &["pattern"]),
-    (Operand::Format, &["format"]),
-    (Operand::Reference, &["$ref"]),
-];
 
 impl Schema {
     pub fn compile(field: &str, written: &Value) -> Result<Self, Vec<SchemaFinding>> {
@@ -289,25 +249,6 @@ impl Walk<'_> {
 const PATTERN: &str = "a valid regular expression, without look-around or back-references";
 const REQUIRED_HELP: &str =
     "a top-level field is required unless it has `default` or `optional: true`";
-
-fn keyword_help(key: &str) -> Option<String> {
-    let likely = match key {
-        "nullable" => {
-            return Some(
-                "write `type: [string, \"null\"]`, with the type that you need".to_owned(),
-            );
-        }
-        "min" => "minimum",
-        "max" => "maximum",
-        "regex" => "pattern",
-        "definitions" => "$defs",
-        _ => closest(
-            key,
-            KEYWORDS.iter().flat_map(|(_, names)| names.iter().copied()),
-        )?,
-    };
-    Some(format!("did you mean `{likely}`?"))
-}
 
 fn is_pattern(pattern: &str) -> bool {
     exact::validator(&json!({ "pattern": pattern })).is_ok()
