@@ -51,6 +51,17 @@ pub enum ToolEffect {
     Write(Box<WriteRules>),
 }
 
+impl ToolEffect {
+    /// As `effect` spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Notify => "notify",
+            Self::Write(_) => "write",
+        }
+    }
+}
+
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Http {

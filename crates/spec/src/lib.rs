@@ -1,13 +1,29 @@
 //! The language: YAML files in, checked plans out. It reads no disk and knows nothing of runs.
 
 mod catalogue;
+mod diagnostic;
 mod expr;
 mod fields;
+mod grammar;
+mod load;
+mod mermaid;
 mod plan;
+mod project;
+mod report;
+mod restore;
+mod rules;
 mod settings;
+#[cfg(test)]
+mod testing;
+mod yaml;
 
 pub use catalogue::*;
+pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{EvalError, Expr, Scope, Template};
 pub use fields::{FieldError, Fields};
+pub use grammar::{settings_schema, tools_schema, workflow_schema};
 pub use plan::*;
+pub use project::{Checked, SourceFile, Sources, check};
+pub use restore::RestoreError;
+pub use rules::{explain, too_large::MAX_FILE_BYTES};
 pub use settings::*;

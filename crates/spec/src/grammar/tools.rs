@@ -1,0 +1,209 @@
+//! The keys of `tools.yaml`.
+
+use super::{
+    ARGUMENTS, COUNT, FIELDS, HOUR, LIMIT, ROLE, Section, Shape, YEAR, optional, required,
+};
+
+pub(crate) const TOOLS: Shape = Shape::Map(&Shape::Section(&TOOL));
+
+const TOOL: Section = Section {
+    name: "a tool",
+    keys: &[
+        optional("description", Shape::Text, "What the tool does."),
+        required(
+            "effect",
+            Shape::Choice(&["read", "notify", "write"]),
+            "A `read` changes nothing, a `notify` sends a message that may arrive twice, and a `write` changes business state.",
+        ),
+        required(
+            "http",
+            Shape::Section(&HTTP),
+            "The request to make: `backend`, `method` and `path`.",
+        ),
+        optional(
+            "input",
+            FIELDS,
+            "The arguments, each with its JSON Schema. No others are accepted.",
+        ),
+        optional(
+            "output",
+            FIELDS,
+            "The reply's fields, each with its JSON Schema. Expressions may name only these. Without it, the reply may be anything.",
+        ),
+        optional(
+            "timeout",
+            Shape::Duration(HOUR),
+            "How long one attempt may take. The default is `10s`.",
+        ),
+        optional(
+            "retry",
+            Shape::Section(&RETRY),
+            "How often and how soon to try again, where that is safe.",
+        ),
+        optional(
+            "idempotency",
+            Shape::Section(&IDEMPOTENCY),
+            "For a write whose backend ignores a repeated key, so that a lost reply can be asked for again.",
+        ),
+        optional(
+            "probe",
+            Shape::Section(&PROBE),
+            "For a write: a read that finds out whether it landed.",
+        ),
+        optional(
+            "lock",
+            Shape::Template,
+            "What a write changes, made from `args` and `caller`: one value or a list. Runs with the same value take turns.",
+        ),
+        optional(
+            "visible_after",
+            Shape::Duration(HOUR),
+            "How long to keep the lock after a write, for a backend whose reads lag behind.",
+        ),
+        optional(
+            "requires",
+            Shape::List(&Shape::Section(&REQUIREMENT)),
+            "What must be so before a write, in every workflow. `[]` says that nothing must.",
+        ),
+    ],
+    unavailable: &["mcp", "script"],
+};
+
+const HTTP: Section = Section {
+    name: "`http`",
+    keys: &[
+        required(
+            "backend",
+            Shape::Name,
+            "One of the `backends` in interlock.yaml.",
+        ),
+        required(
+            "method",
+            Shape::Choice(&["GET", "POST", "PUT", "PATCH", "DELETE"]),
+            "GET and DELETE put the arguments in the query, and the others in a JSON body.",
+        ),
+        required(
+            "path",
+            Shape::Text,
+            "Begins with `/`. `{name}` stands for that argument.",
+        ),
+    ],
+    unavailable: &[
+        "body",
+        "send",
+        "result",
+        "error_if",
+        "retry_if",
+        "unknown_if",
+    ],
+};
+
+const RETRY: Section = Section {
+    name: "`retry`",
+    keys: &[
+        optional(
+            "attempts",
+            Shape::Count(100),
+            "How many attempts in all. The default is 3.",
+        ),
+        optional(
+            "backoff",
+            Shape::Duration(HOUR),
+            "The first pause; each later one is twice as long. The default is `200ms`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const IDEMPOTENCY: Section = Section {
+    name: "`idempotency`",
+    keys: &[
+        required(
+            "header",
+            Shape::Name,
+            "The header that carries the key, such as `Idempotency-Key`.",
+        ),
+        required(
+            "lifetime",
+            Shape::Duration(YEAR.saturating_mul(10)),
+            "How long the backend remembers a key, such as `24h`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const PROBE: Section = Section {
+    name: "a probe",
+    keys: &[
+        required("call", Shape::Name, "The read that looks for the write."),
+        optional(
+            "with",
+            ARGUMENTS,
+            "The read's arguments, made from `args`, `caller` and `call.key`.",
+        ),
+        required(
+            "applied",
+            Shape::Expression,
+            "True of the read's `result` if the write landed.",
+        ),
+        required(
+            "settle",
+            Shape::Duration(YEAR),
+            "The time after which a write that is not found will never land, such as `30s`.",
+        ),
+        optional(
+            "result",
+            Shape::Template,
+            "What stands in for the write's lost reply, made from the read's `result`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const REQUIREMENT: Section = Section {
+    name: "a requirement",
+    keys: &[
+        optional(
+            "call",
+            Shape::Name,
+            "A read that must come before the write.",
+        ),
+        optional(
+            "same",
+            Shape::List(&Shape::Name),
+            "The arguments that the read and the write must agree on.",
+        ),
+        optional(
+            "as",
+            Shape::Name,
+            "A name for the read's result, for the entries below.",
+        ),
+        optional(
+            "holds",
+            Shape::Expression,
+            "Must be true just before the write. It sees `args`, `caller`, `now`, the read's `result` and the `as` names.",
+        ),
+        optional(
+            "limit",
+            Shape::Section(&LIMIT),
+            "A budget that all workflows share.",
+        ),
+        optional(
+            "or_approved_by",
+            Shape::NameOr(&APPROVERS),
+            "Whose approval lets the write through when `holds` or `limit` would not: a role, or `{role, count}`.",
+        ),
+        optional(
+            "approved_by",
+            Shape::NameOr(&APPROVERS),
+            "Whose approval the write always needs: a role, or `{role, count}`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const APPROVERS: Section = Section {
+    name: "a demand for approval",
+    keys: &[ROLE, COUNT],
+    unavailable: &[],
+};

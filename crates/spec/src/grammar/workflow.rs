@@ -1,0 +1,139 @@
+//! The keys of a workflow file.
+
+use super::{ARGUMENTS, COUNT, FIELDS, LIMIT, ROLE, Section, Shape, YEAR, optional, required};
+
+/// A step has exactly one of these keys.
+pub(crate) const KINDS: [&str; 5] = ["call", "gate", "let", "limit", "approval"];
+
+pub(crate) const WORKFLOW: Shape = Shape::Section(&Section {
+    name: "a workflow",
+    keys: &[
+        required("name", Shape::Name, "The name that runs are started by."),
+        required(
+            "version",
+            Shape::Name,
+            "A semantic version, such as `1.0.0`.",
+        ),
+        optional("description", Shape::Text, "What the workflow does."),
+        optional(
+            "excludes",
+            Shape::List(&Shape::Name),
+            "Workflows that may not write in the same session as this one. It holds both ways.",
+        ),
+        optional(
+            "input",
+            FIELDS,
+            "What a run is given: each field with its JSON Schema. No other fields are accepted.",
+        ),
+        required(
+            "steps",
+            Shape::List(&Shape::Section(&STEP)),
+            "The steps. Each follows the one above it, unless it has `needs`.",
+        ),
+        optional(
+            "output",
+            Shape::Template,
+            "What a completed run gives back.",
+        ),
+    ],
+    unavailable: &[],
+});
+
+const STEP: Section = Section {
+    name: "a step",
+    keys: &[
+        required(
+            "id",
+            Shape::Name,
+            "The step's name. Later steps read its result as `steps.ID`.",
+        ),
+        optional(
+            "needs",
+            Shape::List(&Shape::Name),
+            "The steps that it follows, in place of the one above. `[]` follows none.",
+        ),
+        optional(
+            "if",
+            Shape::Expression,
+            "The step is skipped unless this is true. The steps after it still run.",
+        ),
+        optional(
+            "refusal",
+            Shape::Text,
+            "What the customer is told if the run is refused here. It may hold `${{ }}`.",
+        ),
+        optional("call", Shape::Name, "Calls this tool."),
+        optional("with", ARGUMENTS, "The call's arguments."),
+        optional(
+            "for_each",
+            Shape::Expression,
+            "Makes the call once for each `item` of this list, and gives a list.",
+        ),
+        optional(
+            "max",
+            Shape::Count(10_000),
+            "The most items that `for_each` may have.",
+        ),
+        optional(
+            "undo",
+            Shape::Section(&UNDO),
+            "The write that takes this one back if a later step stops the run.",
+        ),
+        optional(
+            "commit",
+            Shape::Flag,
+            "Once this write has landed, nothing is undone.",
+        ),
+        optional(
+            "gate",
+            Shape::Expression,
+            "Refuses the run unless this is true.",
+        ),
+        optional("let", Shape::Expression, "Names a value."),
+        optional(
+            "limit",
+            Shape::Section(&LIMIT),
+            "A budget across the runs of this workflow.",
+        ),
+        optional(
+            "approval",
+            Shape::Section(&APPROVAL),
+            "Waits for people to approve the writes that follow.",
+        ),
+    ],
+    unavailable: &[
+        "until", "every", "expires", "wake_on", "confirm", "workflow",
+    ],
+};
+
+const UNDO: Section = Section {
+    name: "an undo",
+    keys: &[
+        required("call", Shape::Name, "The write to make."),
+        optional(
+            "with",
+            ARGUMENTS,
+            "Its arguments. They also see `result`, the reply to the write that is undone.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const APPROVAL: Section = Section {
+    name: "an approval",
+    keys: &[
+        ROLE,
+        COUNT,
+        optional(
+            "expires",
+            Shape::Duration(YEAR),
+            "How long to wait before the run is refused. The default is `24h`.",
+        ),
+        optional(
+            "show",
+            Shape::Template,
+            "What approvers see beside the writes' arguments.",
+        ),
+    ],
+    unavailable: &[],
+};

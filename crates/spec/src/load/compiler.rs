@@ -1,0 +1,129 @@
+//! Compiles the expressions and schemas in a tree, and checks their types.
+
+use super::{duration, if_given};
+use crate::expr::{Checked, Env, Finding, Reference, Source, Type};
+use crate::report::Report;
+use crate::rules::{
+    self, bad_schema, expression_syntax, out_of_range, wrong_arguments, wrong_type, yaml_syntax,
+};
+use crate::yaml::{Body, Node};
+use crate::{Arguments, Expr, Fields, Limit, Template, Tool};
+
+pub(super) struct Compiler<'a> {
+    pub report: &'a mut Report,
+    /// What the expressions compiled so far refer to, until the caller takes it.
+    pub references: Vec<Reference>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(report: &'a mut Report) -> Self {
+        let references = Vec::new();
+        Self { report, references }
+    }
+
+    pub fn expression(&mut self, node: &Node, env: &Env, wanted: &Type) -> Option<(Expr, Type)> {
+        let text = node.text()?;
+        self.report.remember(&node.span, text);
+        let parsed = Expr::parse_at(text, node.span.clone());
+        let parsed = parsed.map_err(|found| expression_syntax::bare(self.report, node, found));
+        let expr = parsed.ok()?;
+        let ty = self.note(expr.check_as(env, wanted), expr.references());
+        Some((expr, ty))
+    }
+
+    pub fn condition(&mut self, node: &Node, env: &Env) -> Option<Expr> {
+        Some(self.expression(node, env, &Type::Bool)?.0)
+    }
+
+    pub fn template(&mut self, node: &Node, env: &Env) -> Option<(Template, Type)> {
+        let source = self.source(node)?;
+        let template = Template::compile(&source).map_err(|found| self.add(found));
+        let template = template.ok()?;
+        let ty = self.note(template.check(env), template.references());
+        Some((template, ty))
+    }
+
+    pub fn value(&mut self, node: &Node, env: &Env) -> Option<Template> {
+        Some(self.template(node, env)?.0)
+    }
+
+    /// The `with` of a node that has `call`. An argument that does not compile is left out.
+    pub fn arguments(&mut self, call: &Node, tool: Option<&Tool>, env: &Env) -> Arguments {
+        let mut arguments = Arguments::new();
+        for (name, node) in call.get("with").map_or(&[][..], Node::entries) {
+            let Some((template, ty)) = self.template(node, env) else {
+                continue;
+            };
+            if let Some(tool) = tool {
+                wrong_type::check_argument(self.report, tool, name, node, &template, &ty);
+            }
+            arguments.insert(name.to_string(), template);
+        }
+        if let Some(tool) = tool {
+            wrong_arguments::check_with(self.report, call, tool);
+        }
+        arguments
+    }
+
+    pub fn limit(&mut self, node: &Node, env: &Env) -> Option<Limit> {
+        let per = node.get("per").and_then(|node| self.value(node, env));
+        let max = node.get("max").and_then(|max| self.amount("max", max, env));
+        let sum = if_given(node, "sum", |sum| self.amount("sum", sum, env));
+        Some(Limit {
+            per: per?,
+            max: max?,
+            sum: sum?,
+            window: if_given(node, "window", duration)?,
+        })
+    }
+
+    fn amount(&mut self, key: &str, node: &Node, env: &Env) -> Option<Template> {
+        let (template, ty) = self.template(node, env)?;
+        wrong_type::check_amount(self.report, key, node, &ty);
+        out_of_range::check_amount(self.report, key, node);
+        Some(template)
+    }
+
+    pub fn fields(&mut self, node: &Node) -> Option<Fields> {
+        let (fields, found) = Fields::compile(node.value().as_map()?);
+        bad_schema::report(self.report, node, found);
+        Some(fields)
+    }
+
+    fn source(&mut self, node: &Node) -> Option<Source> {
+        Some(match &node.body {
+            Body::Broken => return None,
+            Body::Scalar { text, .. } => {
+                if yaml_syntax::check_cut_text(self.report, node) {
+                    return None;
+                }
+                let value = node.value();
+                if value.as_str().is_none() {
+                    return Some(Source::Literal(value));
+                }
+                self.report.remember(&node.span, text);
+                Source::Text(text.to_string(), node.span.clone())
+            }
+            Body::List(items) => Source::List(super::every(items.iter().map(|i| self.source(i)))?),
+            Body::Map(entries) => Source::Map(super::every(entries.iter().map(|(key, value)| {
+                Some((key.to_string(), value.key.clone(), self.source(value)?))
+            }))?),
+        })
+    }
+
+    /// Gives the type; after a finding, one that draws no more.
+    fn note(&mut self, checked: Checked, references: &[Reference]) -> Type {
+        self.references.extend_from_slice(references);
+        if checked.findings.is_empty() {
+            return checked.ty;
+        }
+        self.add(checked.findings);
+        Type::Any
+    }
+
+    fn add(&mut self, findings: Vec<Finding>) {
+        for finding in findings {
+            rules::add_finding(self.report, finding);
+        }
+    }
+}

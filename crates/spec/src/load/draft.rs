@@ -1,0 +1,263 @@
+//! A workflow as far as it could be loaded: what the rules of order look at.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fixedbitset::FixedBitSet;
+
+use super::Toolbox;
+use super::graph::Position;
+use crate::expr::Reference;
+use crate::report::{Faults, Report};
+use crate::yaml::{Node, Span};
+use crate::{
+    Approval, Arguments, Call, Expr, Fields, Requirement, StepIndex, StepKind, Template, Tool,
+};
+
+pub(crate) struct Draft<'a> {
+    pub source: String,
+    pub tree: Node,
+    pub toolbox: &'a Toolbox,
+    pub input: Option<Fields>,
+    pub steps: Vec<DraftStep>,
+    pub index: BTreeMap<String, StepIndex>,
+    /// `Some(None)` if there is none, and `None` if it did not load.
+    pub output: Option<Option<Template>>,
+    /// The errors that loading found.
+    pub faults: Faults,
+}
+
+pub(crate) struct DraftStep {
+    pub id: String,
+    pub node: Node,
+    pub position: Position,
+    pub condition: Option<Expr>,
+    pub conjuncts: BTreeSet<String>,
+    pub proves_present: BTreeSet<String>,
+    pub refusal: Option<Template>,
+    /// `None` if it did not load, or calls a tool that did not.
+    pub kind: Option<StepKind>,
+    pub uses: Vec<(Site, Reference)>,
+}
+
+/// Which part of a step an expression stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Site {
+    If,
+    /// Of a gate, `let` or limit.
+    Body,
+    ForEach,
+    Arguments,
+    Undo,
+    Show,
+    Refusal,
+}
+
+/// A step's call to a write, or its undo.
+#[derive(Clone, Copy)]
+pub(crate) struct Write<'a> {
+    pub at: StepIndex,
+    pub step: &'a DraftStep,
+    pub is_undo: bool,
+    pub tool: &'a Tool,
+    pub with: &'a Arguments,
+    /// The one that holds `call` and `with`.
+    pub node: &'a Node,
+}
+
+impl<'a> Write<'a> {
+    pub fn requires(&self) -> &'a [Requirement] {
+        self.tool.write_rules().map_or(&[], |rules| &rules.requires)
+    }
+
+    /// What its arguments refer to, with the list that `item` comes from.
+    pub fn references(&self) -> impl Iterator<Item = &'a Reference> + use<'a> {
+        self.step.references(match self.is_undo {
+            true => &[Site::ForEach, Site::Undo],
+            false => &[Site::ForEach, Site::Arguments],
+        })
+    }
+
+    pub fn place(&self) -> Span {
+        self.node.nearest(&["call"]).place()
+    }
+
+    /// As a message names it.
+    pub fn name(&self) -> String {
+        let prefix = if self.is_undo { "the undo of " } else { "" };
+        format!("{prefix}`{}`", self.step.id)
+    }
+}
+
+impl DraftStep {
+    pub fn call(&self) -> Option<&Call> {
+        match &self.kind {
+            Some(StepKind::Call(call)) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn approval(&self) -> Option<&Approval> {
+        match &self.kind {
+            Some(StepKind::Approval(approval)) => Some(approval),
+            _ => None,
+        }
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.call().is_some_and(|c| c.tool.write_rules().is_some())
+    }
+
+    /// "gate", "limit" or "approval", if it is a step that is there to stop a run.
+    pub fn guard(&self) -> Option<&'static str> {
+        let kinds = ["gate", "limit", "approval"];
+        kinds.into_iter().find(|kind| self.node.has(kind))
+    }
+
+    pub fn follows(&self, other: StepIndex) -> bool {
+        self.position.ancestors.contains(other)
+    }
+
+    pub fn references(&self, sites: &'static [Site]) -> impl Iterator<Item = &Reference> {
+        let there = self.uses.iter().filter(|(site, _)| sites.contains(site));
+        there.map(|(_, reference)| reference)
+    }
+
+    /// Whether this step's `if` shows that an earlier one was not skipped. The clock moves between
+    /// the two, so the same condition on `now` shows nothing.
+    pub fn implies(&self, earlier: &DraftStep) -> bool {
+        earlier.condition.as_ref().is_none_or(|condition| {
+            let is_shared = !condition.uses("now") && earlier.conjuncts.is_subset(&self.conjuncts);
+            is_shared || self.proves_present.contains(&earlier.id)
+        })
+    }
+
+    /// The value of one of its keys, for pointing at.
+    pub fn place(&self, key: &str) -> Span {
+        self.node.nearest(&[key]).place()
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(
+        report: &Report,
+        tree: Node,
+        toolbox: &'a Toolbox,
+        input: Option<Fields>,
+        steps: Vec<DraftStep>,
+        output: Option<Option<Template>>,
+    ) -> Self {
+        // Of two steps with one id, the first is the one that others can follow.
+        let ids = steps.iter().enumerate().rev();
+        Self {
+            source: report.text().to_string(),
+            index: ids.map(|(at, step)| (step.id.clone(), at)).collect(),
+            faults: report.faults().clone(),
+            tree,
+            toolbox,
+            input,
+            steps,
+            output,
+        }
+    }
+
+    /// The step that a reference names.
+    pub fn target(&self, reference: &Reference) -> Option<StepIndex> {
+        let id = reference
+            .field
+            .as_ref()
+            .filter(|_| reference.root == "steps");
+        self.index.get(id?).copied()
+    }
+
+    pub fn output_references(&self) -> &[Reference] {
+        let output = self.output.as_ref().and_then(Option::as_ref);
+        output.map_or(&[], Template::references)
+    }
+
+    pub fn steps_where(&self, is_wanted: impl Fn(&DraftStep) -> bool) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(self.steps.len());
+        found.extend((0..self.steps.len()).filter(|at| is_wanted(&self.steps[*at])));
+        found
+    }
+
+    /// Every write and undo whose place in the graph is certain.
+    pub fn writes(&self) -> impl Iterator<Item = Write<'_>> {
+        let steps = self.steps.iter().enumerate();
+        let steps = steps.filter(|(_, step)| step.is_write() && step.position.is_certain);
+        let calls = steps.filter_map(|(at, step)| Some((at, step, step.call()?)));
+        calls.flat_map(|(at, step, call)| {
+            let own = Write {
+                at,
+                step,
+                is_undo: false,
+                tool: &call.tool,
+                with: &call.with,
+                node: &step.node,
+            };
+            let undo = call.undo.as_ref().map(|undo| Write {
+                is_undo: true,
+                tool: &undo.tool,
+                with: &undo.with,
+                node: step.node.nearest(&["undo"]),
+                ..own
+            });
+            [own].into_iter().chain(undo)
+        })
+    }
+
+    /// Whether loading found an error in this key of the step.
+    pub fn is_faulty(&self, step: &DraftStep, key: &str) -> bool {
+        step.node.get(key).is_some_and(|n| !self.faults.spare(n))
+    }
+
+    /// Whether `earlier` may have been skipped when `step` runs. A faulty `if` is not judged.
+    pub fn may_lack(&self, step: &DraftStep, earlier: &DraftStep) -> bool {
+        !step.implies(earlier) && !self.is_faulty(step, "if") && !self.is_faulty(earlier, "if")
+    }
+
+    /// The `let` steps whose value depends on `now`.
+    pub fn clock_values(&self) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(self.steps.len());
+        for (at, step) in self.steps.iter().enumerate() {
+            let mut references = step.references(&[Site::Body]);
+            let is_let = matches!(step.kind, Some(StepKind::Let(_)));
+            let moves = is_let && references.any(|used| self.reads_clock(used, &found));
+            found.set(at, moves);
+        }
+        found
+    }
+
+    pub fn reads_clock(&self, reference: &Reference, clock_values: &FixedBitSet) -> bool {
+        let value = self.target(reference).filter(|_| !reference.only_has);
+        reference.root == "now" || value.is_some_and(|at| clock_values.contains(at))
+    }
+
+    pub(super) fn used_results(&self) -> FixedBitSet {
+        let mut used = self.steps_where(|step| {
+            let mut of_undo = step.references(&[Site::Undo]);
+            of_undo.any(|reference| reference.root == "result")
+        });
+        let of_steps = self.steps.iter().flat_map(|step| &step.uses);
+        let references = of_steps.map(|(_, r)| r).chain(self.output_references());
+        let reads = references.filter(|reference| !reference.only_has);
+        used.extend(reads.filter_map(|reference| self.target(reference)));
+        used
+    }
+
+    /// Whether it did not load, and what is left of it does not show what it calls.
+    pub fn may_be_any_call(&self, step: &DraftStep) -> bool {
+        step.kind.is_none() && step.guard().is_none() && !step.node.has("let")
+    }
+
+    /// The steps that did not load, and may have been meant as approvals.
+    pub fn doubtful_approvals(&self) -> FixedBitSet {
+        let others = ["call", "gate", "let", "limit"];
+        self.steps_where(|step| step.kind.is_none() && !others.iter().any(|key| step.node.has(key)))
+    }
+
+    /// A place in the `requires` of a write's tool.
+    pub fn requirement_place(&self, write: &Write, entry: usize, key: &str) -> Span {
+        let path = [&write.tool.name, "requires", &entry.to_string(), key];
+        self.toolbox.tree.nearest(&path).place()
+    }
+}

@@ -1,0 +1,170 @@
+//! Loads one step.
+
+use std::time::Duration;
+
+use super::catalogue::result_type;
+use super::compiler::Compiler;
+use super::graph::Position;
+use super::{DraftStep, Site, Toolbox, approvers, count, duration, if_given};
+use crate::expr::{Env, Reference, Type};
+use crate::grammar::KINDS;
+use crate::rules::{bad_name, missing_key, pointless_key, step_kind, wrong_effect};
+use crate::yaml::{Body, Node};
+use crate::{Approval, Call, Expr, ForEach, StepKind, Template, Undo};
+
+const DEFAULT_EXPIRY: Duration = Duration::from_hours(24);
+
+fn kind_key(node: &Node) -> Option<&str> {
+    node.keys().find(|key| KINDS.contains(key))
+}
+
+/// The type of `steps.ID`, as far as it is known without compiling anything.
+pub(super) fn declared_type(node: &Node, toolbox: &Toolbox) -> Type {
+    let tool = node.text_of("call").and_then(|name| toolbox.get(name));
+    let result = result_type(tool.map(|tool| &**tool));
+    match kind_key(node) {
+        Some("call") if node.has("for_each") => Type::list(result),
+        Some("call") => result,
+        Some("gate" | "limit" | "approval") => Type::Bool,
+        _ => Type::Any,
+    }
+}
+
+/// Also gives the type of a `let`.
+pub(super) fn step(
+    compiler: &mut Compiler,
+    node: &Node,
+    position: Position,
+    env: Env,
+    toolbox: &Toolbox,
+) -> (DraftStep, Option<Type>) {
+    step_kind::check(compiler.report, node);
+    missing_key::check_step(compiler.report, node);
+    pointless_key::check_step(compiler.report, node, toolbox);
+    bad_name::check_step(compiler.report, node);
+    let mut loader = Loader {
+        compiler,
+        toolbox,
+        env,
+        uses: Vec::new(),
+        value: None,
+    };
+    let condition = node.get("if").and_then(|node| loader.condition(node));
+    let refusal = node.get("refusal").and_then(|node| loader.refusal(node));
+    let kind = loader.kind(node);
+    let step = DraftStep {
+        id: node.text_of("id").unwrap_or_default().to_owned(),
+        node: node.clone(),
+        position,
+        conjuncts: condition.as_ref().map(Expr::conjuncts).unwrap_or_default(),
+        proves_present: (condition.as_ref().map(Expr::proves_present)).unwrap_or_default(),
+        condition,
+        refusal,
+        kind,
+        uses: loader.uses,
+    };
+    (step, loader.value)
+}
+
+struct Loader<'a, 'r> {
+    compiler: &'a mut Compiler<'r>,
+    toolbox: &'a Toolbox,
+    env: Env,
+    uses: Vec<(Site, Reference)>,
+    value: Option<Type>,
+}
+
+impl Loader<'_, '_> {
+    /// Compiles something, and notes that its references stand at `site`.
+    fn at<T>(&mut self, site: Site, compile: impl FnOnce(&mut Compiler, &Env) -> T) -> T {
+        let compiled = compile(self.compiler, &self.env);
+        let references = self.compiler.references.drain(..);
+        self.uses.extend(references.map(|found| (site, found)));
+        compiled
+    }
+
+    fn condition(&mut self, node: &Node) -> Option<Expr> {
+        self.at(Site::If, |compiler, env| compiler.condition(node, env))
+    }
+
+    fn refusal(&mut self, node: &Node) -> Option<Template> {
+        let text = node.text()?;
+        // `refusal: 404` is text too.
+        let plain = node.value().as_str().is_some() && node.is_plain();
+        let text = text.into();
+        let node = node.with(Body::Scalar { text, plain });
+        self.at(Site::Refusal, |compiler, env| compiler.value(&node, env))
+    }
+
+    fn kind(&mut self, step: &Node) -> Option<StepKind> {
+        let key = kind_key(step)?;
+        let node = step.get(key)?;
+        Some(match key {
+            "call" => StepKind::Call(self.call(step)?),
+            "gate" => StepKind::Gate(self.at(Site::Body, |c, env| c.condition(node, env))?),
+            "limit" => StepKind::Limit(self.at(Site::Body, |c, env| c.limit(node, env))?),
+            "approval" => StepKind::Approval(self.approval(node)?),
+            _ => {
+                let (value, ty) = self.at(Site::Body, |c, e| c.expression(node, e, &Type::Any))?;
+                self.value = Some(ty);
+                StepKind::Let(value)
+            }
+        })
+    }
+
+    fn approval(&mut self, node: &Node) -> Option<Approval> {
+        let show = if_given(node, "show", |show| {
+            self.at(Site::Show, |compiler, env| compiler.value(show, env))
+        });
+        Some(Approval {
+            approvers: approvers(node)?,
+            expires: if_given(node, "expires", duration)?.unwrap_or(DEFAULT_EXPIRY),
+            show: show?,
+            covers: Vec::new(),
+        })
+    }
+
+    fn call(&mut self, step: &Node) -> Option<Call> {
+        let tool = self.toolbox.called(self.compiler.report, step);
+        let for_each = if_given(step, "for_each", |items| self.for_each(step, items));
+        let with = self.at(Site::Arguments, |compiler, env| {
+            compiler.arguments(step, tool.as_deref(), env)
+        });
+        self.see("result", result_type(tool.as_deref()));
+        let undo = if_given(step, "undo", |undo| self.undo(undo));
+        Some(Call {
+            tool: tool?,
+            with,
+            for_each: for_each?,
+            undo: undo?,
+            commit: step.text_of("commit") == Some("true"),
+        })
+    }
+
+    fn for_each(&mut self, step: &Node, items: &Node) -> Option<ForEach> {
+        let items = self.at(Site::ForEach, |compiler, env| {
+            compiler.expression(items, env, &Type::list(Type::Any))
+        });
+        let item = items.as_ref().and_then(|(_, ty)| ty.item());
+        self.see("item", item.unwrap_or(Type::Any));
+        Some(ForEach {
+            items: items?.0,
+            max: count(step.get("max")?)?.try_into().ok()?,
+        })
+    }
+
+    fn undo(&mut self, node: &Node) -> Option<Undo> {
+        let report = &mut *self.compiler.report;
+        let tool = self.toolbox.called(report, node);
+        let is_write = wrong_effect::check(report, node, "an undo", "write", self.toolbox);
+        let tool = tool.filter(|_| is_write);
+        let with = self.at(Site::Undo, |compiler, env| {
+            compiler.arguments(node, tool.as_deref(), env)
+        });
+        Some(Undo { tool: tool?, with })
+    }
+
+    fn see(&mut self, name: &str, ty: Type) {
+        self.env = std::mem::take(&mut self.env).with(name, ty);
+    }
+}

@@ -1,0 +1,75 @@
+//! A plan as a Mermaid flowchart.
+
+use crate::{Call, Plan, Step, StepKind, ToolEffect};
+
+impl Plan {
+    /// Nodes are numbered, because a step's id may be a word of Mermaid's own, such as `end`.
+    pub fn mermaid(&self) -> String {
+        let mut lines = vec!["flowchart TD".to_owned()];
+        for (at, step) in self.steps.iter().enumerate() {
+            let (open, close) = shape(&step.kind);
+            let label: Vec<_> = label(step).iter().map(|line| escaped(line)).collect();
+            lines.push(format!("    s{at}{open}\"{}\"{close}", label.join("<br>")));
+        }
+        for (at, step) in self.steps.iter().enumerate() {
+            let edges = step.parents.iter();
+            lines.extend(edges.map(|parent| format!("    s{parent} --> s{at}")));
+        }
+        lines.join("\n") + "\n"
+    }
+}
+
+fn shape(kind: &StepKind) -> (&'static str, &'static str) {
+    match kind {
+        StepKind::Call(call) => match call.tool.effect {
+            ToolEffect::Read => ("[", "]"),
+            ToolEffect::Notify => (">", "]"),
+            ToolEffect::Write(_) => ("[[", "]]"),
+        },
+        StepKind::Gate(_) => ("{{", "}}"),
+        StepKind::Let(_) => ("(", ")"),
+        StepKind::Limit(_) => ("[/", "\\]"),
+        StepKind::Approval(_) => ("([", "])"),
+    }
+}
+
+fn label(step: &Step) -> Vec<String> {
+    let mut lines = vec![step.id.clone()];
+    lines.extend(step.condition.iter().map(|c| format!("if {}", c.source())));
+    match &step.kind {
+        StepKind::Call(call) => lines.extend(call_lines(call)),
+        StepKind::Gate(condition) => lines.push(format!("gate {}", condition.source())),
+        StepKind::Let(value) => lines.push(format!("let {}", value.source())),
+        StepKind::Limit(limit) => lines.push(match limit.max.literal() {
+            Some(max) => format!("limit of {max}"),
+            None => "limit".to_owned(),
+        }),
+        StepKind::Approval(approval) => {
+            let (count, role) = (approval.approvers.count, &approval.approvers.role);
+            lines.push(format!("approval by {count} of {role}"));
+        }
+    }
+    lines
+}
+
+fn call_lines(call: &Call) -> impl Iterator<Item = String> {
+    let effect = call.tool.effect.name();
+    let each = call.for_each.as_ref();
+    let lines = [
+        Some(format!("{effect} {}", call.tool.name)),
+        each.map(|each| format!("for each of {}", each.items.source())),
+        call.undo.as_ref().map(|u| format!("undo {}", u.tool.name)),
+        call.commit.then(|| "commit".to_owned()),
+    ];
+    lines.into_iter().flatten()
+}
+
+/// One line, in which whatever could be markup, a directive or a comment is a character code.
+fn escaped(text: &str) -> String {
+    let words: Vec<_> = text.split_whitespace().collect();
+    let escape = |letter: char| match letter.is_alphanumeric() || " ._,'=!+-/()?".contains(letter) {
+        true => letter.to_string(),
+        false => format!("#{};", u32::from(letter)),
+    };
+    words.join(" ").chars().map(escape).collect()
+}

@@ -1,0 +1,106 @@
+//! A key is missing.
+
+use super::{Example, Rule, Weight};
+use crate::expr::shortened;
+use crate::grammar::{Key, Section};
+use crate::report::Report;
+use crate::yaml::Node;
+
+pub(crate) const RULE: Rule = Rule {
+    code: "E005",
+    weight: Weight::Unreadable,
+    title: "A key is missing",
+    what: "Some keys have no default. In particular a write needs `lock` and `requires`, \
+        `for_each` needs `max`, a requirement must demand something, and a workflow needs a \
+        step.",
+    why: "These are choices that only the author can make. Any default for them would be \
+        the unsafe one.",
+    mend: "add the key; `requires: []` says that a write demands nothing",
+    example: Example::Tool(
+        "\
+order.ship:
+  effect: write
+  http: { backend: shop, method: POST, path: /shipments }
+  requires: []
+",
+    ),
+};
+
+pub(crate) fn of_section(report: &mut Report, node: &Node, section: &Section, key: &Key) {
+    let (first, rest) = key.doc.split_at(1);
+    let doc = first.to_lowercase() + rest.trim_end_matches('.');
+    report
+        .add(
+            &RULE,
+            node.place(),
+            format!("{} needs `{}`", section.name, key.name),
+        )
+        .help(format!("add `{}`: {doc}", key.name));
+}
+
+pub(crate) fn check_write(report: &mut Report, name: &str, tool: &Node) {
+    let mends = [
+        (
+            "lock",
+            "name what it changes, as in `lock: order:${{ args.order_id }}`, so that two runs cannot change it at once",
+        ),
+        (
+            "requires",
+            "list what must be so before it is called, or write `requires: []` if nothing must",
+        ),
+    ];
+    for (key, help) in mends {
+        if tool.text_of("effect") == Some("write") && !tool.has(key) {
+            let message = format!("the write `{}` has no `{key}`", shortened(name));
+            report.add(&RULE, tool.place(), message).help(help);
+        }
+    }
+}
+
+/// An entry with other keys alone draws a finding for those.
+pub(crate) fn check_requirement(report: &mut Report, entry: &Node) {
+    if entry.entries().is_empty() && report.faults().spare(entry) {
+        report
+            .add(&RULE, entry.place(), "this requirement demands nothing")
+            .help("give it `call`, `holds`, `limit` or `approved_by`, or remove it");
+    }
+}
+
+pub(crate) fn check_step(report: &mut Report, step: &Node) {
+    if let Some(for_each) = step
+        .get("for_each")
+        .filter(|_| step.has("call") && !step.has("max"))
+    {
+        report
+            .add(&RULE, for_each.key.clone(), "`for_each` needs `max`")
+            .help("add the most items that it may be given, as in `max: 20`");
+    }
+}
+
+pub(crate) fn check_steps(report: &mut Report, workflow: &Node) {
+    let steps = workflow.get("steps");
+    if let Some(steps) = steps.filter(|steps| !steps.is_broken() && steps.items().is_empty()) {
+        report
+            .add(&RULE, steps.place(), "this workflow has no steps")
+            .help("add a step");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    #[test]
+    fn keys_without_a_default_must_be_given() {
+        assert_eq!(tool_codes(&tool("write", &[])), "E005 E005");
+        assert_eq!(tool_codes(&requiring("{}")), "E005");
+        assert_eq!(
+            codes("- { id: a, call: note.add, for_each: input.ids }"),
+            "E005"
+        );
+        assert_eq!(codes("- { gate: true }"), "E005");
+        assert_eq!(codes("- { id: a, limit: { max: 1 } }"), "E005");
+        assert_eq!(codes("  []"), "E005");
+        assert_eq!(codes_in(&with_workflow("")), "E005 E005 E005");
+    }
+}

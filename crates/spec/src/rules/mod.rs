@@ -1,0 +1,189 @@
+//! The rules of the check. Each has a file with its entry in docs/checks.md, its code and its tests.
+
+mod advice;
+pub(crate) mod bad_name;
+pub(crate) mod bad_schema;
+pub(crate) mod cycle;
+mod different_arguments;
+pub(crate) mod expression_syntax;
+mod maybe_skipped;
+mod missing_approval;
+pub(crate) mod missing_key;
+mod missing_read;
+mod never_equal;
+mod not_an_ancestor;
+mod now_in_approval;
+pub(crate) mod out_of_range;
+pub(crate) mod pointless_key;
+mod race;
+mod reads;
+pub(crate) mod repeated_key;
+pub(crate) mod repeated_name;
+mod skippable_read;
+mod stale_read;
+pub(crate) mod step_kind;
+pub(crate) mod too_large;
+pub(crate) mod unavailable_key;
+pub(crate) mod unknown_backend;
+mod unknown_field;
+mod unknown_function;
+pub(crate) mod unknown_key;
+pub(crate) mod unknown_name;
+pub(crate) mod unknown_parent;
+pub(crate) mod unknown_tool;
+pub(crate) mod unknown_workflow;
+mod unseen_arguments;
+mod unused_read;
+pub(crate) mod wrong_arguments;
+pub(crate) mod wrong_effect;
+pub(crate) mod wrong_type;
+pub(crate) mod wrong_value;
+pub(crate) mod yaml_syntax;
+
+use std::sync::LazyLock;
+
+use crate::Diagnostic;
+use crate::expr::{Finding, FindingKind};
+use crate::load::Draft;
+use crate::report::Report;
+
+pub(crate) struct Rule {
+    /// Never given to another rule, since people search for it.
+    pub code: &'static str,
+    pub weight: Weight,
+    pub title: &'static str,
+    pub what: &'static str,
+    pub why: &'static str,
+    pub mend: &'static str,
+    pub example: Example,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Weight {
+    /// An error that leaves part of the text without a meaning, so that it cannot be restored.
+    Unreadable,
+    Error,
+    Warning,
+}
+
+/// Text that draws the rule's code and no other.
+pub(crate) enum Example {
+    Steps(&'static str),
+    Tool(&'static str),
+    Workflow(&'static str),
+}
+
+/// In the order of their codes.
+pub(crate) const RULES: &[Rule] = &[
+    too_large::RULE,
+    yaml_syntax::RULE,
+    unknown_key::RULE,
+    repeated_key::RULE,
+    missing_key::RULE,
+    wrong_value::RULE,
+    unavailable_key::RULE,
+    pointless_key::RULE,
+    out_of_range::RULE,
+    bad_schema::RULE,
+    bad_name::RULE,
+    repeated_name::RULE,
+    unknown_backend::RULE,
+    unknown_tool::RULE,
+    unknown_workflow::RULE,
+    wrong_effect::RULE,
+    wrong_arguments::RULE,
+    step_kind::RULE,
+    expression_syntax::RULE,
+    unknown_name::RULE,
+    unknown_field::RULE,
+    unknown_function::RULE,
+    wrong_type::RULE,
+    never_equal::RULE,
+    unknown_parent::RULE,
+    cycle::RULE,
+    not_an_ancestor::RULE,
+    maybe_skipped::RULE,
+    missing_read::RULE,
+    different_arguments::RULE,
+    skippable_read::RULE,
+    stale_read::RULE,
+    race::RULE,
+    missing_approval::RULE,
+    unseen_arguments::RULE,
+    now_in_approval::RULE,
+    unused_read::RULE,
+];
+
+/// The rules that need the whole graph. The others are applied as each part is loaded.
+pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
+    not_an_ancestor::check(report, draft);
+    maybe_skipped::check(report, draft);
+    let searches = reads::search(draft);
+    for search in &searches {
+        missing_read::check(report, draft, search);
+        different_arguments::check(report, draft, search);
+        skippable_read::check(report, draft, search);
+    }
+    stale_read::check(report, draft, &searches);
+    race::check(report, draft);
+    missing_approval::check(report, draft);
+    unseen_arguments::check(report, draft);
+    now_in_approval::check(report, draft);
+    unused_read::check(report, draft, &searches);
+}
+
+/// Files what the expression checker found under its rule.
+pub(crate) fn add_finding(report: &mut Report, finding: Finding) -> &mut Diagnostic {
+    let rule = match finding.kind {
+        FindingKind::Syntax => &expression_syntax::RULE,
+        FindingKind::UnknownName | FindingKind::UnknownStep => &unknown_name::RULE,
+        FindingKind::UnknownField => &unknown_field::RULE,
+        FindingKind::UnknownFunction => &unknown_function::RULE,
+        FindingKind::WrongType => &wrong_type::RULE,
+        FindingKind::NeverEqual => &never_equal::RULE,
+    };
+    let span = report.within(&finding.origin, &finding.range);
+    let text = report.text();
+    let name = text
+        .get(span.clone())
+        .filter(|_| finding.kind == FindingKind::UnknownName);
+    let help = name
+        .and_then(unknown_name::where_it_belongs)
+        .or(finding.help.as_deref());
+    report
+        .add(rule, span, &finding.message)
+        .help(help.unwrap_or(rule.mend))
+}
+
+pub(crate) fn by_code(code: &str) -> Option<&'static Rule> {
+    RULES.iter().find(|rule| rule.code == code)
+}
+
+/// The entry for a code such as `E040`, in Markdown.
+pub fn explain(code: &str) -> Option<&'static str> {
+    static ENTRIES: LazyLock<Vec<String>> =
+        LazyLock::new(|| RULES.iter().map(Rule::entry).collect());
+    let at = (RULES.iter()).position(|rule| rule.code.eq_ignore_ascii_case(code))?;
+    ENTRIES.get(at).map(String::as_str)
+}
+
+impl Rule {
+    fn entry(&self) -> String {
+        let (place, example) = match self.example {
+            Example::Steps(text) => ("In a workflow's `steps`", text),
+            Example::Tool(text) => ("In `tools.yaml`", text),
+            Example::Workflow(text) => ("In a workflow file", text),
+        };
+        let Rule {
+            title,
+            what,
+            why,
+            mend,
+            ..
+        } = self;
+        format!(
+            "**{title}.** {what}\n\n**Why:** {why}\n\n**Mend:** {mend}.\n\n\
+             {place}:\n\n```yaml\n{example}```\n"
+        )
+    }
+}

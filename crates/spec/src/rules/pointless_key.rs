@@ -1,0 +1,118 @@
+//! A key means nothing where it stands.
+
+use super::{Example, Rule, Weight};
+use crate::load::Toolbox;
+use crate::report::Report;
+use crate::yaml::Node;
+
+pub(crate) const RULE: Rule = Rule {
+    code: "E008",
+    weight: Weight::Error,
+    title: "A key means nothing where it stands",
+    what: "Only a write has `lock`, `requires`, `idempotency`, `probe` and `visible_after`, \
+        and only a step that calls one has `undo` or `commit`. `with` and `for_each` go with \
+        `call`, and `max` with `for_each`. A `let` cannot refuse. In a requirement, `same` and \
+        `as` go with `call`, and `or_approved_by` with `holds` or `limit`.",
+    why: "Whoever wrote the key expects it to do something, and it would do nothing.",
+    mend: "remove the key, or add the one that it goes with",
+    example: Example::Steps(
+        "\
+- id: double
+  let: input.amount * 2
+  refusal: That is too much.
+",
+    ),
+};
+
+fn refuse(report: &mut Report, node: &Node, keys: &[&str], place: &str, help: &str) {
+    for (key, value) in keys.iter().filter_map(|key| Some((key, node.get(key)?))) {
+        let message = format!("`{key}` means nothing {place}");
+        report.add(&RULE, value.key.clone(), message).help(help);
+    }
+}
+
+pub(crate) fn check_tool(report: &mut Report, tool: &Node) {
+    if let Some(effect @ ("read" | "notify")) = tool.text_of("effect") {
+        let keys = ["lock", "requires", "idempotency", "probe", "visible_after"];
+        let help = "remove it, or write `effect: write` if the tool changes something";
+        refuse(report, tool, &keys, &format!("on a {effect}"), help);
+    }
+}
+
+pub(crate) fn check_requirement(report: &mut Report, entry: &Node) {
+    if !entry.has("call") {
+        let help = "add the read as `call`, in this same entry";
+        refuse(report, entry, &["same", "as"], "without `call`", help);
+    }
+    if !entry.has("holds") && !entry.has("limit") {
+        let help = "to demand an approval every time, write `approved_by`";
+        refuse(
+            report,
+            entry,
+            &["or_approved_by"],
+            "without `holds` or `limit`",
+            help,
+        );
+    }
+}
+
+pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
+    let kinds = ["gate", "let", "limit", "approval"];
+    if step.has("call") {
+        check_call(report, step, toolbox);
+    } else if let Some(kind) = kinds.iter().find(|kind| step.has(kind)) {
+        let keys = ["with", "for_each", "max", "undo", "commit"];
+        let help = "it belongs on a step that has `call`";
+        refuse(report, step, &keys, &format!("beside `{kind}`"), help);
+        if *kind == "let" {
+            let help = "a `let` refuses nothing: move it to a `gate`";
+            refuse(report, step, &["refusal"], "beside `let`", help);
+        }
+    }
+}
+
+fn check_call(report: &mut Report, step: &Node, toolbox: &Toolbox) {
+    if !step.has("for_each") {
+        refuse(report, step, &["max"], "without `for_each`", RULE.mend);
+    }
+    let tool = step.text_of("call").and_then(|name| toolbox.get(name));
+    if let Some(tool) = tool.filter(|tool| tool.write_rules().is_none()) {
+        let help = format!("remove it: `{}` is not a write", tool.name);
+        refuse(report, step, &["undo", "commit"], "here", &help);
+    } else if step.text_of("commit") == Some("true") {
+        let help = "remove one of the two: once this write has landed, nothing is undone";
+        refuse(report, step, &["undo"], "beside `commit: true`", help);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    #[test]
+    fn keys_of_a_step() {
+        for keys in [
+            "call: order.get, with: { id: a }, undo: { call: note.add }",
+            "call: order.get, with: { id: a }, commit: true",
+            "call: note.add, commit: true, undo: { call: note.add }",
+            "call: note.add, max: 3",
+            "gate: true, with: { id: a }",
+            "gate: true, for_each: input.ids",
+        ] {
+            assert_eq!(codes(&format!("- {{ id: a, {keys} }}")), "E008", "{keys}");
+        }
+    }
+
+    #[test]
+    fn keys_of_a_tool() {
+        assert_eq!(tool_codes(&tool("read", &["lock: a"])), "E008");
+        assert_eq!(tool_codes(&tool("notify", &["requires: []"])), "E008");
+        for entry in [
+            "{ same: [id] }",
+            "{ as: a, holds: true }",
+            "{ call: order.get, or_approved_by: a }",
+        ] {
+            assert_eq!(tool_codes(&requiring(entry)), "E008", "{entry}");
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A file is unreadable or past a limit.
+
+use super::{Example, Rule, Weight};
+use crate::Diagnostic;
+use crate::report::Report;
+use crate::yaml::{Node, Span};
+
+pub(crate) const RULE: Rule = Rule {
+    code: "E001",
+    weight: Weight::Unreadable,
+    title: "A file is unreadable or past a limit",
+    what: "A file must be UTF-8 text of at most 1 MiB, nested at most 64 levels deep, whose \
+        aliases stand for at most 1 MiB more. A workflow has at most 2,000 steps. After 200 \
+        errors in one file the rest are only counted.",
+    why: "The limits keep a mistake, or a few lines of aliases that multiply, from \
+        stalling the engine.",
+    mend: "save the file as UTF-8, and split or flatten what is too large",
+    example: Example::Workflow(
+        "\
+a: &a [xxxxxxxx, xxxxxxxx, xxxxxxxx, xxxxxxxx, xxxxxxxx, xxxxxxxx]
+b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]
+c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]
+d: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c]
+e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]
+",
+    ),
+};
+
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+pub(crate) const MAX_ALIAS_BYTES: usize = 1 << 20;
+pub(crate) const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_STEPS: usize = 2000;
+pub(crate) const MAX_ERRORS: usize = 200;
+
+pub(crate) fn file(report: &mut Report) {
+    report
+        .add(&RULE, 0..0, "this file is larger than the limit of 1 MiB")
+        .help("shorten it, or use anchors and aliases for what it repeats");
+}
+
+pub(crate) fn depth(report: &mut Report, at: Span) {
+    let message = format!("this is nested deeper than the limit of {MAX_DEPTH} levels");
+    report.add(&RULE, at, message).help("flatten it");
+}
+
+pub(crate) fn aliases(report: &mut Report, at: Span) {
+    report
+        .add(
+            &RULE,
+            at,
+            "this file's aliases stand for more than the limit of 1 MiB",
+        )
+        .help("use fewer aliases inside anchors: each level multiplies them");
+}
+
+/// Gives the steps, if they can be checked.
+pub(crate) fn check_steps<'a>(report: &mut Report, workflow: &'a Node) -> Option<&'a [Node]> {
+    let steps = workflow
+        .get("steps")
+        .filter(|steps| !steps.is_broken())?
+        .items();
+    let Some(extra) = steps.get(MAX_STEPS) else {
+        return Some(steps);
+    };
+    let message = format!("this workflow has more than the limit of {MAX_STEPS} steps");
+    report
+        .add(&RULE, extra.place(), message)
+        .help("repeat a call with `for_each`, or split the workflow");
+    None
+}
+
+/// Stands in for the findings that are left out.
+pub(crate) fn findings(rest: &[Diagnostic]) -> Option<Diagnostic> {
+    let first = rest.first()?;
+    let message = format!("this file has {} more findings, from here on", rest.len());
+    let mut last = Diagnostic::new(&RULE, &first.file, first.span.clone(), &message);
+    (last.line, last.column) = (first.line, first.column);
+    last.help("mend the errors above, and check again");
+    Some(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    use super::*;
+
+    fn chain(steps: usize) -> String {
+        (0..steps)
+            .map(|n| format!("- {{ id: s{n}, call: note.add }}\n"))
+            .collect()
+    }
+
+    #[test]
+    fn steps_are_limited() {
+        assert_eq!(codes(&chain(MAX_STEPS)), "");
+        assert_eq!(codes(&chain(MAX_STEPS + 1)), "E001");
+    }
+
+    #[test]
+    fn size_is_limited() {
+        let padded = |bytes| with_settings(&"#".repeat(bytes));
+        assert_eq!(codes_in(&padded(MAX_FILE_BYTES)), "");
+        assert_eq!(codes_in(&padded(MAX_FILE_BYTES + 1)), "E001");
+    }
+
+    #[test]
+    fn depth_is_limited_through_aliases_too() {
+        let nested = |levels, core| format!("{}{core}{}", "[".repeat(levels), "]".repeat(levels));
+        let output = |value: String| codes(&format!("{GET}output: {value}"));
+        assert_eq!(output(nested(63, "1")), "");
+        assert_eq!(output(nested(64, "1")), "E001");
+        assert_eq!(output(nested(100_000, "1")), "E001");
+        assert_eq!(
+            output(format!("[&a {}, {}]", nested(40, "1"), nested(40, "*a"))),
+            "E001"
+        );
+    }
+
+    #[test]
+    fn a_flood_of_errors_is_cut_short() {
+        let keys: String = (0..1000).map(|n| format!("key{n}: 1\n")).collect();
+        let found = crate::check(&with_settings(&keys)).diagnostics;
+        assert_eq!(found.len(), MAX_ERRORS + 1);
+        assert_eq!(
+            found[MAX_ERRORS].to_string(),
+            "interlock.yaml:201:1: this file has 800 more findings, from here on [E001]"
+        );
+    }
+}

@@ -1,0 +1,173 @@
+//! An approval cannot see the arguments that it approves.
+
+use fixedbitset::FixedBitSet;
+
+use super::missing_approval::demands;
+use super::{Example, Rule, Weight};
+use crate::StepIndex;
+use crate::load::{Draft, DraftStep, Write};
+use crate::report::Report;
+
+pub(crate) const RULE: Rule = Rule {
+    code: "E046",
+    weight: Weight::Error,
+    title: "An approval cannot see the arguments that it approves",
+    what: "An approval covers a later write if the write's `with` and `for_each` use only \
+        steps from before the approval. The first write after an approval must be covered by \
+        some approval, and a write whose tool names a role must be covered by an approval of \
+        that role, if it follows any.",
+    why: "An approval is for exact arguments. Nobody can approve an amount that has not \
+        been worked out yet.",
+    mend: "move the steps that the arguments use above the approval",
+    example: Example::Steps(
+        "\
+- id: review
+  approval: { role: finance }
+- id: half
+  let: input.amount / 2
+- id: credit
+  call: credit.grant
+  with: { amount: \"${{ steps.half }}\" }
+",
+    ),
+};
+
+pub(super) fn check(report: &mut Report, draft: &Draft) {
+    let approvals = draft.steps_where(|step| step.approval().is_some());
+    let writes = draft.steps_where(|step| step.is_write() || draft.may_be_any_call(step));
+    let (doubtful, clock_values) = (draft.doubtful_approvals(), draft.clock_values());
+    for write in draft.writes() {
+        let ancestors = &write.step.position.ancestors;
+        let is_blind = |at: &StepIndex| !covers(&draft.steps[*at], &write);
+        let relied_on = demands(draft, &write)
+            .into_iter()
+            .map(|demand| demand.adequate);
+        let by_tool = relied_on.filter(|group| group.iter().all(is_blind));
+        let by_tool = by_tool.filter_map(|group| group.last().copied()).next();
+        let (approvals, writes) = (&approvals & ancestors, &writes & ancestors);
+        let is_unseen = !write.is_undo && approvals.ones().all(|at| is_blind(&at));
+        let leads_here =
+            |at: &StepIndex| draft.steps[*at].position.descendants.is_disjoint(&writes);
+        let by_order = || approvals.ones().rfind(|at| is_unseen && leads_here(at));
+        if let Some(at) = by_tool
+            .or_else(by_order)
+            .filter(|_| ancestors.is_disjoint(&doubtful))
+        {
+            complain(report, draft, &write, at, &clock_values);
+        }
+    }
+}
+
+fn covers(step: &DraftStep, write: &Write) -> bool {
+    let covers = step.approval().map_or(&[][..], |approval| &approval.covers);
+    let wanted = (write.at, write.is_undo);
+    covers
+        .binary_search_by_key(&wanted, |c| (c.step, c.undo))
+        .is_ok()
+}
+
+fn complain(
+    report: &mut Report,
+    draft: &Draft,
+    write: &Write,
+    at: StepIndex,
+    clock_values: &FixedBitSet,
+) {
+    let approval = &draft.steps[at];
+    let Some(reference) = draft.unknown_to(approval, write, clock_values) else {
+        return;
+    };
+    let span = report.within(&reference.origin, &reference.range);
+    if report.faults().is_within(&span) {
+        return;
+    }
+    let id = &approval.id;
+    let help = match draft.target(reference).filter(|used| *used != write.at) {
+        None => "an undo that needs approval cannot use the reply to its write".to_owned(),
+        Some(used) if used == at => format!("leave `steps.{id}` out of the arguments"),
+        Some(used) if approval.follows(used) => {
+            format!("guard this with `has(steps.{})`", draft.steps[used].id)
+        }
+        Some(used) if draft.steps[used].follows(at) => {
+            format!("move `{}` above `{id}`", draft.steps[used].id)
+        }
+        Some(used) => draft.add_need(at, used),
+    };
+    report
+        .add(
+            &RULE,
+            span,
+            format!(
+                "`{id}` would approve {} without seeing its arguments",
+                write.name()
+            ),
+        )
+        .label(format!("this is not known yet at `{id}`"))
+        .also(approval.place("id"), "people decide here")
+        .path(draft.path(Some(at), write.at))
+        .help(help);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    const REVIEW: &str = "- { id: review, approval: { role: finance } }\n";
+    const TEXT: &str = "- { id: text, let: input.id }\n";
+    const NOTE: &str = "- { id: note, call: note.add, with: { text: '${{ steps.text }}' } }\n";
+    const FIRST: &str = "- { id: first, call: note.add }\n";
+
+    #[test]
+    fn the_first_write_after_an_approval_is_covered() {
+        assert_eq!(codes(&[TEXT, REVIEW, NOTE].concat()), "");
+        assert_eq!(
+            help(&[REVIEW, TEXT, NOTE].concat()),
+            "move `text` above `review`"
+        );
+        assert_eq!(codes(&[REVIEW, FIRST, TEXT, NOTE].concat()), "");
+        let second = "- { id: second, approval: { role: other } }\n";
+        assert_eq!(codes(&[REVIEW, TEXT, second, NOTE].concat()), "");
+        let each = "- { id: note, call: note.add, for_each: '[steps.text]', max: 1 }";
+        assert_eq!(codes(&[REVIEW, TEXT, each].concat()), "E046");
+    }
+
+    #[test]
+    fn a_later_write_is_covered_if_its_tool_names_the_role() {
+        let write = "- { id: w, call: t, with: { id: '${{ steps.first.note_id }}' } }";
+        for entry in [
+            "{ approved_by: finance }",
+            "{ holds: false, or_approved_by: finance }",
+        ] {
+            assert_eq!(
+                codes_in(&project(
+                    &requiring(entry),
+                    &[REVIEW, FIRST, write].concat()
+                )),
+                "E046"
+            );
+        }
+        let undone =
+            "- { id: w, call: note.add, undo: { call: t, with: { id: '${{ result.note_id }}' } } }";
+        let tools = requiring("{ approved_by: finance }");
+        assert_eq!(
+            codes_in(&project(&tools, &[REVIEW, undone].concat())),
+            "E046"
+        );
+    }
+
+    #[test]
+    fn a_value_that_may_be_skipped_is_known_only_with_the_condition() {
+        let steps = |condition| {
+            let text = TEXT.replace("let", "if: input.amount > 1, let");
+            let note = NOTE.replace("call", &format!("if: {condition}, call"));
+            codes(&[&text, REVIEW, &note].concat())
+        };
+        assert_eq!(steps("input.amount > 1"), "");
+        assert_eq!(steps("input.amount > 1 && steps.review"), "E046");
+    }
+
+    #[test]
+    fn a_step_that_is_no_ancestor_is_reported_once() {
+        assert_eq!(codes(&[REVIEW, NOTE, TEXT].concat()), "E032");
+    }
+}

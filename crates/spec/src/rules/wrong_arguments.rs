@@ -1,0 +1,162 @@
+//! An argument is missing or unknown.
+
+use interlock_core::Map;
+
+use super::{Example, Rule, Weight};
+use crate::expr::{listed, shortened, suggestion};
+use crate::report::Report;
+use crate::yaml::{Node, Span};
+use crate::{Fields, Http, PathPart, Tool};
+
+pub(crate) const RULE: Rule = Rule {
+    code: "E017",
+    weight: Weight::Error,
+    title: "An argument is missing or unknown",
+    what: "`with` gives every argument that the tool requires, and no others. Each name in \
+        `same` is an argument of both the read and the write. Each `{name}` in a path is an \
+        argument that is always there.",
+    why: "The call would fail every time, perhaps after another write has landed.",
+    mend: "make the names agree with the tool's `input`",
+    example: Example::Steps(
+        "\
+- id: order
+  call: order.get
+  with: { order: \"${{ input.id }}\" }
+",
+    ),
+};
+
+fn is_among(name: &str, fields: &Fields) -> bool {
+    fields.field_ty(name).is_some()
+}
+
+fn unknown(report: &mut Report, at: Span, owner: &str, name: &str, help: String) {
+    let message = format!("{owner} has no argument `{}`", shortened(name));
+    report.add(&RULE, at, message).help(help);
+}
+
+/// For a node that has `call`.
+pub(crate) fn check_with(report: &mut Report, call: &Node, tool: &Tool) {
+    let with = call.get("with");
+    let given = with.map_or(&[][..], Node::entries);
+    let is_absent = |name: &&str| !with.is_some_and(|with| with.has(name));
+    let missing: Vec<_> = tool.input.required().filter(is_absent).collect();
+    // An unknown argument is likely the missing one, so it alone is reported.
+    let mut is_explained = with.is_some_and(Node::is_broken);
+    for (name, value) in given
+        .iter()
+        .filter(|(name, _)| !is_among(name, &tool.input))
+    {
+        let help = match missing.is_empty() {
+            true => suggestion(name, "arguments", tool.input.names()),
+            false => format!("did you mean {}, which it needs?", listed(&missing)),
+        };
+        unknown(
+            report,
+            value.key.clone(),
+            &format!("`{}`", tool.name),
+            name,
+            help,
+        );
+        is_explained = true;
+    }
+    if !missing.is_empty() && !is_explained {
+        let at = with.unwrap_or(call.nearest(&["call"])).place();
+        report
+            .add(
+                &RULE,
+                at,
+                format!("`{}` needs {}", tool.name, listed(&missing)),
+            )
+            .help(format!("add {} under `with`", listed(&missing)));
+    }
+}
+
+pub(crate) fn check_same(
+    report: &mut Report,
+    entry: &Node,
+    read: Option<&Tool>,
+    write: Option<&Fields>,
+) {
+    let read = read.map(|tool| (format!("`{}`", tool.name), &tool.input));
+    let write = write.map(|fields| ("this write".to_owned(), fields));
+    for node in entry.items_of("same") {
+        let Some(name) = node.text() else { continue };
+        if let Some((owner, fields)) = write.iter().chain(&read).find(|(_, f)| !is_among(name, f)) {
+            unknown(
+                report,
+                node.place(),
+                owner,
+                name,
+                suggestion(name, "arguments", fields.names()),
+            );
+        }
+    }
+}
+
+pub(crate) fn check_path(report: &mut Report, tool: &Node, http: &Http, input: &Fields) {
+    let at = tool.nearest(&["http", "path"]).place();
+    let mut defaults = Map::new();
+    input.fill_defaults(&mut defaults);
+    for part in &http.path {
+        let PathPart::Argument(name) = part else {
+            continue;
+        };
+        if !is_among(name, input) {
+            unknown(
+                report,
+                at.clone(),
+                "this tool",
+                name,
+                suggestion(name, "arguments", input.names()),
+            );
+        } else if input.may_omit(name) && !defaults.contains_key(name) {
+            let message = format!("the path needs `{}`, which is optional", shortened(name));
+            report
+                .add(&RULE, at.clone(), message)
+                .help("remove its `optional: true`, or give it a `default`");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    #[test]
+    fn with_has_the_required_arguments_and_no_others() {
+        assert_eq!(codes("- { id: a, call: order.get }"), "E017");
+        assert_eq!(
+            codes("- { id: a, call: order.get, with: { id: a, more: b } }"),
+            "E017"
+        );
+        assert_eq!(
+            codes("- { id: a, call: note.add, undo: { call: note.add, with: { txt: a } } }"),
+            "E017"
+        );
+        let probed = requiring("") + "  probe: { call: order.get, applied: true, settle: 1s }";
+        assert_eq!(tool_codes(&probed), "E017");
+    }
+
+    #[test]
+    fn a_misspelt_argument_does_not_also_differ() {
+        assert_eq!(
+            codes(&format!(
+                "{GET}{OWNER}{}",
+                CANCEL.replace("{ id: '", "{ idd: '")
+            )),
+            "E017"
+        );
+    }
+
+    #[test]
+    fn same_and_paths_name_arguments() {
+        assert_eq!(
+            tool_codes(&requiring("{ call: order.get, same: [note] }")),
+            "E017"
+        );
+        for path in ["'/{other}'", "'/{note}'"] {
+            assert_eq!(tool_codes(&tool("read", &[]).replace("/t", path)), "E017");
+        }
+    }
+}
