@@ -30,6 +30,15 @@ impl Fault {
         }
     }
 
+    /// The reason to rebuild the index, if `outcome` gives one.
+    pub fn doubt(outcome: Result<(), Self>) -> Result<Option<String>, StoreError> {
+        match outcome {
+            Ok(()) => Ok(None),
+            Err(Self::AtOdds(reason)) => Ok(Some(reason)),
+            Err(Self::Store(error)) => Err(error),
+        }
+    }
+
     /// For when a rebuild has been tried, or is what failed.
     pub fn into_error(self, index_dir: &Path) -> StoreError {
         match self {

@@ -22,11 +22,7 @@ pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender
     }
     let (journal, last) = Journal::open(dir.join(JOURNAL))?;
     let mut index = Index::closed(dir.join(INDEX));
-    let mut doubt = match index.open() {
-        Ok(()) => None,
-        Err(Fault::AtOdds(reason)) => Some(reason),
-        Err(Fault::Store(error)) => return Err(error),
-    };
+    let mut doubt = Fault::doubt(index.open())?;
     let (end, agrees) = check(&journal, last, &index.mark)?;
     if !agrees {
         doubt = Some("it does not match the journal".into());
@@ -35,32 +31,31 @@ pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender
         journal.walk(FIRST_SEGMENT, last, |_| Ok(()))?;
     }
     let appender = Appender::at(journal.clone(), &end, settings)?;
-    if end.torn_bytes > 0 {
-        let path = journal.path(last);
-        tracing::warn!(
-            "dropping {} bytes of an unfinished write from {} at offset {}",
-            end.torn_bytes,
-            path.display(),
-            end.offset
-        );
-    }
     // What the index has not heard of may have been written by a process that never got to sync it.
-    if doubt.is_some()
-        || (index.mark.segment, index.mark.end) != (last, end.offset + end.torn_bytes)
-    {
+    let file_end = (last, end.offset + end.torn_bytes);
+    if doubt.is_some() || (index.mark.segment, index.mark.end) != file_end {
+        warn_if_torn(&journal, &end);
         appender.settle()?;
     }
     let last_frame = end.next_frame - 1;
-    let caught_up = match doubt {
-        Some(reason) => Err(Fault::AtOdds(reason)),
-        None => catch_up(&journal, &mut index, last, last_frame),
-    };
-    match caught_up {
-        Ok(()) => {}
-        Err(Fault::AtOdds(reason)) => refill(&journal, &mut index, last, last_frame, &reason)?,
-        Err(Fault::Store(error)) => return Err(error),
+    if doubt.is_none() {
+        doubt = Fault::doubt(catch_up(&journal, &mut index, last, last_frame))?;
+    }
+    if let Some(reason) = doubt {
+        refill(&journal, &mut index, last, last_frame, &reason)?;
     }
     Ok((journal, index, appender))
+}
+
+fn warn_if_torn(journal: &Journal, end: &End) {
+    if end.torn_bytes > 0 {
+        tracing::warn!(
+            "dropping {} bytes of an unfinished write from {} at offset {}",
+            end.torn_bytes,
+            journal.path(end.segment).display(),
+            end.offset
+        );
+    }
 }
 
 /// Rebuilds an open store's index as far as it had reached.
