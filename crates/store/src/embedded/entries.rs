@@ -89,6 +89,8 @@ pub fn chunk_number(key: &[u8]) -> Option<u64> {
     key.last_chunk().map(|bytes| !u64::from_be_bytes(*bytes))
 }
 
+pub type StoredEntry = (Version, Value);
+
 pub enum Value {
     Inline(Vec<u8>),
     Located(Location),
@@ -103,7 +105,7 @@ fn encode_value(commit: u64, value: &Blob, frame: &Frame) -> Vec<u8> {
     }
 }
 
-pub fn decode_value(bytes: &[u8]) -> Option<(Version, Value)> {
+pub fn decode_value(bytes: &[u8]) -> Option<StoredEntry> {
     let mut fields = Fields::new(bytes);
     let version = Version(fields.u64()?);
     match fields.u8()? {

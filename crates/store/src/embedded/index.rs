@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use sled::IVec;
 
-use super::entries::{self, CHUNK_RECORDS, MARK_KEY, Mark, Update, Value, weight};
+use super::entries::{self, CHUNK_RECORDS, MARK_KEY, Mark, StoredEntry, Update, weight};
 use super::fault::Fault;
 use super::folder::FILE_MODE;
 use super::location::{LOCATION_BYTES, Location};
 use super::tree::Tree;
+use crate::StoreError;
 use crate::overlay::scan_start;
-use crate::{StoreError, Version};
 
 /// Holds a copy of the mark, from a clean close until the next change.
 const CLEAN_FILE: &str = "clean";
@@ -160,7 +160,7 @@ impl Index {
         Ok(())
     }
 
-    pub fn get(&self, key: &str) -> Result<Option<(Version, Value)>, Fault> {
+    pub fn get(&self, key: &str) -> Result<Option<StoredEntry>, Fault> {
         let stored = self.tree.with(|db| db.get(entries::value_key(key)))?;
         stored
             .map(|bytes| entries::decode_value(&bytes).ok_or_else(Fault::unreadable_entry))
@@ -172,7 +172,7 @@ impl Index {
         prefix: &str,
         after: Option<&str>,
         limit: usize,
-    ) -> Result<Vec<(String, (Version, Value))>, Fault> {
+    ) -> Result<Vec<(String, StoredEntry)>, Fault> {
         let start = scan_start(prefix, after).map(entries::value_key);
         let found = self.range(start, &entries::value_key(prefix), limit)?;
         let decoded = found.iter().map(|(key, value)| {

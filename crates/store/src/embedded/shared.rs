@@ -4,13 +4,13 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 
-use super::entries::Value;
+use super::entries::{StoredEntry, Value};
 use super::fault::Fault;
 use super::index::Index;
 use super::journal::Journal;
 use super::{format, recovery};
 use crate::overlay::Overlay;
-use crate::{Commit, Entry, StoreError, Version};
+use crate::{Commit, Entry, StoreError};
 
 /// Past this many unsynced bytes the writer syncs unasked, and appends wait for it.
 pub const QUEUE_BYTES: usize = 4 << 20;
@@ -184,7 +184,7 @@ impl Shared {
         Ok(page.over(entries.collect::<Result<_, Fault>>()?))
     }
 
-    fn entry(&self, (version, value): (Version, Value)) -> Result<Entry, Fault> {
+    fn entry(&self, (version, value): StoredEntry) -> Result<Entry, Fault> {
         let value = match value {
             Value::Inline(bytes) => bytes,
             Value::Located(location) => location.fetch(&self.journal)?,

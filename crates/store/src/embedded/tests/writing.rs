@@ -37,10 +37,6 @@ async fn only_sync_and_drop_reach_the_disk() {
 }
 
 #[tokio::test]
-#[expect(
-    clippy::await_holding_lock,
-    reason = "the lock holds up the writer thread"
-)]
 async fn callers_who_arrive_during_a_sync_share_the_next() {
     let site = Site::new();
     let store = site.open();
@@ -62,10 +58,6 @@ async fn callers_who_arrive_during_a_sync_share_the_next() {
 }
 
 #[tokio::test]
-#[expect(
-    clippy::await_holding_lock,
-    reason = "the lock holds up the writer thread"
-)]
 async fn a_full_queue_is_synced_unasked_and_holds_appends_back() {
     let site = Site::new();
     let store = site.open();
