@@ -114,10 +114,11 @@ impl Decider<'_> {
             Err(Denied::OwnRequest(vote.by.name.clone()))
         } else if vote.digest != card.asked.digest {
             Err(Denied::WrongDigest)
-        } else if card
-            .approvers
-            .iter()
-            .any(|approver| approver.is(&vote.by.name))
+        } else if approves
+            && card
+                .approvers
+                .iter()
+                .any(|approver| approver.is(&vote.by.name))
         {
             Err(Denied::SecondVote(vote.by.name.clone()))
         } else {

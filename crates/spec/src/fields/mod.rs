@@ -128,7 +128,7 @@ impl Fields {
         self.fields.get(field).map(|field| &field.ty)
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.fields.keys().map(String::as_str)
     }
 

@@ -1,0 +1,158 @@
+//! A backend with its environment read. No value from the environment leaves this module's types
+//! except in a request.
+
+use std::error::Error as _;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use interlock_spec::{EnvPart, EnvText};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Method, RequestBuilder, Url};
+
+use crate::Host;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const HIDDEN: &str = "[hidden]";
+
+pub(super) struct Backend {
+    url: Url,
+    headers: HeaderMap,
+    pub url_secrets: Vec<EnvValue>,
+    pub header_secrets: Vec<EnvValue>,
+    pooled: OnceLock<Result<Client, String>>,
+    unpooled: OnceLock<Result<Client, String>>,
+}
+
+pub(super) struct EnvValue {
+    pub variable: String,
+    pub value: String,
+}
+
+impl Backend {
+    pub fn resolve(settings: &interlock_spec::Backend, host: &Host) -> Result<Self, String> {
+        let (mut url_secrets, mut header_secrets, mut headers) =
+            (Vec::new(), Vec::new(), HeaderMap::new());
+        let url = Url::parse(&fill(&settings.url, host, &mut url_secrets)?).ok();
+        let url = url.filter(|url| {
+            matches!(url.scheme(), "http" | "https")
+                && url.query().is_none()
+                && url.fragment().is_none()
+        });
+        let url =
+            url.ok_or("its url must begin with http:// or https://, and have no `?` or `#`")?;
+        for (name, text) in &settings.headers {
+            let bad = || format!("its header {name} has a character that HTTP does not allow");
+            let mut value =
+                HeaderValue::try_from(fill(text, host, &mut header_secrets)?).map_err(|_| bad())?;
+            value.set_sensitive(true);
+            headers.insert(HeaderName::try_from(name).map_err(|_| bad())?, value);
+        }
+        Ok(Self {
+            url,
+            headers,
+            url_secrets,
+            header_secrets,
+            pooled: OnceLock::new(),
+            unpooled: OnceLock::new(),
+        })
+    }
+
+    /// Its address without credentials, which may be rotated while a write is unsettled.
+    pub fn place(&self) -> String {
+        format!(
+            "{}{}",
+            self.url.origin().ascii_serialization(),
+            self.url.path().trim_end_matches('/')
+        )
+    }
+
+    pub fn headers(&self) -> &HeaderMap {
+        &self.headers
+    }
+
+    /// A request that cannot be repeated gets a connection of its own. On a pooled one that the
+    /// server had just closed, it would fall in doubt for nothing.
+    pub fn request(
+        &self,
+        method: Method,
+        path_and_query: &str,
+        repeatable: bool,
+    ) -> Result<RequestBuilder, String> {
+        let client = if repeatable {
+            &self.pooled
+        } else {
+            &self.unpooled
+        };
+        let client = client.get_or_init(|| self.client(repeatable)).as_ref()?;
+        Ok(client.request(
+            method,
+            format!(
+                "{}{path_and_query}",
+                self.url.as_str().trim_end_matches('/')
+            ),
+        ))
+    }
+
+    fn client(&self, pooled: bool) -> Result<Client, String> {
+        let mut builder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_proxy()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .user_agent(concat!("interlock/", env!("CARGO_PKG_VERSION")));
+        if !pooled {
+            builder = builder.pool_max_idle_per_host(0);
+        }
+        if self.url.scheme() == "http" {
+            // Loading the system's roots is slow, and fails on a machine that has none.
+            builder = builder.tls_certs_only([]);
+        }
+        builder.build().map_err(|error| self.describe(error))
+    }
+
+    /// The error's root cause, with nothing of the address.
+    pub fn describe(&self, error: reqwest::Error) -> String {
+        if error.is_timeout() {
+            return "it timed out".to_owned();
+        }
+        let error = error.without_url();
+        let root = std::iter::successors(error.source(), |cause| (*cause).source())
+            .last()
+            .unwrap_or(&error);
+        self.hide_all(
+            &root
+                .to_string()
+                .replace(self.url.host_str().unwrap_or(HIDDEN), HIDDEN),
+        )
+    }
+
+    pub fn hide_all(&self, text: &str) -> String {
+        let secrets = self.header_secrets.iter().chain(&self.url_secrets);
+        secrets.fold(text.to_owned(), |text, secret| {
+            text.replace(&secret.value, HIDDEN)
+        })
+    }
+}
+
+fn fill(text: &EnvText, host: &Host, read: &mut Vec<EnvValue>) -> Result<String, String> {
+    let mut filled = String::new();
+    for part in &text.parts {
+        match part {
+            EnvPart::Text(text) => filled.push_str(text),
+            EnvPart::Variable(variable) => {
+                // A value read from a file often keeps the file's line end.
+                let value = (host.env)(variable)
+                    .map(|value| value.trim().to_owned())
+                    .filter(|value| !value.is_empty());
+                let value =
+                    value.ok_or_else(|| format!("set the environment variable {variable}"))?;
+                filled.push_str(&value);
+                read.push(EnvValue {
+                    variable: variable.clone(),
+                    value,
+                });
+            }
+        }
+    }
+    Ok(filled)
+}

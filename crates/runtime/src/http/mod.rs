@@ -1,0 +1,127 @@
+//! Calling tools over HTTP: one attempt, with no redirect, proxy or retry of the client's own.
+
+mod backend;
+mod reply;
+mod target;
+
+use std::collections::BTreeMap;
+
+use interlock_core::{Digest, Secret};
+use interlock_dag::{Reply, Request};
+use interlock_spec::{Method, Settings};
+use reqwest::header::CONTENT_TYPE;
+
+use backend::Backend;
+use target::Target;
+
+use crate::host::RunClock;
+use crate::{Error, Host};
+
+pub(crate) struct Backends {
+    /// One that cannot be used is an error only for a run that needs it.
+    by_name: BTreeMap<String, Result<Backend, String>>,
+}
+
+impl Backends {
+    pub fn new(settings: &Settings, host: &Host) -> Self {
+        let backends = settings
+            .backends
+            .iter()
+            .map(|(name, backend)| (name.clone(), Backend::resolve(backend, host)));
+        Self {
+            by_name: backends.collect(),
+        }
+    }
+
+    pub fn places(&self, secret: &Secret) -> BTreeMap<String, Digest> {
+        let usable = self
+            .by_name
+            .iter()
+            .filter_map(|(name, backend)| Some((name, backend.as_ref().ok()?)));
+        usable
+            .map(|(name, backend)| (name.clone(), secret.digest(["place", &backend.place()])))
+            .collect()
+    }
+
+    pub fn check(&self, name: &str) -> Result<(), Error> {
+        self.get(name).map(drop)
+    }
+
+    fn get(&self, name: &str) -> Result<&Backend, Error> {
+        let problem = match self.by_name.get(name) {
+            Some(Ok(backend)) => return Ok(backend),
+            Some(Err(problem)) => problem.clone(),
+            None => "interlock.yaml no longer has it".to_owned(),
+        };
+        Err(Error::Backend {
+            backend: name.to_owned(),
+            problem,
+        })
+    }
+
+    pub async fn send(&self, request: &Request, clock: &RunClock) -> Reply {
+        let (backend, prepared) = match self.prepare(request) {
+            Ok(prepared) => prepared,
+            Err(cause) => return Reply::Unsendable { cause },
+        };
+        if request
+            .write
+            .as_ref()
+            .is_some_and(|terms| clock.now() > terms.send_by)
+        {
+            return Reply::NotSent {
+                cause: "its time to be sent had passed".to_owned(),
+            };
+        }
+        match prepared.send().await {
+            Ok(response) => reply::read(response, &request.tool, backend, clock).await,
+            Err(error) if error.is_builder() => Reply::Unsendable {
+                cause: backend.describe(error),
+            },
+            Err(error) if error.is_connect() => Reply::NotSent {
+                cause: backend.describe(error),
+            },
+            Err(error) => Reply::Lost {
+                cause: backend.describe(error),
+            },
+        }
+    }
+
+    fn prepare(&self, request: &Request) -> Result<(&Backend, reqwest::RequestBuilder), String> {
+        let tool = &request.tool;
+        let backend = self
+            .get(&tool.http.backend)
+            .map_err(|error| error.to_string())?;
+        let Target {
+            path_and_query,
+            body,
+        } = Target::of(&tool.http, &request.args)?;
+        let idempotency = tool
+            .write_rules()
+            .and_then(|rules| rules.idempotency.as_ref());
+        let repeatable = request.write.is_none() || idempotency.is_some();
+        let mut prepared = backend
+            .request(method(tool.http.method), &path_and_query, repeatable)?
+            .timeout(tool.timeout);
+        if let Some((idempotency, terms)) = idempotency.zip(request.write.as_ref()) {
+            prepared = prepared.header(&idempotency.header, &terms.key);
+        }
+        if let Some(body) = body {
+            prepared = prepared.header(CONTENT_TYPE, "application/json").body(body);
+        }
+        // These replace what was set above, but for the key: a fixed one would make all writes one.
+        let mut headers = backend.headers().clone();
+        idempotency.map(|idempotency| headers.remove(idempotency.header.as_str()));
+        Ok((backend, prepared.headers(headers)))
+    }
+}
+
+fn method(method: Method) -> reqwest::Method {
+    match method {
+        Method::Get => reqwest::Method::GET,
+        Method::Post => reqwest::Method::POST,
+        Method::Put => reqwest::Method::PUT,
+        Method::Patch => reqwest::Method::PATCH,
+        Method::Delete => reqwest::Method::DELETE,
+    }
+}

@@ -1,0 +1,113 @@
+//! The text of each workflow and catalogue that a run has used, stored once under its digest.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use interlock_core::{Chain, Digest, Time};
+use interlock_dag::Definitions;
+use interlock_spec::{Catalogue, Plan};
+use interlock_store::{Commit, Store, StoreError};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
+
+use super::{payload_of, seal};
+use crate::{Error, keys};
+
+pub(crate) struct DefinitionStore {
+    store: Arc<dyn Store>,
+    stored: Mutex<HashSet<Digest>>,
+    plans: Mutex<HashMap<Definitions, Arc<Plan>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Definition {
+    source: String,
+}
+
+pub(crate) fn digest_of(source: &str) -> Digest {
+    Digest::of([source])
+}
+
+impl DefinitionStore {
+    pub fn new(store: Arc<dyn Store>) -> Self {
+        Self {
+            store,
+            stored: Mutex::default(),
+            plans: Mutex::default(),
+        }
+    }
+
+    /// Stores a file ahead of the first record that names it, so that one sync covers both.
+    pub async fn keep(&self, digest: Digest, source: &str, at: Time) -> Result<(), Error> {
+        let mut stored = self.stored.lock().await;
+        if !stored.contains(&digest) {
+            let mut chain = Chain::new(keys::definition(digest));
+            let records = vec![seal(
+                &mut chain,
+                at,
+                "definition",
+                &Definition {
+                    source: source.to_owned(),
+                },
+            )?];
+            match self
+                .store
+                .append(Commit {
+                    stream: chain.stream().to_owned(),
+                    records,
+                    ..Commit::default()
+                })
+                .await
+            {
+                Ok(()) | Err(StoreError::StreamMoved { .. }) => stored.insert(digest),
+                Err(error) => return Err(error.into()),
+            };
+        }
+        Ok(())
+    }
+
+    /// Spares compiling a plan again that is at hand.
+    pub async fn remember(&self, definitions: Definitions, plan: &Arc<Plan>) {
+        self.plans
+            .lock()
+            .await
+            .entry(definitions)
+            .or_insert_with(|| plan.clone());
+    }
+
+    pub async fn plan(&self, definitions: Definitions) -> Result<Arc<Plan>, Error> {
+        let mut plans = self.plans.lock().await;
+        if let Some(plan) = plans.get(&definitions) {
+            return Ok(plan.clone());
+        }
+        let (tools, workflow) = (
+            self.source(definitions.catalogue).await?,
+            self.source(definitions.workflow).await?,
+        );
+        let plan =
+            Catalogue::restore(&tools).and_then(|catalogue| Plan::restore(&workflow, catalogue));
+        let plan = plan.map_err(|cause| {
+            Error::Unreadable(format!("the workflow {}: {cause}", definitions.workflow))
+        })?;
+        plans.insert(definitions, plan.clone());
+        Ok(plan)
+    }
+
+    async fn source(&self, digest: Digest) -> Result<String, Error> {
+        let mut chain = Chain::new(keys::definition(digest));
+        let missing =
+            || Error::Unreadable(format!("the definition {digest} is missing or altered"));
+        let bytes = self
+            .store
+            .read(chain.stream())
+            .await?
+            .pop()
+            .ok_or_else(missing)?;
+        let Definition { source } = payload_of(&chain.follow(&bytes)?)?;
+        if digest_of(&source) == digest {
+            Ok(source)
+        } else {
+            Err(missing())
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Reading a project folder.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use interlock_spec::{
+    Catalogue, Checked, Diagnostic, MAX_FILE_BYTES, Plan, Settings, SourceFile, Sources, check,
+};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::Error;
+
+/// A project's files, and what the checker made of them.
+pub struct ProjectFiles {
+    pub sources: Sources,
+    pub checked: Checked,
+}
+
+/// What an engine runs under.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) settings: Settings,
+    pub(crate) catalogue: Arc<Catalogue>,
+    plans: Option<BTreeMap<String, Arc<Plan>>>,
+}
+
+impl ProjectFiles {
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        if !folder.join("interlock.yaml").exists() {
+            return Err(Error::NoProject(folder.to_owned()));
+        }
+        let mut reader = Reader {
+            folder,
+            unreadable: Vec::new(),
+        };
+        let settings = reader.read("interlock.yaml");
+        let tools = reader.has("tools.yaml").then(|| reader.read("tools.yaml"));
+        let rules_are_whole = reader.unreadable.is_empty();
+        let workflows = reader.workflows();
+        let mut files = Self::check(Sources {
+            settings,
+            tools,
+            workflows,
+        });
+        if !reader.unreadable.is_empty() {
+            // What the checker says of a project with a file missing would only mislead.
+            files.checked.diagnostics = reader.unreadable;
+            files.checked.plans = None;
+            files.checked.catalogue.take_if(|_| !rules_are_whole);
+        }
+        Ok(files)
+    }
+
+    pub fn check(sources: Sources) -> Self {
+        Self {
+            checked: check(&sources),
+            sources,
+        }
+    }
+
+    /// Needs sound settings and tools. A broken workflow stops new runs, but not those under way.
+    pub fn project(&self) -> Result<Project, Error> {
+        let Checked {
+            settings: Some(settings),
+            catalogue: Some(catalogue),
+            plans,
+            ..
+        } = &self.checked
+        else {
+            return Err(Error::ProjectFailsCheck);
+        };
+        Ok(Project {
+            settings: settings.clone(),
+            catalogue: catalogue.clone(),
+            plans: plans.clone(),
+        })
+    }
+}
+
+impl Project {
+    pub fn plan(&self, workflow: &str) -> Result<&Arc<Plan>, Error> {
+        let plans = self.plans.as_ref().ok_or(Error::ProjectFailsCheck)?;
+        plans.get(workflow).ok_or_else(|| {
+            let names: Vec<&str> = plans.keys().map(String::as_str).collect();
+            let known = if names.is_empty() {
+                "none".to_owned()
+            } else {
+                names.join(", ")
+            };
+            Error::UnknownWorkflow {
+                name: workflow.to_owned(),
+                known,
+            }
+        })
+    }
+}
+
+struct Reader<'a> {
+    folder: &'a Path,
+    unreadable: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    /// A dangling link counts, so that it is reported and not taken for an absent file.
+    fn has(&self, path: &str) -> bool {
+        self.folder.join(path).symlink_metadata().is_ok()
+    }
+
+    fn read(&mut self, path: &str) -> SourceFile {
+        let text = read_text(&self.folder.join(path)).unwrap_or_else(|cause| {
+            self.unreadable
+                .push(Diagnostic::unreadable(path, cause.to_string()));
+            String::new()
+        });
+        SourceFile {
+            path: path.to_owned(),
+            text,
+        }
+    }
+
+    fn workflows(&mut self) -> Vec<SourceFile> {
+        if !self.has("workflows") {
+            return Vec::new();
+        }
+        let mut files = Vec::new();
+        let walk = WalkDir::new(self.folder.join("workflows"))
+            .follow_links(true)
+            .sort_by_file_name();
+        for entry in walk
+            .into_iter()
+            .filter_entry(|entry| !is_hidden(entry.path()))
+        {
+            match entry {
+                Ok(entry) if is_yaml(&entry) => files.push(self.read(&self.relative(entry.path()))),
+                Ok(_) => {}
+                Err(error) if error.path().is_some_and(is_hidden) => {}
+                Err(error) => {
+                    let path = self.relative(error.path().unwrap_or(self.folder));
+                    self.unreadable
+                        .push(Diagnostic::unreadable(&path, error.to_string()));
+                }
+            }
+        }
+        files
+    }
+
+    fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(self.folder)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
+    }
+}
+
+/// Editors and macOS leave such files beside the real ones.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_yaml(entry: &DirEntry) -> bool {
+    let extension = entry.path().extension().unwrap_or_default();
+    entry.file_type().is_file()
+        && ["yaml", "yml"]
+            .iter()
+            .any(|yaml| extension.eq_ignore_ascii_case(yaml))
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_FILE_BYTES as u64 {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} KiB",
+            MAX_FILE_BYTES >> 10
+        )));
+    }
+    io::read_to_string(file.take(MAX_FILE_BYTES as u64))
+}

@@ -1,0 +1,121 @@
+//! A request for a run, and the limits on what callers and operators type.
+
+use interlock_core::{Digest, RunId, Secret, Value};
+use interlock_dag::{Actor, Caller, Definitions, Start};
+use interlock_spec::Plan;
+
+use crate::Error;
+
+const MAX_NAME_CHARS: usize = 256;
+const MAX_ROLES: usize = 64;
+const MAX_COMMENT_CHARS: usize = 4_000;
+
+#[derive(Clone, Debug)]
+pub struct StartRequest {
+    pub workflow: String,
+    pub input: Value,
+    pub by: Actor,
+    /// The customer that the run is for, as `by` vouches.
+    pub subject: String,
+    pub tier: Option<String>,
+    pub session: Option<String>,
+    /// The same key from the same caller gives the same run.
+    pub key: Option<String>,
+}
+
+impl StartRequest {
+    pub(crate) fn check_limits(&self) -> Result<(), Error> {
+        check_actor(&self.by)?;
+        check_name("subject", &self.subject)?;
+        for (what, text) in [
+            ("tier", &self.tier),
+            ("session", &self.session),
+            ("key", &self.key),
+        ] {
+            text.as_deref()
+                .map_or(Ok(()), |text| check_name(what, text))?;
+        }
+        check_value(&self.input)
+    }
+
+    /// Over the input as it was given, so that a repeat is known even after the workflow is edited.
+    pub(crate) fn fingerprint(&self, secret: &Secret) -> Digest {
+        secret.digest([
+            "request",
+            &self.workflow,
+            &self.subject,
+            &self.input.canonical().to_string(),
+        ])
+    }
+
+    pub(crate) fn to_start(
+        &self,
+        id: RunId,
+        plan: &Plan,
+        definitions: Definitions,
+        dry_run: bool,
+    ) -> Result<Start, Error> {
+        let input = plan.input.accept(&self.input);
+        Ok(Start {
+            workflow: plan.name.clone(),
+            version: plan.version.clone(),
+            definitions,
+            input: input.map_err(|faults| {
+                Error::BadInput(faults.iter().map(ToString::to_string).collect())
+            })?,
+            caller: Caller {
+                actor: self.by.clone(),
+                subject: self.subject.clone(),
+                tier: self.tier.clone(),
+                session: self.session.clone().unwrap_or_else(|| id.to_string()),
+            },
+            dry_run,
+        })
+    }
+}
+
+/// A value built in Rust meets the same limits as one that came as text.
+pub(crate) fn check_value(value: &Value) -> Result<(), Error> {
+    Value::parse(value.to_string().as_bytes())
+        .map(drop)
+        .map_err(|error| Error::BadInput(vec![error.to_string()]))
+}
+
+pub(crate) fn check_actor(actor: &Actor) -> Result<(), Error> {
+    if actor.roles.len() > MAX_ROLES {
+        return Err(Error::BadText {
+            what: "list of roles",
+            problem: format!("is longer than {MAX_ROLES}"),
+        });
+    }
+    check_name("name", &actor.name)?;
+    actor
+        .roles
+        .iter()
+        .try_for_each(|role| check_name("role", role))
+}
+
+pub(crate) fn check_comment(comment: Option<&str>) -> Result<(), Error> {
+    comment.map_or(Ok(()), |comment| {
+        check_length("comment", comment, MAX_COMMENT_CHARS)
+    })
+}
+
+fn check_name(what: &'static str, text: &str) -> Result<(), Error> {
+    if text.contains(char::is_control) {
+        return Err(Error::BadText {
+            what,
+            problem: "has a control character, such as a line end; remove it".to_owned(),
+        });
+    }
+    check_length(what, text, MAX_NAME_CHARS)
+}
+
+fn check_length(what: &'static str, text: &str, max: usize) -> Result<(), Error> {
+    let problem = match text.chars().count() {
+        _ if text.trim().is_empty() => "is empty".to_owned(),
+        length if length > max => format!("has {length} characters, and the limit is {max}"),
+        _ => return Ok(()),
+    };
+    Err(Error::BadText { what, problem })
+}
