@@ -15,6 +15,8 @@ mod rules;
 mod settings;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub use catalogue::*;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::Diagnostic;
+use crate::expr::suggestion;
 use crate::rules::too_large::{self, MAX_ERRORS};
 use crate::rules::{Rule, Weight};
 use crate::yaml::{Node, Span, normalised};
@@ -68,6 +69,19 @@ impl Report {
             .push_mut(Diagnostic::new(rule, &self.path, span, message.as_ref()))
     }
 
+    /// The likely mend for an unknown name. The search is too slow to make for a flood of them.
+    pub fn suggest<'a>(
+        &self,
+        word: &str,
+        things: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> String {
+        match self.found.len() <= MAX_ERRORS {
+            true => suggestion(word, things, known),
+            false => format!("name one of the {things}"),
+        }
+    }
+
     /// Lets `within` find its way back into this scalar.
     pub fn remember(&mut self, scalar: &Span, text: &str) {
         self.scalars.insert(scalar.start, text.to_owned());
@@ -98,15 +112,16 @@ impl Report {
         let mut seen = BTreeSet::new();
         found.retain(|one| seen.insert((one.span.start, one.code, one.message.clone())));
         found.sort_by_key(|one| one.span.start);
-        let (mut line, mut line_start, mut counted) = (1, 0, 0);
+        let mut letters = self.text.char_indices().peekable();
+        let (mut line, mut column) = (1, 1);
         for one in &mut found {
-            let start = self.text.floor_char_boundary(one.span.start);
-            let passed = &self.text[counted..start];
-            line += passed.matches('\n').count();
-            line_start = passed.rfind('\n').map_or(line_start, |at| counted + at + 1);
-            counted = start;
-            one.line = line;
-            one.column = 1 + self.text[line_start..start].chars().count();
+            while let Some((_, letter)) = letters.next_if(|(at, _)| *at < one.span.start) {
+                (line, column) = match letter {
+                    '\n' => (line + 1, 1),
+                    _ => (line, column + 1),
+                };
+            }
+            (one.line, one.column) = (line, column);
         }
         found
     }

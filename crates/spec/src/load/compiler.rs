@@ -1,5 +1,7 @@
 //! Compiles the expressions and schemas in a tree, and checks their types.
 
+use std::collections::BTreeSet;
+
 use super::{duration, if_given};
 use crate::expr::{Checked, Env, Finding, Reference, Source, Type};
 use crate::report::Report;
@@ -13,12 +15,17 @@ pub(super) struct Compiler<'a> {
     pub report: &'a mut Report,
     /// What the expressions compiled so far refer to, until the caller takes it.
     pub references: Vec<Reference>,
+    /// Each `root.field` that a bare expression has looked at, perhaps to see that it is there.
+    examined: BTreeSet<(String, Option<String>)>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(report: &'a mut Report) -> Self {
-        let references = Vec::new();
-        Self { report, references }
+        Self {
+            report,
+            references: Vec::new(),
+            examined: BTreeSet::new(),
+        }
     }
 
     pub fn expression(&mut self, node: &Node, env: &Env, wanted: &Type) -> Option<(Expr, Type)> {
@@ -27,20 +34,23 @@ impl<'a> Compiler<'a> {
         let parsed = Expr::parse_at(text, node.span.clone());
         let parsed = parsed.map_err(|found| expression_syntax::bare(self.report, node, found));
         let expr = parsed.ok()?;
-        let ty = self.note(expr.check_as(env, wanted), expr.references());
-        Some((expr, ty))
+        let checked = self.note(expr.check_as(env, wanted), expr.references());
+        let examined = expr.references().iter();
+        self.examined
+            .extend(examined.map(|used| (used.root.clone(), used.field.clone())));
+        Some((expr, checked.ty))
     }
 
     pub fn condition(&mut self, node: &Node, env: &Env) -> Option<Expr> {
         Some(self.expression(node, env, &Type::Bool)?.0)
     }
 
-    pub fn template(&mut self, node: &Node, env: &Env) -> Option<(Template, Type)> {
+    pub fn template(&mut self, node: &Node, env: &Env) -> Option<(Template, Checked)> {
         let source = self.source(node)?;
         let template = Template::compile(&source).map_err(|found| self.add(found));
         let template = template.ok()?;
-        let ty = self.note(template.check(env), template.references());
-        Some((template, ty))
+        let checked = self.note(template.check(env), template.references());
+        Some((template, checked))
     }
 
     pub fn value(&mut self, node: &Node, env: &Env) -> Option<Template> {
@@ -51,11 +61,14 @@ impl<'a> Compiler<'a> {
     pub fn arguments(&mut self, call: &Node, tool: Option<&Tool>, env: &Env) -> Arguments {
         let mut arguments = Arguments::new();
         for (name, node) in call.get("with").map_or(&[][..], Node::entries) {
-            let Some((template, ty)) = self.template(node, env) else {
+            let Some((template, checked)) = self.template(node, env) else {
                 continue;
             };
             if let Some(tool) = tool {
-                wrong_type::check_argument(self.report, tool, name, node, &template, &ty);
+                wrong_type::check_argument(self.report, tool, name, node, &template, &checked.ty);
+                if checked.may_be_absent && !self.was_examined(&template) {
+                    wrong_arguments::check_optional(self.report, tool, name, node);
+                }
             }
             arguments.insert(name.to_string(), template);
         }
@@ -63,6 +76,14 @@ impl<'a> Compiler<'a> {
             wrong_arguments::check_with(self.report, call, tool);
         }
         arguments
+    }
+
+    /// An `item` counts, because `for_each` may have filtered its list.
+    fn was_examined(&self, template: &Template) -> bool {
+        template.references().iter().any(|used| {
+            let is_known = |field| self.examined.contains(&(used.root.clone(), field));
+            used.root == "item" || is_known(used.field.clone()) || is_known(None)
+        })
     }
 
     pub fn limit(&mut self, node: &Node, env: &Env) -> Option<Limit> {
@@ -78,8 +99,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn amount(&mut self, key: &str, node: &Node, env: &Env) -> Option<Template> {
-        let (template, ty) = self.template(node, env)?;
-        wrong_type::check_amount(self.report, key, node, &ty);
+        let (template, checked) = self.template(node, env)?;
+        wrong_type::check_amount(self.report, key, node, &checked.ty);
         out_of_range::check_amount(self.report, key, node);
         Some(template)
     }
@@ -111,14 +132,14 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Gives the type; after a finding, one that draws no more.
-    fn note(&mut self, checked: Checked, references: &[Reference]) -> Type {
+    /// Reports the findings. After one, the type is one that draws no more.
+    fn note(&mut self, mut checked: Checked, references: &[Reference]) -> Checked {
         self.references.extend_from_slice(references);
-        if checked.findings.is_empty() {
-            return checked.ty;
+        if !checked.findings.is_empty() {
+            self.add(std::mem::take(&mut checked.findings));
+            checked.ty = Type::Any;
         }
-        self.add(checked.findings);
-        Type::Any
+        checked
     }
 
     fn add(&mut self, findings: Vec<Finding>) {

@@ -70,9 +70,9 @@ impl Loader<'_, '_> {
     }
 
     fn lock(&mut self, node: &Node) -> Option<Template> {
-        let (lock, ty) = self.compiler.template(node, &self.env)?;
+        let (lock, checked) = self.compiler.template(node, &self.env)?;
         unknown_name::check_lock(self.compiler.report, &lock);
-        wrong_type::check_lock(self.compiler.report, node, &ty);
+        wrong_type::check_lock(self.compiler.report, node, &checked.ty);
         Some(lock)
     }
 
@@ -91,8 +91,8 @@ impl Loader<'_, '_> {
         let env = env.with("result", result_type(tool.as_deref()));
         let applied = self.compiler.condition(node.get("applied")?, &env);
         let result = if_given(node, "result", |node| {
-            let (result, ty) = self.compiler.template(node, &env)?;
-            wrong_type::check_reply(self.compiler.report, node, &ty, output);
+            let (result, checked) = self.compiler.template(node, &env)?;
+            wrong_type::check_reply(self.compiler.report, node, &checked.ty, output);
             Some(result)
         });
         Some(Probe {

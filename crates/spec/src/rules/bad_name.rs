@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_result_hides_no_other_name() {
-        for name in ["args", "now", "result", "caller", "null", "a-b", "return"] {
+        for name in ["args", "now", "result", "caller", "true", "a-b", "return"] {
             let entry = format!("{{ call: order.get, as: {name} }}, {{ holds: args.id != '' }}");
             assert_eq!(tool_codes(&requiring(&entry)), "E011", "{name}");
         }

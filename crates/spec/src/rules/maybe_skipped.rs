@@ -1,5 +1,7 @@
 //! A step that may be skipped is used unguarded.
 
+use std::collections::BTreeSet;
+
 use super::{Example, Rule, Weight};
 use crate::expr::Reference;
 use crate::load::{Draft, DraftStep};
@@ -35,8 +37,11 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
             .filter(|_| !reference.only_has && !reference.guarded)
     };
     for step in &draft.steps {
+        // One guard in its `if` mends all of a step's uses.
+        let mut judged = BTreeSet::new();
         for (_, reference) in &step.uses {
             let used = unguarded(reference).filter(|used| step.follows(*used));
+            let used = used.filter(|used| judged.insert(*used));
             let used = used.map(|used| &draft.steps[used]);
             if let Some(used) = used.filter(|used| draft.may_lack(step, used)) {
                 let help = format!(
@@ -101,6 +106,7 @@ mod tests {
                 "if: input.amount > 1 || input.id != '', let: steps.a",
                 "E033",
             ),
+            ("gate: steps.a > 1 && steps.a < 9", "E033"),
             ("gate: true, refusal: '${{ steps.a }}'", "E033"),
         ] {
             let step = format!("- {{ id: b, {keys} }}");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Example, Rule, Weight};
-use crate::expr::{shortened, suggestion};
+use crate::expr::shortened;
 use crate::report::Report;
 use crate::yaml::Node;
 
@@ -29,13 +29,14 @@ pub(crate) fn find(report: &mut Report, need: &Node, ids: &BTreeMap<&str, usize>
     let id = need.text()?;
     let found = ids.get(id).copied();
     if found.is_none() {
+        let help = report.suggest(id, "steps", ids.keys().copied());
         report
             .add(
                 &RULE,
                 need.place(),
                 format!("there is no step `{}`", shortened(id)),
             )
-            .help(suggestion(id, "steps", ids.keys().copied()));
+            .help(help);
     }
     found
 }

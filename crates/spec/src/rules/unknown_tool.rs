@@ -1,7 +1,7 @@
 //! A tool is unknown.
 
 use super::{Example, Rule, Weight};
-use crate::expr::{shortened, suggestion};
+use crate::expr::shortened;
 use crate::load::Toolbox;
 use crate::report::Report;
 use crate::yaml::Node;
@@ -26,7 +26,7 @@ pub(crate) fn check(report: &mut Report, call: &Node, toolbox: &Toolbox) {
     if let Some(name) = call.text().filter(is_unknown) {
         let help = match toolbox.tools.is_empty() {
             true => "describe it in tools.yaml".to_owned(),
-            false => suggestion(name, "tools", toolbox.tools.keys().map(String::as_str)),
+            false => report.suggest(name, "tools", toolbox.tools.keys().map(String::as_str)),
         };
         report
             .add(

@@ -12,9 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     code: "E017",
     weight: Weight::Error,
     title: "An argument is missing or unknown",
-    what: "`with` gives every argument that the tool requires, and no others. Each name in \
-        `same` is an argument of both the read and the write. Each `{name}` in a path is an \
-        argument that is always there.",
+    what: "`with` gives every argument that the tool requires, and no others. A required one \
+        does not come from an optional field that nothing has tested. Each name in `same` is an \
+        argument of both the read and the write. Each `{name}` in a path is an argument that is \
+        always there.",
     why: "The call would fail every time, perhaps after another write has landed.",
     mend: "make the names agree with the tool's `input`",
     example: Example::Steps(
@@ -69,6 +70,20 @@ pub(crate) fn check_with(report: &mut Report, call: &Node, tool: &Tool) {
                 format!("`{}` needs {}", tool.name, listed(&missing)),
             )
             .help(format!("add {} under `with`", listed(&missing)));
+    }
+}
+
+/// For an argument that is taken from an optional field, which nothing has tested.
+pub(crate) fn check_optional(report: &mut Report, tool: &Tool, name: &str, node: &Node) {
+    if tool.input.required().any(|required| required == name) {
+        let message = format!(
+            "`{}` needs `{}`, but this field is optional",
+            tool.name,
+            shortened(name)
+        );
+        report
+            .add(&RULE, node.place(), message)
+            .help("test it with `has` in this step's `if` or an earlier gate, or give the field a `default`");
     }
 }
 
@@ -136,6 +151,28 @@ mod tests {
         );
         let probed = requiring("") + "  probe: { call: order.get, applied: true, settle: 1s }";
         assert_eq!(tool_codes(&probed), "E017");
+    }
+
+    #[test]
+    fn an_optional_field_must_be_tested_before_it_fills_a_required_argument() {
+        let with_optional_id = |steps: &str| {
+            let heading =
+                HEADING.replace("id: { type: string", "id: { optional: true, type: string");
+            codes_in(&with_workflow(&format!("{heading}steps:\n{steps}")))
+        };
+        assert_eq!(with_optional_id(GET), "E017");
+        assert_eq!(
+            with_optional_id(&format!("- {{ id: a, gate: has(input.id) }}\n{GET}")),
+            ""
+        );
+        assert_eq!(
+            with_optional_id(&GET.replace("call", "if: has(input.id), call")),
+            ""
+        );
+        assert_eq!(
+            with_optional_id("- { id: a, call: note.add, with: { text: '${{ input.id }}' } }"),
+            ""
+        );
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! A value has the wrong form.
 
+use interlock_core::Value;
+
 use super::{Example, Rule, Weight};
 use crate::grammar::Shape;
 use crate::load::{count, duration};
@@ -30,16 +32,17 @@ pub(crate) fn report(report: &mut Report, node: &Node, message: &str, help: &str
 
 /// Says whether the node itself, apart from what it holds, has this shape.
 pub(crate) fn check_shape(found: &mut Report, name: &str, node: &Node, shape: &Shape) -> bool {
-    if !node.is_blank() && fits(node, shape) {
+    let takes_null = matches!(shape, Shape::Template | Shape::Expression);
+    let is_null = node.is_plain() && node.value() == Value::Null;
+    let is_empty = node.is_blank() || (is_null && !takes_null);
+    if !is_empty && fits(node, shape) {
         return true;
     }
     let (wanted, help) = expectation(node, shape);
     let has_template = node.text().is_some_and(|text| text.contains("${{"));
     let (message, help) = match shape {
-        Shape::List(_) if node.is_blank() => {
-            (format!("{name} has no value"), "write `[]` for none")
-        }
-        _ if node.is_blank() => (
+        Shape::List(_) if is_empty => (format!("{name} has no value"), "write `[]` for none"),
+        _ if is_empty => (
             format!("{name} has no value"),
             "give it one, or remove it; in quotes, if it begins with `#`",
         ),
@@ -135,6 +138,7 @@ mod tests {
             "gate: true, needs: b",
             "gate: true, needs: ",
             "gate: ",
+            "gate: true, refusal: null",
             "gate: true, if: ",
             "approval: finance",
             "approval: { role: '' }",

@@ -126,6 +126,7 @@ impl<'a> Builder<'a> {
 
     fn map(&mut self, start: Span, depth: usize) -> Option<Node> {
         let mut entries = Vec::new();
+        let mut is_whole = true;
         loop {
             let key = match self.next()? {
                 (Event::MappingEnd { .. }, _) => break,
@@ -133,7 +134,8 @@ impl<'a> Builder<'a> {
             };
             let event = self.next()?;
             let mut value = self.node(event, depth + 1)?;
-            value.key = key.key;
+            value.key = key.key.clone();
+            is_whole &= key.text().is_some();
             match key.body {
                 Body::Scalar { text, .. } => entries.push((text, value)),
                 Body::Broken => {}
@@ -142,7 +144,10 @@ impl<'a> Builder<'a> {
         }
         let (key, span) = extent(start, entries.iter().map(|(_, node)| node));
         let entries = repeated_key::keep_first(self.report, entries);
-        let body = Body::Map(self.merged(entries).into());
+        let body = match is_whole {
+            true => Body::Map(self.merged(entries).into()),
+            false => Body::Broken,
+        };
         Some(Node { key, span, body })
     }
 
