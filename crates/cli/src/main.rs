@@ -1,1 +1,39 @@
-fn main() {}
+//! The `interlock` command: wiring and printing. Every rule lives in the libraries.
+
+mod actor;
+mod args;
+mod commands;
+mod exit;
+mod failure;
+mod folders;
+mod json_argument;
+mod logs;
+mod print;
+
+use std::process::ExitCode;
+
+use crate::args::Cli;
+use crate::exit::Exit;
+use crate::failure::Failure;
+
+/// Returns, and never calls `process::exit`, so that the store is always closed first.
+fn main() -> ExitCode {
+    let exit = match Cli::from_arguments() {
+        Ok(cli) => execute(cli).unwrap_or_else(|failure| failure.report()),
+        Err(usage) if usage.use_stderr() => {
+            print::to_stderr(&print::usage(usage));
+            Exit::Usage
+        }
+        Err(help) => {
+            drop(help.print());
+            Exit::Done
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn execute(cli: Cli) -> Result<Exit, Failure> {
+    logs::start()?;
+    let runtime = tokio::runtime::Runtime::new().map_err(Failure::io("start its threads"))?;
+    runtime.block_on(commands::execute(cli))
+}

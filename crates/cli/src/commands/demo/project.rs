@@ -1,0 +1,40 @@
+//! The project at the repository's root, built in so that the demo runs from anywhere.
+
+use interlock_spec::{SourceFile, Sources};
+
+macro_rules! shipped_file {
+    ($path:literal) => {
+        SourceFile {
+            path: $path.to_owned(),
+            text: include_str!(concat!("../../../../../", $path)).to_owned(),
+        }
+    };
+}
+
+/// The settings are the demo's own: the shipped ones may have been pointed at a real backend.
+pub fn shipped(shop_url: &str) -> Sources {
+    Sources {
+        settings: SourceFile {
+            path: "interlock.yaml".to_owned(),
+            text: format!("backends:\n  shop:\n    url: {shop_url}\n"),
+        },
+        tools: Some(shipped_file!("tools.yaml")),
+        workflows: vec![
+            shipped_file!("workflows/address-update.yaml"),
+            shipped_file!("workflows/cancel-order.yaml"),
+            shipped_file!("workflows/invoice-update.yaml"),
+            shipped_file!("workflows/refund.yaml"),
+        ],
+    }
+}
+
+/// The same, but the change of address no longer waits for the risk check.
+pub fn with_a_shortcut(shop_url: &str) -> Sources {
+    let mut sources = shipped(shop_url);
+    if let Some(address_update) = sources.workflows.first_mut() {
+        let write = "- id: update";
+        let shortcut = format!("{write}\n    needs: [twice]");
+        address_update.text = address_update.text.replace(write, &shortcut);
+    }
+    sources
+}

@@ -1,0 +1,81 @@
+//! One file for each verb, and what they share.
+
+mod approvals;
+mod check;
+mod demo;
+mod drive;
+mod init;
+mod list;
+mod resume;
+mod run;
+mod runs;
+mod shop;
+
+use std::time::SystemTime;
+
+use interlock_core::Time;
+use interlock_dag::Actor;
+use serde::Serialize;
+
+use crate::actor;
+use crate::args::{Cli, Verb};
+use crate::exit::Exit;
+use crate::failure::Failure;
+use crate::folders::Folders;
+use crate::print::hints::Hints;
+use crate::print::run::Occasion;
+use crate::print::{self, Page};
+
+type Outcome = Result<Exit, Failure>;
+
+/// What the flags that every command takes come to.
+struct Context {
+    folders: Folders,
+    actor: Actor,
+    hints: Hints,
+    json: bool,
+}
+
+pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
+    let context = &Context {
+        folders: Folders::new(&options)?,
+        actor: actor::of(&options),
+        hints: Hints::new(&options),
+        json: options.json,
+    };
+    match verb {
+        Verb::Demo => demo::demo(context).await,
+        Verb::Init { dir } => init::init(context, dir.as_deref()),
+        Verb::Shop { port } => shop::shop(context, port).await,
+        Verb::Check => check::check(context),
+        Verb::Explain { code } => check::explain(context, &code),
+        Verb::Graph { workflow } => check::graph(context, &workflow),
+        Verb::Run(args) => run::run(context, args).await,
+        Verb::Runs(verb) => runs::execute(context, verb).await,
+        Verb::Approvals(verb) => approvals::execute(context, verb).await,
+        Verb::Resume => resume::resume(context).await,
+    }
+}
+
+impl Context {
+    /// Prints a result. Let go of the store first: a pager can keep this from returning.
+    fn print(&self, result: &impl Serialize, page: impl FnOnce() -> Page) -> Outcome {
+        let page = match self.json {
+            true => print::json(result)?,
+            false => page(),
+        };
+        print::to_stdout(&page).map(|_| Exit::Done)
+    }
+
+    fn occasion(&self) -> Occasion<'_> {
+        Occasion {
+            reader: &self.actor,
+            hints: &self.hints,
+            now: now(),
+        }
+    }
+}
+
+fn now() -> Time {
+    SystemTime::now().into()
+}

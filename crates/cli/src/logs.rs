@@ -1,0 +1,41 @@
+//! Logs, on standard error.
+
+use std::io;
+
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::failure::Failure;
+use crate::print::{self, Page};
+
+pub fn start() -> Result<(), Failure> {
+    let level = match std::env::var_os("INTERLOCK_LOG").filter(|level| !level.is_empty()) {
+        None => LevelFilter::WARN,
+        Some(level) => level.to_string_lossy().parse().map_err(|_| {
+            Failure::Usage("INTERLOCK_LOG must be off, error, warn, info or debug".to_owned())
+        })?,
+    };
+    // HTTP libraries log URLs, which can hold secrets.
+    let ours = Targets::new().with_target("interlock", level);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_ansi(false)
+        .with_target(false)
+        .with_writer(|| LogLine);
+    tracing_subscriber::registry().with(ours).with(lines).init();
+    Ok(())
+}
+
+/// Each event arrives in one write, and leaves as one escaped line.
+struct LogLine;
+
+impl io::Write for LogLine {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        print::to_stderr(&Page::of_line(String::from_utf8_lossy(event).trim_end()));
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

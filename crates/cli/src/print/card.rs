@@ -1,0 +1,94 @@
+//! An approval, as the person who decides it sees it. Nothing on a card is ever cut short.
+
+use std::time::Duration;
+
+use interlock_core::{Time, Value};
+use interlock_dag::{Actor, ApprovalView};
+
+use super::hints::Hints;
+use super::page::name;
+use super::{Page, count};
+
+/// Stands in a command where the person at the terminal may not vote.
+const SOMEONE_ELSE: &str = "APPROVER_NAME";
+
+pub fn card(approval: &ApprovalView, now: Time) -> Page {
+    let mut inside = Page::default();
+    let (workflow, step) = (&approval.workflow, &approval.step);
+    inside.fact("run", format!("{}, {workflow} at {step}", approval.run));
+    inside.fact("asked by", name(&approval.caller));
+    inside.fact("for", name(&approval.subject));
+    inside.nest("  ", &request(approval));
+    inside.fact("needs", needs(approval));
+    inside.fact("votes", votes(approval));
+    inside.fact("expires", expiry(approval.expires_at, now));
+    inside.fact("digest", approval.digest.to_string());
+
+    let mut page = Page::of_line(format!("┌ Approval {}", approval.id));
+    page.nest("│", &inside);
+    page.line("└");
+    page
+}
+
+/// What is to be written, and what the workflow shows beside it.
+pub fn request(approval: &ApprovalView) -> Page {
+    let mut page = Page::default();
+    for write in &approval.writes {
+        page.line(match write.undo {
+            false => format!("will write {}", write.tool),
+            true => format!("will write {}, only to undo if the run stops", write.tool),
+        });
+        page.value(2, &write.args);
+    }
+    if approval.show != Value::Map(Default::default()) {
+        page.line("shows");
+        page.value(2, &approval.show);
+    }
+    page
+}
+
+pub fn needs(approval: &ApprovalView) -> String {
+    let approvals = count(approval.count as usize, "approval");
+    format!("{approvals} by the role {}", name(&approval.role))
+}
+
+fn votes(approval: &ApprovalView) -> String {
+    let names: Vec<_> = approval.approved_by.iter().map(|by| name(by)).collect();
+    if names.is_empty() {
+        "none yet".to_owned()
+    } else {
+        format!("approved by {}", names.join(", "))
+    }
+}
+
+fn expiry(at: Time, now: Time) -> String {
+    if at <= now {
+        return format!("{at}, which has passed");
+    }
+    let minutes = at.since(now).as_secs().div_ceil(60);
+    let left = humantime::format_duration(Duration::from_secs(minutes * 60));
+    format!("{at}, within {left}")
+}
+
+pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page {
+    let barred = [&approval.caller, &approval.subject].into_iter();
+    let is_barred = barred.chain(&approval.approved_by).any(|by| reader.is(by));
+    let voter = if is_barred {
+        SOMEONE_ELSE
+    } else {
+        &reader.name
+    };
+    let (id, digest) = (approval.id.to_string(), approval.digest.to_string());
+    let flags = [
+        ("--digest", &*digest),
+        ("--role", &approval.role),
+        ("--as", voter),
+    ];
+    let mut page = Page::default();
+    for verb in ["approve", "reject"] {
+        let by = if is_barred { ", as another person" } else { "" };
+        let command = hints.command(&["approvals", verb, &id], &flags);
+        page.command(format!("To {verb}{by}:"), command);
+    }
+    page
+}

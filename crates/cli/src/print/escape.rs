@@ -1,0 +1,65 @@
+//! Keeps text from input, replies and names from steering the terminal or hiding from its reader.
+
+use unicode_general_category::{GeneralCategory, get_general_category};
+
+/// One line, with JSON's escapes, so that JSON which passes through keeps its value.
+pub(super) fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '\n' => shown.push_str("\\n"),
+            _ if is_hidden(letter) => {
+                let mut units = [0; 2];
+                let units = letter.encode_utf16(&mut units).iter();
+                shown.extend(units.map(|unit| format!("\\u{unit:04x}")));
+            }
+            _ => shown.push(letter),
+        }
+    }
+    shown
+}
+
+fn is_hidden(letter: char) -> bool {
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
+
+    // These draw nothing, though Unicode files them under marks and letters.
+    let is_variation_selector =
+        matches!(letter, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    let is_filler = matches!(
+        letter,
+        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}'
+    );
+    is_variation_selector
+        || is_filler
+        || matches!(
+            get_general_category(letter),
+            Control | Format | LineSeparator | ParagraphSeparator
+        )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_script_stays_readable() {
+        let text = "浙江省　杭州市, Zürich, ภาษาไทย, हिन्दी, עברית";
+        assert_eq!(visible(text), text);
+    }
+
+    #[test]
+    fn what_steers_or_hides_is_spelt_out() {
+        assert_eq!(
+            visible("a\n\r\x1b[2K\u{9b}\u{202e}\u{200b}\u{2028}\u{3164}\u{e0041}"),
+            r"a\n\u000d\u001b[2K\u009b\u202e\u200b\u2028\u3164\udb40\udc41"
+        );
+    }
+
+    #[test]
+    fn json_keeps_its_value_whatever_the_character() {
+        let all: String = ('\0'..=char::MAX).collect();
+        let shown = visible(&serde_json::to_string(&all).unwrap());
+        assert!(!shown.contains(char::is_control));
+        assert!(serde_json::from_str::<String>(&shown).unwrap() == all);
+    }
+}

@@ -1,0 +1,80 @@
+//! All that reaches standard output or standard error.
+
+pub mod card;
+mod diagnostics;
+mod dry_run;
+mod escape;
+pub mod hints;
+mod next;
+mod page;
+pub mod rows;
+pub mod run;
+mod timeline;
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use clap::error::ContextValue;
+use serde::Serialize;
+
+pub use diagnostics::findings;
+pub use dry_run::dry_run;
+pub use page::Page;
+
+use crate::failure::Failure;
+
+/// A reader that has gone, as `head` does, is no failure: the exit code still tells of the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    Listening,
+    Gone,
+}
+
+pub fn to_stdout(page: &Page) -> Result<Reader, Failure> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(page.as_str().as_bytes());
+    match written.and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(Reader::Listening),
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(Reader::Gone),
+        Err(cause) => Err(Failure::io("print the result")(cause)),
+    }
+}
+
+/// A failure here has nowhere to be told.
+pub fn to_stderr(page: &Page) {
+    drop(io::stderr().write_all(page.as_str().as_bytes()));
+}
+
+/// Straight from the value to text: by way of `serde_json::Value`, decimals would become floats.
+pub fn json(value: &impl Serialize) -> Result<Page, Failure> {
+    let text = serde_json::to_string_pretty(value).map_err(unprintable)?;
+    Ok(Page::of_lines(&text))
+}
+
+pub fn json_line(value: &impl Serialize) -> Result<String, Failure> {
+    serde_json::to_string(value).map_err(unprintable)
+}
+
+fn unprintable(cause: serde_json::Error) -> Failure {
+    Failure::io("print the result")(cause.into())
+}
+
+/// A usage error repeats the word at fault, whose line breaks are not the program's own.
+pub fn usage(mut error: clap::Error) -> Page {
+    let typed = error.context().filter_map(|(kind, value)| match value {
+        ContextValue::String(word) => Some((kind, escape::visible(word))),
+        _ => None,
+    });
+    for (kind, word) in typed.collect::<Vec<_>>() {
+        error.insert(kind, ContextValue::String(word));
+    }
+    Page::of_lines(&error.to_string())
+}
+
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Such as `1 error` or `2 errors`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

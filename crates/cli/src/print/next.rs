@@ -1,0 +1,140 @@
+//! What holds a run up, and the commands that move it on.
+
+use interlock_dag::{DoubtView, Event, Input, Moment, RunView, Status, Wait, decide};
+use interlock_runtime::History;
+
+use super::run::Occasion;
+use super::{Page, card};
+
+pub fn steps(page: &mut Page, history: &History, occasion: &Occasion) {
+    let run = history.run.view();
+    let id = run.id.to_string();
+    let mut next = Next {
+        page,
+        run: &run,
+        id: &id,
+        occasion,
+    };
+    next.approvals();
+    match (&run.in_doubt, history.run.deadline()) {
+        (Some(doubt), _) => next.doubt(doubt),
+        (None, Some(at)) if at <= occasion.now => {
+            next.resume(format!("Its deadline passed at {at}. To fire it:"));
+        }
+        (None, _) => next.wait(),
+    }
+    next.standing_writes();
+    if would_take_a_retry(history, occasion) {
+        next.offer("To have the engine try again:", &["retry"], &[]);
+    }
+}
+
+/// Asks the executor, which changes nothing, so that a retry is offered only where it is allowed.
+fn would_take_a_retry(history: &History, occasion: &Occasion) -> bool {
+    let mut events = history.events.iter().rev();
+    let setup = events.find_map(|(_, event)| match event {
+        Event::SetupSeen(setup) => Some(setup),
+        _ => None,
+    });
+    setup.is_some_and(|setup| {
+        let moment = Moment {
+            now: occasion.now,
+            setup,
+            catalogue: &history.run.plan().catalogue,
+        };
+        let by = Some(occasion.reader.clone());
+        decide(&history.run, moment, Input::Retry { by }).is_ok()
+    })
+}
+
+struct Next<'a> {
+    page: &'a mut Page,
+    run: &'a RunView,
+    id: &'a str,
+    occasion: &'a Occasion<'a>,
+}
+
+impl Next<'_> {
+    fn approvals(&mut self) {
+        let Occasion { reader, hints, now } = self.occasion;
+        for approval in &self.run.approvals {
+            self.page.gap();
+            self.page.nest("", &card::card(approval, *now));
+            if approval.expires_at > *now {
+                self.page.gap();
+                self.page.nest("", &card::commands(approval, reader, hints));
+            }
+        }
+    }
+
+    fn wait(&mut self) {
+        match self.run.waiting_for {
+            _ if self.run.status.has_ended() => {}
+            Some(Wait::Timer(at)) => self.resume(format!("It waits until {at}. From then on:")),
+            Some(Wait::Run(ahead)) => {
+                let ahead = ahead.to_string();
+                self.page.command(
+                    "It waits for a lock that another run holds. To see what that run needs:",
+                    self.occasion.hints.command(&["runs", "show", &ahead], &[]),
+                );
+            }
+            None if self.run.status == Status::Running => {
+                self.resume("It was cut off before it finished. To drive it on:".to_owned());
+            }
+            Some(Wait::Approval) | None => {}
+        }
+    }
+
+    fn doubt(&mut self, doubt: &DoubtView) {
+        let page = &mut *self.page;
+        page.heading("This write may or may not have landed. Look for it in the backend.");
+        page.fact("write", format!("{} at {}", doubt.tool, doubt.site));
+        page.value(4, &doubt.args);
+        page.fact("sent", doubt.sent_at.to_string());
+        page.fact("key", &doubt.key);
+        page.fact("cause", &doubt.cause);
+
+        let (mut purpose, mut flags) = ("If it is there:", vec![("--comment", "it is there")]);
+        if doubt.needs_result {
+            purpose = "If it is there, save what the backend would have replied as result.json:";
+            flags.insert(0, ("--result", "result.json"));
+        }
+        self.offer(purpose, &["resolve", "--applied"], &flags);
+        self.offer(
+            "If it is not, and can no longer arrive:",
+            &["resolve", "--not-applied"],
+            &[("--comment", "it is not there")],
+        );
+    }
+
+    fn standing_writes(&mut self) {
+        if self.run.standing_writes.is_empty() {
+            return;
+        }
+        self.page
+            .heading("These writes landed and were not undone:");
+        for write in &self.run.standing_writes {
+            self.page
+                .line(format!("  {} at {}", write.tool, write.step));
+            self.page.value(4, &write.args);
+        }
+        if self.run.needs_attention {
+            self.offer("Once they are dealt with:", &["ack"], &[]);
+        } else {
+            self.page.line("They have been acknowledged.");
+        }
+    }
+
+    fn resume(&mut self, purpose: String) {
+        let command = self.occasion.hints.command(&["resume"], &[]);
+        self.page.command(purpose, command);
+    }
+
+    /// `words` is a verb of `runs`, and any switches.
+    fn offer(&mut self, purpose: &str, words: &[&str], flags: &[(&str, &str)]) {
+        let (verb, switches) = words.split_at(1);
+        let words = [&["runs"], verb, &[self.id], switches].concat();
+        let command = self.occasion.hints.command(&words, flags);
+        self.page.command(purpose, command);
+    }
+}
