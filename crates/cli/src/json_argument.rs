@@ -28,6 +28,9 @@ pub fn read(flag: &str, argument: &str) -> Result<Value, Failure> {
             JsonError::Syntax(_) if str::from_utf8(&bytes).is_err() => {
                 "it is not UTF-8 text; save it as UTF-8".to_owned()
             }
+            JsonError::Syntax(_) => {
+                format!("{error}; JSON has double quotes, and no comments, code fences, trailing commas or NaN")
+            }
             error => error.to_string(),
         };
         Failure::Usage(format!("{source} cannot be used: {problem}"))

@@ -29,7 +29,7 @@ pub fn explain(context: &Context, code: &str) -> Outcome {
         ))
     })?;
     let result = BTreeMap::from([("code", &*code), ("text", text)]);
-    context.print(&result, || Page::of_lines(text))
+    context.print(&result, || Page::of_lines(&format!("{code}: {text}")))
 }
 
 pub fn graph(context: &Context, workflow: &str) -> Outcome {
