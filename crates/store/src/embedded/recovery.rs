@@ -103,16 +103,8 @@ fn check(journal: &Journal, last: u32, mark: &Mark) -> Result<(End, bool), Store
         Ok(())
     })?;
     if mark.frame >= end.next_frame {
-        let cut_short = mark.frame == end.next_frame && end.offset + end.torn_bytes < mark.end;
-        if !cut_short {
-            return Err(journal.damaged(last, end.offset, LOST_SYNCED_FRAME));
-        }
-        let path = journal.path(last);
-        tracing::warn!(
-            "{} was cut short: the last frame, at offset {}, had been synced and is lost",
-            path.display(),
-            end.offset
-        );
+        // Torn frames were never synced. This one was, and may hold the intent of a sent write.
+        return Err(journal.damaged(last, end.offset, LOST_SYNCED_FRAME));
     }
     Ok((end, agrees))
 }

@@ -10,17 +10,16 @@ fn assert_damaged(error: &StoreError, file: &Path, at: usize) {
 }
 
 #[tokio::test]
-async fn a_last_frame_cut_at_any_byte_is_dropped() {
+async fn a_last_frame_cut_at_any_byte_is_dropped_unless_it_is_known_to_have_been_synced() {
     let whole = Site::new();
     whole.write(0..2).await;
     let before = whole.copy();
     let start = whole.write(2..3).await[0];
     for length in start..fs::read(whole.segment(1)).unwrap().len() {
         let site = whole.copy();
-        if length % 2 == 1 {
-            replace(&site.path("index"), &before.path("index"));
-        }
         edit(&site.segment(1), |bytes| bytes.truncate(length));
+        assert_damaged(&site.refusal(), &site.segment(1), start);
+        replace(&site.path("index"), &before.path("index"));
         assert_eq!(site.steps().await, 2);
         assert_eq!(fs::read(site.segment(1)).unwrap().len(), start);
     }
