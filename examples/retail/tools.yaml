@@ -158,10 +158,7 @@ return_delivered_order_items:
       holds: result.user_id == caller.subject && result.status == 'delivered'
     - *own-payment-method
     - &items-are-in-the-order
-      holds: >-
-        args.item_ids.all(id,
-          size(args.item_ids.filter(other, other == id))
-          <= size(order.items.filter(line, line.item_id == id)))
+      holds: args.item_ids.all(id, args.item_ids.count(id) <= order.items.map(line, line.item_id).count(id))
     - holds: >-
         args.payment_method_id == order.payment_history[0].payment_method_id
         || user.payment_methods[args.payment_method_id].source == 'gift_card'

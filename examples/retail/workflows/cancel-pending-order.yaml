@@ -29,6 +29,4 @@ steps:
 
   - id: cancel
     call: cancel_pending_order
-    with:
-      order_id: ${{ input.order_id }}
-      reason: ${{ input.reason }}
+    with: ${{ input }}

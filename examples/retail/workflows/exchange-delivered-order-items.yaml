@@ -26,10 +26,7 @@ steps:
 
   # An item named twice must have been bought twice.
   - id: bought
-    gate: >-
-      input.item_ids.all(id,
-        size(input.item_ids.filter(other, other == id))
-        <= size(steps.order.items.filter(line, line.item_id == id)))
+    gate: input.item_ids.all(id, input.item_ids.count(id) <= steps.order.items.map(line, line.item_id).count(id))
     refusal: Not all of those items are in this order.
 
   - id: paired
@@ -82,11 +79,7 @@ steps:
 
   - id: exchange
     call: exchange_delivered_order_items
-    with:
-      order_id: ${{ input.order_id }}
-      item_ids: ${{ input.item_ids }}
-      new_item_ids: ${{ input.new_item_ids }}
-      payment_method_id: ${{ input.payment_method_id }}
+    with: ${{ input }}
 
 output:
   price_difference: ${{ steps.extra }}

@@ -29,11 +29,4 @@ steps:
 
   - id: modify
     call: modify_pending_order_address
-    with:
-      order_id: ${{ input.order_id }}
-      address1: ${{ input.address1 }}
-      address2: ${{ input.address2 }}
-      city: ${{ input.city }}
-      state: ${{ input.state }}
-      country: ${{ input.country }}
-      zip: ${{ input.zip }}
+    with: ${{ input }}

@@ -51,6 +51,4 @@ steps:
 
   - id: modify
     call: modify_pending_order_payment
-    with:
-      order_id: ${{ input.order_id }}
-      payment_method_id: ${{ input.payment_method_id }}
+    with: ${{ input }}

@@ -25,11 +25,4 @@ steps:
 
   - id: modify
     call: modify_user_address
-    with:
-      user_id: ${{ input.user_id }}
-      address1: ${{ input.address1 }}
-      address2: ${{ input.address2 }}
-      city: ${{ input.city }}
-      state: ${{ input.state }}
-      country: ${{ input.country }}
-      zip: ${{ input.zip }}
+    with: ${{ input }}

@@ -3,18 +3,28 @@
 //! Afterwards a misspelt key has its right name, an unknown one is gone, and a value that is
 //! missing or of the wrong shape is a broken node. The loaders need not look for those faults.
 
-use super::{Section, Shape};
+use super::{ARGUMENTS, Section, Shape, WORKFLOW, whole_input};
 use crate::report::Report;
 use crate::rules::{missing_key, out_of_range, unavailable_key, unknown_key, wrong_value};
 use crate::yaml::{self, Body, Entry, Node};
 
-/// Parses the report's file. An empty one is a mapping with no keys.
 pub(crate) fn read(report: &mut Report, shape: &Shape) -> Node {
+    let root = parse(report);
+    conform(report, "this file", &root, shape)
+}
+
+pub(crate) fn read_workflow(report: &mut Report) -> Node {
+    let root = whole_input::write_out(&parse(report));
+    conform(report, "this file", &root, &WORKFLOW)
+}
+
+/// An empty file is a mapping with no keys.
+fn parse(report: &mut Report) -> Node {
     let mut root = yaml::parse(report);
     if root.is_blank() {
         root.body = Body::Map([].into());
     }
-    conform(report, "this file", &root, shape)
+    root
 }
 
 /// `name` is what a message calls the node.
@@ -36,6 +46,7 @@ fn conform(report: &mut Report, name: &str, node: &Node, shape: &Shape) -> Node 
         (Shape::Section(section) | Shape::NameOr(section), Body::Map(_)) => {
             Body::Map(conform_section(report, node, section).into())
         }
+        (Shape::StepArguments, _) => conform(report, name, node, &ARGUMENTS).body,
         (_, body) => body.clone(),
     })
 }

@@ -4,11 +4,12 @@ mod conform;
 mod schema;
 mod settings;
 mod tools;
+mod whole_input;
 mod workflow;
 
 use std::time::Duration;
 
-pub(crate) use conform::read;
+pub(crate) use conform::{read, read_workflow};
 pub use schema::{settings_schema, tools_schema, workflow_schema};
 pub(crate) use settings::SETTINGS;
 pub(crate) use tools::TOOLS;
@@ -37,6 +38,8 @@ pub(crate) enum Shape {
     Map(&'static Shape),
     Section(&'static Section),
     NameOr(&'static Section),
+    /// A step's `with`: a map, or `${{ input }}`.
+    StepArguments,
 }
 
 pub(crate) struct Section {

@@ -43,6 +43,9 @@ fn of_shape(shape: &Shape) -> Value {
         Shape::List(item) => json!({"type": "array", "items": of_shape(item)}),
         Shape::Map(value) => json!({"type": "object", "additionalProperties": of_shape(value)}),
         Shape::Section(section) => of_section(section),
+        Shape::StepArguments => {
+            json!({"type": ["object", "string"], "pattern": super::whole_input::PATTERN})
+        }
         Shape::NameOr(section) => json!({"anyOf": [of_shape(&Shape::Name), of_section(section)]}),
     }
 }

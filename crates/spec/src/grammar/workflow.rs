@@ -63,7 +63,11 @@ const STEP: Section = Section {
             "What the customer is told if the run is refused here. It may hold `${{ }}`.",
         ),
         optional("call", Shape::Name, "Calls this tool."),
-        optional("with", ARGUMENTS, "The call's arguments."),
+        optional(
+            "with",
+            Shape::StepArguments,
+            "The call's arguments. `${{ input }}` passes each field of the input under its own name.",
+        ),
         optional(
             "for_each",
             Shape::Expression,

@@ -7,7 +7,7 @@ use super::compiler::Compiler;
 use super::step::{self, step};
 use super::{Draft, Toolbox, caller_type, covers, every, graph, if_given, owned};
 use crate::expr::{Env, Member, Type};
-use crate::grammar::{self, WORKFLOW};
+use crate::grammar;
 use crate::report::Report;
 use crate::rules::{bad_name, missing_key, too_large, wrong_value};
 use crate::yaml::Node;
@@ -38,7 +38,7 @@ impl Names {
 }
 
 pub(crate) fn workflow<'a>(report: &mut Report, toolbox: &'a Toolbox) -> Draft<'a> {
-    let tree = grammar::read(report, &WORKFLOW);
+    let tree = grammar::read_workflow(report);
     check_heading(report, &tree);
     let nodes = too_large::check_steps(report, &tree);
     let ordered = graph::order(report, nodes.unwrap_or_default());

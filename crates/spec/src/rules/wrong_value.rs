@@ -46,7 +46,9 @@ pub(crate) fn check_shape(found: &mut Report, name: &str, node: &Node, shape: &S
             format!("{name} has no value"),
             "give it one, or remove it; in quotes, if it begins with `#`",
         ),
-        Shape::Map(_) if has_template => (format!("{name} must be {wanted}"), help),
+        Shape::Map(_) | Shape::StepArguments if has_template => {
+            (format!("{name} must be {wanted}"), help)
+        }
         _ if has_template => (
             format!("{name} cannot be computed"),
             "write its value out: `${{ }}` has no meaning here",
@@ -72,7 +74,7 @@ fn fits(node: &Node, shape: &Shape) -> bool {
         Shape::Choice(options) => node.text().is_some_and(|text| options.contains(&text)),
         Shape::Template | Shape::Schema => true,
         Shape::List(_) => matches!(node.body, Body::List(_)),
-        Shape::Map(_) | Shape::Section(_) => is_map,
+        Shape::Map(_) | Shape::Section(_) | Shape::StepArguments => is_map,
         Shape::NameOr(_) => is_map || is_name(),
     }
 }
@@ -101,7 +103,7 @@ fn expectation(node: &Node, shape: &Shape) -> (String, &'static str) {
         }
         Shape::List(_) if node.text().is_some() => ("a list", "put it between `[` and `]`"),
         Shape::List(_) => ("a list", "begin each entry with `- `"),
-        Shape::Map(_) | Shape::Section(_) => (
+        Shape::Map(_) | Shape::Section(_) | Shape::StepArguments => (
             "keys and values",
             "write each as `key: value` on a line of its own",
         ),

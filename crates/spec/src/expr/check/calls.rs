@@ -36,6 +36,9 @@ impl<'a> Checker<'a> {
                 self.comparison(node, (a, a_type), (b, b_type))
             }
             ("in", [a, b], [a_type, b_type]) => self.membership(node, (a, a_type), (b, b_type)),
+            ("count", [list, a], [list_type, a_type]) => {
+                self.membership(node, (a, a_type), (list, list_type))
+            }
             ("/", [a, _], _) if !truncated && types.iter().all(Type::is_integer) => {
                 self.integer_division(node, a)
             }
@@ -52,7 +55,7 @@ impl<'a> Checker<'a> {
             .chain(MacroKind::ALL.map(MacroKind::name))
             .chain(["has"]);
         let likely = match call.name.as_str() {
-            "len" | "length" | "count" => Some("size"),
+            "len" | "length" => Some("size"),
             "any" | "some" => Some("exists"),
             "every" => Some("all"),
             "lower" | "toLowerCase" => Some("lowerAscii"),

@@ -68,12 +68,18 @@ pub(super) fn order(args: &mut Args) -> Outcome<Ordering> {
 }
 
 /// Looks at every item, so that one of the wrong kind is an error wherever it stands.
+fn occurrences(wanted: &Val, list: &Val, meter: &mut Meter) -> Outcome<usize> {
+    list.items()
+        .map(|item| same(wanted, &item, 0, meter).map(usize::from))
+        .sum()
+}
+
 pub(super) fn is_in_list(args: &mut Args) -> Outcome {
-    let mut found = false;
-    for item in args.values[1].items() {
-        found |= same(&args.values[0], &item, 0, args.meter)?;
-    }
-    Ok(found.into())
+    Ok((occurrences(&args.values[0], &args.values[1], args.meter)? > 0).into())
+}
+
+pub(super) fn count(args: &mut Args) -> Outcome {
+    occurrences(&args.values[1], &args.values[0], args.meter).map(Val::integer)
 }
 
 /// The items of the one list, or else the arguments themselves, in order.

@@ -87,6 +87,7 @@ pub(super) static TABLE: &[Function] = &[
     row("size", &[LIST], integer, lists::size),
     row("size", &[Object], integer, lists::size),
     row("range", &[Number], |_| Type::list(Type::Integer), lists::range),
+    row("count", &[LIST, Any], integer, compare::count),
     row("distinct", &[LIST], same_list, compare::distinct),
     row("sort", &[ListOf(&Ordered)], same_list, compare::sort),
     row("flatten", &[ListOf(&LIST)], |t| same_list(&[item(t)]), lists::flatten),

@@ -41,6 +41,7 @@ fn arithmetic_is_exact_and_keeps_its_places() {
         input.amount - 11.85 - 18.35 => 0.00
         sum(input.items.map(i, i.price)) => 30.20
         sum([]) => 0
+        [[1, 2, 1.0].count(1), ['a'].count('b')] => [2,0]
         0.00 + 5 => 5.00
         12345678901234567.89 + .01 => 12345678901234567.90
         19.99 * 3 => 59.97
