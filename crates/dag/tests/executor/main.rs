@@ -1,0 +1,14 @@
+//! The executor alone: no disk, no network and no sleep. Every test also replays its own journal.
+#![cfg(test)]
+
+mod approvals;
+mod bench;
+mod dry_run;
+mod fresh_facts;
+mod interlock;
+mod locks;
+mod random;
+mod retry;
+mod steps;
+mod undo;
+mod writes;

@@ -1,0 +1,209 @@
+//! Random replies, restarts, votes and commands, judged by a backend that keeps its own ledger.
+
+use std::collections::BTreeMap;
+
+use interlock_core::{RunId, Value};
+use interlock_dag::shared::Turn;
+use interlock_dag::{Body, Reply, Request, Resolution, Status, Verdict};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::bench::*;
+use crate::undo::{HOLD, LINES};
+
+const LIMIT: &str = "\n- { id: budget, limit: { per: all, max: 9 } }";
+
+fn workflows() -> [String; 4] {
+    let branch = [
+        "\n- { id: side, needs: [owner], approval: { role: finance, expires: 5h } }",
+        &call("aside", "unkeyed", ""),
+    ]
+    .concat();
+    [
+        [ORDER, LIMIT, &call("tell", "tell", ""), REVIEW, PAY].concat(),
+        [
+            ORDER,
+            HOLD,
+            LINES,
+            &call("last", "unkeyed", ""),
+            &call("tell", "tell", ""),
+        ]
+        .concat(),
+        [ORDER, LIMIT, HOLD, &call("probed", "probed", ""), &branch].concat(),
+        [
+            ORDER,
+            REVIEW,
+            LINES,
+            PAY,
+            &branch,
+            &call("join", "risk", "needs: [pay, aside]"),
+        ]
+        .concat(),
+    ]
+}
+
+struct World {
+    bench: Bench,
+    /// How often each write has taken effect, by its key.
+    ledger: BTreeMap<String, u32>,
+}
+
+impl World {
+    fn take_effect(&mut self, request: &Request) {
+        let Some(terms) = &request.write else { return };
+        let honours_keys = !matches!(request.tool.name.as_str(), "unkeyed" | "probed");
+        let count = self.ledger.entry(terms.key.clone()).or_default();
+        *count = if honours_keys { 1 } else { *count + 1 };
+        if request.tool.name == "probed" {
+            self.bench.order = r#"{"owner": "u1", "left": 0}"#;
+        }
+    }
+
+    fn answer(&mut self, request: Request, fault: u8) {
+        if matches!(fault, 0..=7) {
+            self.take_effect(&request);
+        }
+        let reply = match fault {
+            0..=6 => self.bench.usual_reply(&request),
+            7 | 8 => lost(),
+            9 => answered(400, ""),
+            10 => Reply::NotSent {
+                cause: "refused".into(),
+            },
+            _ => Reply::Answered {
+                status: 429,
+                body: Body::Empty,
+                retry_at: Some(self.bench.now + seconds(100)),
+            },
+        };
+        self.bench.reply_to(request, reply);
+    }
+
+    /// A truthful operator, who looks in the ledger.
+    fn resolve(&mut self) {
+        let Some(doubt) = self.bench.run.view().in_doubt else {
+            return;
+        };
+        let result: Value = json(r#"{"receipt": "r1"}"#);
+        let landed = self.ledger.contains_key(&doubt.key);
+        self.bench
+            .resolve(if landed {
+                Resolution::Applied { result }
+            } else {
+                Resolution::NotApplied
+            })
+            .unwrap();
+    }
+
+    fn vote(&mut self, verdict: Verdict) {
+        if let Some(card) = self.bench.run.view().approvals.pop() {
+            drop(self.bench.vote(&card, person("ann", "finance"), verdict));
+        }
+    }
+
+    fn act(&mut self, action: u8, choice: u8) {
+        let requests = self.bench.requests();
+        let request = requests
+            .get(usize::from(choice) % requests.len().max(1))
+            .cloned();
+        match (action, request) {
+            (0..=19, Some(request)) => self.answer(request, choice),
+            (0..=9, None)
+                if self.bench.run.deadline().is_some() && !self.bench.run.has_open_approval() =>
+            {
+                _ = self.bench.wake_at_deadline()
+            }
+            (0..=20, _) => self.vote(Verdict::Approve),
+            (21, request) => {
+                request
+                    .iter()
+                    .filter(|_| choice.is_multiple_of(2))
+                    .for_each(|request| self.take_effect(request));
+                self.bench.restart_after(seconds(u64::from(choice) * 400));
+            }
+            (22, _) => self.resolve(),
+            (23, _) => drop(self.bench.retry()),
+            (24, _) if choice == 0 => drop(self.bench.cancel()),
+            (24, _) if choice == 1 => self.vote(Verdict::Reject),
+            _ => {
+                let behind = choice
+                    .is_multiple_of(3)
+                    .then(|| RunId::new(self.bench.now, [2; 10]));
+                self.bench.turn = Turn {
+                    behind,
+                    stalled: choice.is_multiple_of(2),
+                    ..Turn::default()
+                };
+                self.bench.wake_after(seconds(1));
+            }
+        }
+    }
+
+    fn check(&self) {
+        let (run, requests) = (&self.bench.run, self.bench.requests());
+        assert!(
+            self.ledger.values().all(|count| *count == 1),
+            "a write landed twice"
+        );
+        let writes = requests
+            .iter()
+            .filter(|request| request.write.is_some())
+            .count();
+        assert!(
+            writes == 0
+                || (writes == 1 && !run.locks().is_empty() && run.queued_behind().is_none())
+        );
+        assert!(
+            run.deadline()
+                .is_none_or(|deadline| deadline > run.updated_at()),
+            "a timer is due that did not fire"
+        );
+        match run.status() {
+            Status::Running => assert!(
+                !requests.is_empty() || run.deadline().is_some(),
+                "it is stuck"
+            ),
+            Status::Waiting => assert!(
+                requests.is_empty() && run.deadline().is_some(),
+                "it waits for ever"
+            ),
+            Status::InDoubt => assert!(!run.locks().is_empty()),
+            Status::Completed | Status::Refused | Status::Failed | Status::Cancelled => {
+                assert!(requests.is_empty() && run.locks().is_empty());
+                assert_eq!(
+                    self.bench.count("write_landed"),
+                    self.ledger.len(),
+                    "the journal and the ledger differ"
+                );
+                assert_eq!(
+                    self.bench.count("budget_held"),
+                    self.bench.count("budget_spent") + self.bench.count("budget_returned")
+                );
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_write_lands_twice_and_every_run_can_be_brought_to_an_end(
+        workflow in 0..4usize,
+        script in prop::collection::vec((0..26u8, 0..12u8), 0..80),
+    ) {
+        let mut world = World { bench: Bench::start(&[&workflows()[workflow]], 250), ledger: BTreeMap::new() };
+        for (action, choice) in script {
+            world.act(action, choice);
+            world.check();
+        }
+        for action in [25, 0, 22, 20].into_iter().cycle().take(240) {
+            if world.bench.run.status().has_ended() {
+                break;
+            }
+            world.act(action, 1);
+            world.check();
+        }
+        prop_assert!(world.bench.run.status().has_ended(), "{}", world.bench.outcome());
+    }
+}

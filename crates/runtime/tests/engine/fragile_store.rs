@@ -1,0 +1,116 @@
+//! A store that stops at a chosen moment, and then gives back what a disk would have kept.
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use interlock_store::{Commit, Entry, MemoryStore, Store, StoreError};
+
+#[derive(Default)]
+pub struct FragileStore {
+    inner: MemoryStore,
+    log: Mutex<Log>,
+    at_each_sync: Option<Box<dyn Fn() + Send + Sync>>,
+}
+
+#[derive(Default)]
+struct Log {
+    commits: Vec<Commit>,
+    synced: usize,
+    syncs: usize,
+    changes_left: Option<usize>,
+    stopped: bool,
+}
+
+impl FragileStore {
+    /// Lets this many appends and syncs through, and fails from the next.
+    pub fn stopping_after(changes: usize) -> Arc<Self> {
+        let store = Self::default();
+        store.log.lock().unwrap().changes_left = Some(changes);
+        Arc::new(store)
+    }
+
+    pub fn calling_at_each_sync(hook: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self {
+            at_each_sync: Some(Box::new(hook)),
+            ..Self::default()
+        })
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.log.lock().unwrap().stopped
+    }
+
+    pub fn syncs(&self) -> usize {
+        self.log.lock().unwrap().syncs
+    }
+
+    pub async fn after_crash(&self, keeps_unsynced: bool) -> Arc<dyn Store> {
+        let commits = {
+            let log = self.log.lock().unwrap();
+            log.commits[..if keeps_unsynced {
+                log.commits.len()
+            } else {
+                log.synced
+            }]
+                .to_vec()
+        };
+        let store = MemoryStore::new();
+        for commit in commits {
+            store
+                .append(Commit {
+                    expect: Vec::new(),
+                    ..commit
+                })
+                .await
+                .unwrap();
+        }
+        Arc::new(store)
+    }
+
+    fn admit_change(&self) -> Result<(), StoreError> {
+        let mut log = self.log.lock().unwrap();
+        log.stopped |= log.changes_left == Some(0);
+        log.changes_left = log.changes_left.map(|left| left.saturating_sub(1));
+        let full = || StoreError::Io {
+            path: "journal".into(),
+            cause: std::io::ErrorKind::StorageFull.into(),
+        };
+        if log.stopped { Err(full()) } else { Ok(()) }
+    }
+}
+
+#[async_trait]
+impl Store for FragileStore {
+    async fn append(&self, commit: Commit) -> Result<(), StoreError> {
+        self.admit_change()?;
+        self.inner.append(commit.clone()).await?;
+        self.log.lock().unwrap().commits.push(commit);
+        Ok(())
+    }
+
+    async fn sync(&self) -> Result<(), StoreError> {
+        self.admit_change()?;
+        let mut log = self.log.lock().unwrap();
+        log.syncs += usize::from(log.synced < log.commits.len());
+        log.synced = log.commits.len();
+        self.at_each_sync.iter().for_each(|hook| hook());
+        Ok(())
+    }
+
+    async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.inner.read(stream).await
+    }
+
+    async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {
+        self.inner.get(key).await
+    }
+
+    async fn scan(
+        &self,
+        prefix: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<(String, Entry)>, StoreError> {
+        self.inner.scan(prefix, after, limit).await
+    }
+}
