@@ -139,8 +139,8 @@ impl Run {
         self.locks.queued_at.and(self.locks.turn.behind)
     }
 
-    pub fn has_written(&self) -> bool {
-        self.write.is_some() || !self.landed.is_empty()
+    pub fn has_unsettled_write(&self) -> bool {
+        self.write.is_some()
     }
 
     pub fn has_open_approval(&self) -> bool {

@@ -35,6 +35,12 @@ impl Driver {
     }
 
     async fn try_commit(&mut self, input: Input) -> Result<(), Error> {
+        // With its backend missing, an unsettled write would look as if it had moved.
+        if self.run.has_unsettled_write()
+            && (self.run.status() != Status::InDoubt || matches!(input, Input::Retry { .. }))
+        {
+            self.check_backends()?;
+        }
         let context = self.context.clone();
         let mut draft = Draft {
             run: self.run.clone(),
@@ -60,10 +66,8 @@ impl Driver {
             return Ok(());
         }
         let is_new = self.chain.length() == 0;
-        if !self.backends_checked && has_work(&draft.run) {
-            needs::backends(draft.run.plan(), is_new)
-                .try_for_each(|backend| context.backends.check(backend))?;
-            self.backends_checked = true;
+        if has_work(&draft.run) {
+            self.check_backends()?;
         }
         if let Some((key, request)) = self.request_key.as_ref().filter(|_| is_new) {
             draft.keys.claim_request(key, request).await?;
@@ -75,6 +79,15 @@ impl Driver {
         };
         draft.keys.reindex(indexed, keys::indexes(&draft.run))?;
         self.append(draft, moment.now).await
+    }
+
+    fn check_backends(&mut self) -> Result<(), Error> {
+        if !self.backends_checked {
+            needs::backends(self.run.plan(), self.chain.length() == 0)
+                .try_for_each(|backend| self.context.backends.check(backend))?;
+            self.backends_checked = true;
+        }
+        Ok(())
     }
 
     async fn append(&mut self, draft: Draft<'_>, now: Time) -> Result<(), Error> {

@@ -30,8 +30,8 @@ pub(super) async fn read(
     let retry_at = retry_after.and_then(|text| retry_time(text, clock.now()));
     let status = response.status();
     let body = match bytes_of(&mut response).await {
-        // Half a reply is a lost reply, which can be asked for again.
-        Err(error) if status.is_success() => {
+        // Half a reply can be asked for again. But a write's 2xx must never be forgotten.
+        Err(error) if status.is_success() && tool.write_rules().is_none() => {
             return Reply::Lost {
                 cause: backend.describe(error),
             };

@@ -224,7 +224,17 @@ async fn an_oversized_or_malformed_reply_fails_a_read_cleanly_and_leaves_a_write
 }
 
 #[tokio::test]
-async fn a_reply_cut_short_is_asked_for_again() {
+async fn a_reply_cut_short_is_asked_for_again_by_a_read_and_kept_as_a_2xx_by_a_write() {
+    let wire = Wire::new(CHANGE, &[named().replace("\"n\"}", "")]).await;
+    assert!(
+        wire.run("a")
+            .await
+            .in_doubt
+            .unwrap()
+            .cause
+            .contains("answered 200")
+    );
+
     let wire = Wire::new(LOOK, &[named().replace("\"n\"}", ""), named()]).await;
     assert_eq!(wire.run("a").await.status, Status::Completed);
 }
@@ -276,4 +286,31 @@ async fn a_missing_variable_turns_a_command_away_and_loses_nothing() {
         json("null")
     );
     assert_eq!(wire.server.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_missing_variable_is_not_taken_for_a_backend_that_moved() {
+    let mut wire = Wire::new(
+        CHANGE,
+        &[response(500, "", ""), response(500, "", ""), named()],
+    )
+    .await;
+    wire.sources.tools.as_mut().unwrap().text +=
+        "\n  idempotency: { header: Idempotency-Key, lifetime: 1h }";
+    let run = wire.run("a").await;
+    let resumed = wire.engine(None).await.resume().await.unwrap();
+    assert!(
+        resumed[0]
+            .error
+            .as_ref()
+            .unwrap()
+            .to_string()
+            .ends_with("variable TOKEN")
+    );
+    let engine = wire.engine(Some(TOKEN)).await;
+    engine.resume().await.unwrap();
+    assert_eq!(
+        engine.journal().run(run.id).await.unwrap().status,
+        Status::Completed
+    );
 }
