@@ -11,8 +11,11 @@ input:
     additionalProperties: false
     required: [recipient, street, city, region, postal_code, country]
     properties:
-      # A letter or digit of any script, and no control characters.
-      recipient: &text { type: string, maxLength: 120, pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$' }
+      recipient: &text
+        description: Text with a letter or digit of any script, and no control characters.
+        type: string
+        maxLength: 120
+        pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
       street: *text
       city: *text
       region: *text
@@ -26,10 +29,10 @@ steps:
       order_id: ${{ input.order_id }}
     refusal: We could not find that order.
 
-  # The same words as above, so that a stranger cannot tell which orders exist.
+  # Refused just as a missing order is, so that a stranger cannot tell which orders exist.
   - id: owner
     gate: steps.order.customer_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: unshipped
     gate: steps.order.status == 'pending'

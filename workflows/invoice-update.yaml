@@ -10,8 +10,11 @@ input:
     additionalProperties: false
     required: [title]
     properties:
-      # A letter or digit of any script, and no control characters.
-      title: { type: string, maxLength: 120, pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$' }
+      title:
+        description: Text with a letter or digit of any script, and no control characters.
+        type: string
+        maxLength: 120
+        pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
       tax_id: { type: string, pattern: "^[0-9A-Z][0-9A-Z-]{7,19}$" }
 
 steps:
@@ -21,10 +24,10 @@ steps:
       order_id: ${{ input.order_id }}
     refusal: We could not find that order.
 
-  # The same words as above, so that a stranger cannot tell which orders exist.
+  # Refused just as a missing order is, so that a stranger cannot tell which orders exist.
   - id: owner
     gate: steps.order.customer_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: billed
     gate: steps.order.status != 'cancelled' && steps.order.refunded < steps.order.paid

@@ -18,10 +18,10 @@ steps:
       order_id: ${{ input.order_id }}
     refusal: We could not find that order.
 
-  # The same words as above, so that a stranger cannot tell which orders exist.
+  # Refused just as a missing order is, so that a stranger cannot tell which orders exist.
   - id: owner
     gate: steps.order.customer_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: refundable
     let: steps.order.paid - steps.order.refunded

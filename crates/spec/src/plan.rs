@@ -37,6 +37,8 @@ pub struct Step {
     pub ancestors: FixedBitSet,
     pub condition: Option<Expr>,
     pub refusal: Option<Template>,
+    /// On a gate: the earlier call whose rejection its refusal passes for.
+    pub refuse_as: Option<String>,
     pub kind: StepKind,
     /// Whether any expression in the workflow needs this step's result, beyond `has(steps.ID)`.
     pub result_is_used: bool,

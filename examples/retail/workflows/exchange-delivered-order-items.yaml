@@ -18,7 +18,7 @@ steps:
 
   - id: owner
     gate: steps.order.user_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: delivered
     gate: steps.order.status == 'delivered'

@@ -18,7 +18,7 @@ steps:
 
   - id: owner
     gate: steps.order.user_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: pending
     gate: steps.order.status == 'pending'

@@ -5,7 +5,11 @@ description: Change the customer's own default address.
 
 input:
   user_id: { type: string, minLength: 1, maxLength: 64 }
-  address1: &not-blank { type: string, maxLength: 200, pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$' }
+  address1: &not-blank
+    description: Text with a letter or digit of any script, and no control characters.
+    type: string
+    maxLength: 200
+    pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
   address2: { type: string, maxLength: 200, pattern: '^\P{C}*$' }
   city: *not-blank
   state: *not-blank
@@ -21,7 +25,7 @@ steps:
 
   - id: owner
     gate: steps.user.user_id == caller.subject
-    refusal: We could not find that account.
+    refuse_as: user
 
   - id: modify
     call: modify_user_address

@@ -18,7 +18,7 @@ steps:
   # `caller.subject` is the customer that --subject names.
   - id: owner
     gate: steps.order.customer_id == caller.subject
-    refusal: We could not find that order.
+    refuse_as: order
 
   - id: completed
     gate: steps.order.status == 'completed'

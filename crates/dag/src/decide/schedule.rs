@@ -6,7 +6,7 @@ use interlock_spec::{StepIndex, StepKind};
 use super::{Decider, Flow, Halt};
 use crate::shared::Question;
 use crate::state::{Phase, StepState};
-use crate::{Event, ReasonKind, Status, Wait};
+use crate::{Event, Status, Wait};
 
 impl Decider<'_> {
     pub(super) fn advance(&mut self, heard: Flow) -> Option<Question> {
@@ -101,15 +101,7 @@ impl Decider<'_> {
                 .hold_step_limit(&step.id, limit)
                 .map(|()| true.into())?,
             StepKind::Gate(gate) if self.test(&step.id, gate)? => true.into(),
-            StepKind::Gate(gate) => {
-                let detail = format!("`{}` is false", gate.source());
-                return Err(self.refuse(
-                    ReasonKind::Gate,
-                    &step.id,
-                    "This request is not allowed.",
-                    Some(detail),
-                ));
-            }
+            StepKind::Gate(gate) => return Err(self.refuse_at_gate(step, gate)),
         };
         self.emit(Event::StepDone {
             step: step.id.clone(),

@@ -1,7 +1,7 @@
 //! Stopping short, and ending.
 
 use interlock_core::Value;
-use interlock_spec::Template;
+use interlock_spec::{Expr, Step, Template};
 
 use super::{Decider, Halt};
 use crate::state::UndoState;
@@ -71,6 +71,15 @@ impl<'a> Decider<'a> {
             None | Some(Err(Halt::Unknown)) => refusal(kind, step, plain.to_owned(), detail),
             Some(Err(halt)) => halt,
         }
+    }
+
+    pub(super) fn refuse_at_gate(&self, step: &Step, gate: &Expr) -> Halt {
+        let (kind, reported) = match &step.refuse_as {
+            Some(call) => (ReasonKind::Tool, call),
+            None => (ReasonKind::Gate, &step.id),
+        };
+        let detail = format!("`{}` is false at `{}`", gate.source(), step.id);
+        self.refuse(kind, reported, "This request is not allowed.", Some(detail))
     }
 
     /// The first reason stands. A later one matters only if it is an undo's.

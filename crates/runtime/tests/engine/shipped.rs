@@ -33,10 +33,8 @@ async fn a_strangers_order_cannot_be_told_from_a_missing_one() {
             invoice(order),
         ] {
             let run = rig.run(request).await;
-            assert_eq!(
-                (run.status, run.reason.unwrap().message),
-                (Status::Refused, "We could not find that order.".into())
-            );
+            assert_eq!(outcome(&run), "refused tool order");
+            assert_eq!(run.reason.unwrap().message, "We could not find that order.");
         }
     }
     assert!(
@@ -97,7 +95,10 @@ async fn only_a_whole_address_and_nothing_else_is_input() {
             .await
             .unwrap_err()
             .to_string();
-        assert!(error.contains(&format!("`{field}`")), "{error}");
+        assert!(
+            error.contains(&format!("`{field}`")) && !error.contains("pattern"),
+            "{error}"
+        );
     }
 }
 

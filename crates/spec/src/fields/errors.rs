@@ -111,6 +111,13 @@ pub(super) fn validate(schema: &Schema, name: &str, value: &Value, keys: Keys) -
                         .map(|name| unknown(&path, name, siblings(&error, schema))),
                 );
             }
+            // Few people can read a pattern, so its description is given where it has one.
+            Kind::Pattern { .. }
+                if let Some(words) =
+                    beside(&error, schema, "description").and_then(|found| found.as_str()) =>
+            {
+                faults.add(|| fault(&path, format!("is not well formed: {words}")))
+            }
             kind => faults.add(|| fault(&path, problem(kind, found))),
         }
     }
@@ -141,17 +148,18 @@ fn locate<'a>(
     (path, value)
 }
 
-/// The names under the `properties` beside the keyword that failed.
+/// A keyword that stands beside the one that failed.
+fn beside<'a>(
+    error: &ValidationError,
+    schema: &'a Schema,
+    keyword: &str,
+) -> Option<&'a serde_json::Value> {
+    let (parent, _) = error.schema_path().as_str().rsplit_once('/')?;
+    schema.document.pointer(parent)?.get(keyword)
+}
+
 fn siblings<'a>(error: &ValidationError, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
-    let (parent, _) = error
-        .schema_path()
-        .as_str()
-        .rsplit_once('/')
-        .unwrap_or_default();
-    let properties = schema
-        .document
-        .pointer(parent)
-        .and_then(|parent| parent["properties"].as_object());
+    let properties = beside(error, schema, "properties").and_then(|found| found.as_object());
     properties
         .into_iter()
         .flat_map(|properties| properties.keys().map(String::as_str))

@@ -93,6 +93,11 @@ const STEP: Section = Section {
             Shape::Expression,
             "Refuses the run unless this is true.",
         ),
+        optional(
+            "refuse_as",
+            Shape::Name,
+            "Reports this gate's refusal as the rejection of that earlier call, so that the caller cannot tell them apart.",
+        ),
         optional("let", Shape::Expression, "Names a value."),
         optional(
             "limit",

@@ -87,6 +87,7 @@ impl Draft<'_> {
                 ancestors: step.position.ancestors,
                 condition: step.condition,
                 refusal: step.refusal,
+                refuse_as: owned(step.node.text_of("refuse_as")),
                 kind: step.kind?,
                 result_is_used: used.contains(at),
             })

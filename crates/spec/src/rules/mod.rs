@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod bad_name;
 pub(crate) mod bad_schema;
+mod bad_stand_in;
 pub(crate) mod cycle;
 mod different_arguments;
 pub(crate) mod expression_syntax;
@@ -103,6 +104,7 @@ pub(crate) const RULES: &[Rule] = &[
     cycle::RULE,
     not_an_ancestor::RULE,
     maybe_skipped::RULE,
+    bad_stand_in::RULE,
     missing_read::RULE,
     different_arguments::RULE,
     skippable_read::RULE,
@@ -118,6 +120,7 @@ pub(crate) const RULES: &[Rule] = &[
 pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
     not_an_ancestor::check(report, draft);
     maybe_skipped::check(report, draft);
+    bad_stand_in::check(report, draft);
     let searches = reads::search(draft);
     for search in &searches {
         missing_read::check(report, draft, search);

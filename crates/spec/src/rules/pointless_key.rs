@@ -57,6 +57,12 @@ pub(crate) fn check_requirement(report: &mut Report, entry: &Node) {
 }
 
 pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
+    if !step.has("gate") {
+        refuse(report, step, &["refuse_as"], "without `gate`", RULE.mend);
+    } else if step.has("refuse_as") {
+        let help = "remove it: the customer is told the `refusal` of the call named there";
+        refuse(report, step, &["refusal"], "beside `refuse_as`", help);
+    }
     let kinds = ["gate", "let", "limit", "approval"];
     if step.has("call") {
         check_call(report, step, toolbox);
