@@ -4,6 +4,7 @@
 mod durability;
 mod fragile_store;
 mod http;
+mod released;
 mod requests;
 mod rig;
 mod scripted;
