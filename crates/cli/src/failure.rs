@@ -45,6 +45,7 @@ impl Failure {
     fn exit(&self) -> Exit {
         match self {
             Self::Engine(error) if error.is_the_callers() => Exit::Usage,
+            Self::Engine(Error::CutOffAfterWrite { .. }) => Exit::InDoubt,
             Self::OpeningStore(StoreError::NotAStore { .. } | StoreError::NotAFolder { .. })
             | Self::Usage(_) => Exit::Usage,
             Self::Engine(_) | Self::OpeningStore(_) | Self::Io { .. } | Self::Demo(_) => {

@@ -8,6 +8,9 @@ use interlock_spec::Tool;
 use crate::state::Phase;
 use crate::{CallId, Run};
 
+/// Reads and notifications of one run. The oldest go first.
+const MAX_PARALLEL_CALLS: usize = 16;
+
 #[derive(Clone, Debug)]
 pub enum Effect {
     /// Send this once, and report with `Input::Reply`. Give it up if it is no longer listed.
@@ -22,6 +25,8 @@ pub struct Request {
     pub tool: Arc<Tool>,
     pub args: Value,
     pub not_before: Time,
+    /// Whether any expression can come to read the reply.
+    pub result_is_used: bool,
     pub write: Option<WriteTerms>,
 }
 
@@ -37,11 +42,13 @@ pub fn pending(run: &Run) -> Vec<Effect> {
         .calls
         .iter()
         .filter(|(_, call)| run.is_soon(call.not_before))
+        .take(MAX_PARALLEL_CALLS)
         .map(|(id, call)| Request {
             call: *id,
             tool: call.tool.clone(),
             args: call.args.clone(),
             not_before: call.not_before,
+            result_is_used: !call.tool.is_notify() || run.result_is_used(&call.site),
             write: None,
         });
     let write = run.write.as_ref().and_then(|write| match write.phase {
@@ -50,6 +57,7 @@ pub fn pending(run: &Run) -> Vec<Effect> {
             tool: write.tool.clone(),
             args: write.args.clone(),
             not_before: Time::default(),
+            result_is_used: run.result_is_used(&write.site),
             write: Some(WriteTerms {
                 key: write.key.clone(),
                 send_by: write.send_by,

@@ -34,6 +34,10 @@ pub enum Error {
 
     #[error("the store has stopped, so nothing more is sent: {0}")]
     Store(Arc<StoreError>),
+    #[error(
+        "run {run} has made a write, or may have, and was cut off there. Do not start it anew: `interlock resume` goes on with it once this is mended: {cause}"
+    )]
+    CutOffAfterWrite { run: RunId, cause: Arc<StoreError> },
     #[error("the store holds something that cannot be read: {0}")]
     Unreadable(String),
     #[error("run {0} lost its driver; `interlock resume` takes it up again")]
@@ -45,7 +49,10 @@ impl Error {
     pub fn is_the_callers(&self) -> bool {
         !matches!(
             self,
-            Self::Store(_) | Self::Unreadable(_) | Self::DriverLost(_)
+            Self::Store(_)
+                | Self::CutOffAfterWrite { .. }
+                | Self::Unreadable(_)
+                | Self::DriverLost(_)
         )
     }
 

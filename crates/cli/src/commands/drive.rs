@@ -6,7 +6,7 @@ use interlock_runtime::{Engine, Error, Host};
 
 use super::{Context, Outcome, check};
 use crate::failure::Failure;
-use crate::print;
+use crate::print::{self, Page};
 
 /// An engine for runs that exist already.
 pub async fn open(context: &Context) -> Result<Engine, Failure> {
@@ -27,10 +27,20 @@ pub async fn finish(
     drop(engine);
     let history = match history {
         Ok(history) => history,
-        Err(unreadable) => return Err(answer.err().unwrap_or(unreadable).into()),
+        // The store has stopped since the run came to rest, and its answer still holds.
+        Err(unreadable) => {
+            let run = answer?;
+            tracing::warn!("{unreadable}");
+            context.print(&run, || Page::of_line(print::rows::run(&run)))?;
+            return Ok(run.status.into());
+        }
     };
     let run = history.run.view();
-    context.print(&run, || print::run::summary(&history, &context.occasion()))?;
+    // Whatever became of the printing, the exit code must tell a script whether the run wrote.
+    if let Err(failure) = context.print(&run, || print::run::summary(&history, &context.occasion()))
+    {
+        failure.report();
+    }
     answer?;
     Ok(run.status.into())
 }

@@ -4,7 +4,7 @@ use interlock_core::RunId;
 use interlock_dag::RunView;
 use interlock_runtime::RunFilter;
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, without_expired};
 use crate::args::ListArgs;
 use crate::exit::Exit;
 use crate::failure::Failure;
@@ -38,7 +38,7 @@ impl<'a> Pages<'a> {
         let runs = journal.runs(self.filter, self.after, PAGE_RUNS).await?;
         self.after = runs.last().map(|run| run.id);
         self.at_end = runs.len() < PAGE_RUNS;
-        Ok(Some(runs))
+        Ok(Some(runs.into_iter().map(without_expired).collect()))
     }
 }
 

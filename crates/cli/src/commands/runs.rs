@@ -5,7 +5,7 @@ use interlock_dag::{Event, Resolution, RunView};
 use interlock_runtime::{Engine, Error};
 use serde::Serialize;
 
-use super::{Context, Outcome, drive, list};
+use super::{Context, Outcome, drive, list, without_expired};
 use crate::args::{Remark, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
 use crate::json_argument;
@@ -61,7 +61,7 @@ async fn resolve(context: &Context, args: ResolveArgs) -> Outcome {
 
 async fn show(context: &Context, id: RunId) -> Outcome {
     let history = context.folders.journal()?.history(id).await?;
-    context.print(&history.run.view(), || {
+    context.print(&without_expired(history.run.view()), || {
         print::run::with_timeline(&history, &context.occasion())
     })
 }

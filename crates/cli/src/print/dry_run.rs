@@ -44,6 +44,6 @@ fn simulated(page: &mut Page, write: &SimulatedWrite) {
         page.line(format!("  (known only in a real run: {unknown})"));
     }
     if !write.checked {
-        page.line("  (not checked against its `requires`: that takes a real run)");
+        page.line("  (not checked against the reads that it requires: that takes a real run)");
     }
 }

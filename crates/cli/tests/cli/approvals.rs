@@ -4,6 +4,7 @@ use std::fs;
 
 use insta::assert_snapshot;
 use interlock_shop::Action;
+use serde_json::{Value, json};
 
 use crate::desk::{Desk, approve, change_address, refund, text, wait_until};
 
@@ -98,18 +99,21 @@ fn the_card_that_expires_first_is_listed_first() {
 }
 
 /// A run whose card expired while no process was there to see it.
-fn overdue() -> Desk {
+fn overdue() -> (Desk, Value) {
     let desk = Desk::new();
     desk.edit("workflows/refund.yaml", "expires: 72h", "expires: 1s");
-    desk.cli(&refund("o-1006", "250")).exits(4);
+    let asked = desk
+        .cli(&format!("{} --json", refund("o-1006", "250")))
+        .exits(4)
+        .json();
     wait_until(|| desk.cli("approvals list --json").items().is_empty());
     assert_eq!(desk.only_run()["status"], "waiting");
-    desk
+    (desk, asked)
 }
 
 #[test]
 fn a_passed_deadline_is_shown_with_the_command_that_fires_it() {
-    let desk = overdue();
+    let (desk, _) = overdue();
     let shown = desk.cli(&format!("runs show {}", text(&desk.only_run()["id"])));
     assert!(shown.out.contains("deadline passed"), "{}", shown.out);
     assert_eq!(shown.hints(), ["interlock resume"]);
@@ -119,7 +123,7 @@ fn a_passed_deadline_is_shown_with_the_command_that_fires_it() {
 
 #[test]
 fn a_new_run_fires_passed_deadlines_and_a_dry_run_does_not() {
-    let desk = overdue();
+    let (desk, _) = overdue();
     desk.cli(&format!("{} --dry-run", refund("o-1005", "5")))
         .exits(0);
     assert_eq!(desk.only_run()["status"], "waiting");
@@ -129,8 +133,9 @@ fn a_new_run_fires_passed_deadlines_and_a_dry_run_does_not() {
 
 #[test]
 fn a_late_vote_prints_the_run_as_it_ended() {
-    let desk = overdue();
-    let vote = approve(&desk.only_run());
+    let (desk, asked) = overdue();
+    assert_eq!(desk.only_run()["approvals"], json!([]));
+    let vote = approve(&asked);
     let said = desk
         .cli(&format!("{vote} --json"))
         .exits(2)

@@ -18,7 +18,7 @@ impl Run {
             prepared: prepared.clone(),
             result: None,
         });
-        self.steps[index] = StepState::Calling(items.collect());
+        self.steps[index] = StepState::Calling(items.map(Arc::new).collect());
         self.make_calls(index);
         self.finish_if_answered(index);
     }
@@ -30,14 +30,19 @@ impl Run {
         let Some(tool) = call.map(|call| call.tool.clone()) else {
             return;
         };
-        let unanswered: Vec<Item> = self
+        let unanswered: Vec<Arc<Item>> = self
             .items(index)
             .iter()
             .filter(|item| item.result.is_none())
             .cloned()
             .collect();
         for item in unanswered {
-            self.add_call(item.site, Purpose::Step, tool.clone(), item.prepared.args);
+            self.add_call(
+                item.site.clone(),
+                Purpose::Step,
+                tool.clone(),
+                item.prepared.args.clone(),
+            );
         }
     }
 
@@ -73,7 +78,7 @@ impl Run {
             body: Value::Null,
         };
         let id = self.next_call_id();
-        self.calls.insert(id, call);
+        self.calls.insert(id, Arc::new(call));
     }
 
     pub(super) fn next_call_id(&mut self) -> CallId {
@@ -82,20 +87,24 @@ impl Run {
     }
 
     pub(super) fn retry_call(&mut self, id: CallId, at: Time) {
-        let Some(call) = self.calls.remove(&id) else {
+        let Some(call) = self.take_call(id) else {
             return;
         };
         self.long_retries += u32::from(!self.is_soon(at));
         let id = self.next_call_id();
         self.calls.insert(
             id,
-            Call {
+            Arc::new(Call {
                 attempt: call.attempt + 1,
                 not_before: at,
                 body: Value::Null,
                 ..call
-            },
+            }),
         );
+    }
+
+    fn take_call(&mut self, id: CallId) -> Option<Call> {
+        self.calls.remove(&id).map(Arc::unwrap_or_clone)
     }
 
     pub(super) fn keep_body(&mut self, id: CallId, reply: &Reply) {
@@ -107,7 +116,7 @@ impl Run {
             },
         ) = (self.calls.get_mut(&id), reply)
         {
-            call.body = body.clone();
+            Arc::make_mut(call).body = body.clone();
         }
     }
 
@@ -120,7 +129,7 @@ impl Run {
             epoch,
             body: mut result,
             ..
-        }) = self.calls.remove(&id)
+        }) = self.take_call(id)
         else {
             return;
         };
@@ -135,15 +144,16 @@ impl Run {
             Purpose::Recheck(read) => read,
             Purpose::Probe => return,
         };
-        if !tool.is_notify() {
+        if let Some(index) = self.index_of(&read.step).filter(|_| !tool.is_notify()) {
             self.facts.insert(
-                read,
-                Fact {
+                (index, read.item),
+                Arc::new(Fact {
+                    site: read,
                     tool,
                     args,
                     result,
                     epoch,
-                },
+                }),
             );
         }
     }
@@ -155,7 +165,7 @@ impl Run {
         if let StepState::Calling(items) = &mut self.steps[index]
             && let Some(item) = items.get_mut(site.item.unwrap_or(0))
         {
-            item.result = Some(result.clone());
+            Arc::make_mut(item).result = Some(result.clone());
             self.finish_if_answered(index);
         }
     }

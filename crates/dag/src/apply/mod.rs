@@ -128,7 +128,9 @@ impl Run {
 
     fn count_attempts_afresh(&mut self) {
         self.write_attempts.clear();
-        self.calls.values_mut().for_each(|call| call.attempt = 1);
+        self.calls
+            .values_mut()
+            .for_each(|call| Arc::make_mut(call).attempt = 1);
     }
 
     fn distrust_facts(&mut self) {

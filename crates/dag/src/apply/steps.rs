@@ -36,7 +36,8 @@ impl Run {
         for step in steps {
             self.set_state(step, StepState::Pending);
         }
-        self.facts.retain(|site, _| !steps.contains(&site.step));
+        self.facts
+            .retain(|_, fact| !steps.contains(&fact.site.step));
         self.calls.retain(|_, call| match call.purpose {
             Purpose::Step => !steps.contains(&call.site.step),
             Purpose::Recheck(_) => false,

@@ -1,5 +1,7 @@
 //! The life of the one write in progress.
 
+use std::sync::Arc;
+
 use interlock_core::{Time, Value};
 
 use crate::state::{Landed, Phase, UndoState, Write};
@@ -38,6 +40,7 @@ impl Run {
         self.epoch += 1;
         self.visible_at = self.visible_at.max(visible_at);
         self.locks.takings = 0;
+        self.write_attempts.remove(&write.site);
         if write.site.undo {
             let site = Site {
                 undo: false,
@@ -46,7 +49,7 @@ impl Run {
             self.landed
                 .iter_mut()
                 .filter(|landed| landed.site == site)
-                .for_each(|landed| landed.undone = true);
+                .for_each(|landed| Arc::make_mut(landed).undone = true);
             self.undo = UndoState::Idle;
             return;
         }
@@ -57,7 +60,7 @@ impl Run {
             .get(write.site.item.unwrap_or(0))
             .map(|item| item.prepared.item.clone());
         self.record_result(&write.site, result);
-        self.landed.push(Landed {
+        self.landed.push(Arc::new(Landed {
             site: write.site,
             tool: write.tool.name.clone(),
             prepared: Prepared {
@@ -66,7 +69,7 @@ impl Run {
             },
             result: result.clone(),
             undone: false,
-        });
+        }));
     }
 
     /// What led to it was spared from being repeated while it might have landed. Now it is not.

@@ -15,7 +15,7 @@ impl Decider<'_> {
             .show
             .as_ref()
             .map_or(Ok(Value::Map(Default::default())), |show| {
-                self.fill(&step, show)
+                self.weigh(&step, self.fill(&step, show)?)
             })?;
         let mut writes = Vec::new();
         for covered in &approval.covers {

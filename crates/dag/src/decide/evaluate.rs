@@ -10,6 +10,10 @@ use super::{Decider, Flow, Halt};
 use crate::state::StepState;
 use crate::{Prepared, ReasonKind};
 
+/// One decision's events share a commit with the reply that led to them. Unbounded, they could
+/// keep that reply out of the journal.
+const MAX_COMPUTED_BYTES: usize = 16 << 20;
+
 pub(super) fn fault(step: &str) -> impl Fn(EvalError) -> Halt {
     move |error| fail(ReasonKind::Expression, Some(step), error.to_string())
 }
@@ -81,6 +85,22 @@ impl Decider<'_> {
             .map_err(|error| fail(ReasonKind::Expression, None, format!("output: {error}")))
     }
 
+    /// Counts a computed value that is about to be journaled.
+    pub(super) fn weigh(&self, step: &str, value: Value) -> Flow<Value> {
+        self.computed_bytes
+            .update(|bytes| bytes + value.to_string().len());
+        if self.computed_bytes.get() <= MAX_COMPUTED_BYTES {
+            return Ok(value);
+        }
+        // The undos that follow have an allowance of their own.
+        self.computed_bytes.set(0);
+        Err(fail(
+            ReasonKind::Expression,
+            Some(step),
+            "the values and arguments worked out at once pass the limit of 16 MiB".to_owned(),
+        ))
+    }
+
     /// Halts if a dry run has had to assume any of these steps.
     pub(super) fn know(&self, steps: &BTreeSet<String>) -> Flow {
         let mut indexes = steps.iter().filter_map(|step| self.run.index_of(step));
@@ -125,7 +145,10 @@ impl Decider<'_> {
             .try_for_each(|template| self.know(template.steps()))?;
         let prepare = |item: Value| {
             let args = arguments(step, tool, with, &self.run.scope().with("item", &item))?;
-            Ok(Prepared { item, args })
+            Ok(Prepared {
+                item: self.weigh(step, item)?,
+                args: self.weigh(step, args)?,
+            })
         };
         self.items_of(step, call)?
             .into_iter()

@@ -1,5 +1,8 @@
 //! A tool's `requires`, judged by value just before each write, whatever the workflow's gates said.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use interlock_core::Value;
 use interlock_spec::{Approvers, RequiredRead, Requirement, Scope, Tool};
 
@@ -7,6 +10,8 @@ use super::evaluate::fault;
 use super::{Decider, Flow, Halt};
 use crate::state::{CardState, Fact, Purpose};
 use crate::{Event, Holder, ReasonKind, Site};
+
+const MAX_COMBINATIONS: usize = 10_000;
 
 /// The write that is being judged.
 #[derive(Clone, Copy)]
@@ -62,19 +67,17 @@ impl Decider<'_> {
         &'r self,
         write: Candidate<'r>,
         read: &'r RequiredRead,
-    ) -> impl Iterator<Item = (&'r Site, &'r Fact)> {
+    ) -> impl Iterator<Item = &'r Arc<Fact>> {
         let later = self.run.index_of(&write.site.step);
-        self.run.facts.iter().filter(move |(site, fact)| {
+        let earlier = self.run.facts.iter().filter(move |((index, _), _)| {
+            later.is_some_and(|later| self.run.precedes(*index, later))
+        });
+        earlier.map(|(_, fact)| fact).filter(move |fact| {
             fact.tool.name == read.tool
                 && read
                     .same
                     .iter()
                     .all(|name| fact.args.get(name) == write.args.get(name))
-                && self
-                    .run
-                    .index_of(&site.step)
-                    .zip(later)
-                    .is_some_and(|(earlier, later)| self.run.precedes(earlier, later))
         })
     }
 
@@ -84,19 +87,16 @@ impl Decider<'_> {
         write: Candidate,
         reads: impl Iterator<Item = &'r RequiredRead>,
     ) -> bool {
-        let mut outdated: Vec<(Site, Fact)> = Vec::new();
-        let same_call =
-            |one: &Fact, other: &Fact| one.tool.name == other.tool.name && one.args == other.args;
-        for read in reads {
-            for (site, fact) in self.facts_for(write, read) {
-                let fresh = self
-                    .facts_for(write, read)
-                    .any(|(_, other)| other.epoch == self.run.epoch && same_call(fact, other));
-                if !fresh && !outdated.iter().any(|(_, listed)| same_call(fact, listed)) {
-                    outdated.push((site.clone(), fact.clone()));
-                }
-            }
-        }
+        let matching = reads.flat_map(|read| self.facts_for(write, read));
+        let (fresh, old): (Vec<_>, Vec<_>) =
+            matching.partition(|fact| fact.epoch == self.run.epoch);
+        let call_of = |fact: &Arc<Fact>| (fact.tool.name.clone(), fact.args.to_string());
+        let mut answered: BTreeSet<_> = fresh.into_iter().map(call_of).collect();
+        let outdated: Vec<_> = old
+            .into_iter()
+            .filter(|fact| answered.insert(call_of(fact)))
+            .cloned()
+            .collect();
         if outdated.is_empty() {
             return false;
         }
@@ -106,61 +106,105 @@ impl Decider<'_> {
             .values()
             .any(|call| matches!(call.purpose, Purpose::Recheck(_)));
         if !under_way && !self.wait_for_visibility() {
-            for (read, fact) in outdated {
+            for fact in outdated {
                 self.emit(Event::RecheckAsked {
                     site: write.site.clone(),
-                    read,
+                    read: fact.site.clone(),
                     tool: fact.tool.name.clone(),
-                    args: fact.args,
+                    args: fact.args.clone(),
                 });
             }
         }
         true
     }
 
-    /// Where several reads match an entry, it must hold of every one.
+    /// Where several reads match an entry, it and those that use its name must hold of every one.
     fn check_requires(
         &self,
         write: Candidate,
         requires: &[Requirement],
         holds: &mut Vec<Event>,
     ) -> Flow {
-        let mut scope = self.run.tool_scope(write.args);
+        let mut scopes = vec![self.run.tool_scope(write.args)];
         for requirement in requires {
             let Some(read) = &requirement.read else {
-                self.check_requirement(write, requirement, &scope, holds)?;
+                scopes.iter().try_for_each(|scope| {
+                    self.check_requirement(write, requirement, scope, holds)
+                })?;
                 continue;
             };
-            let fresh: Vec<_> = self
-                .facts_for(write, read)
-                .map(|(_, fact)| fact)
-                .filter(|fact| fact.epoch == self.run.epoch)
-                .collect();
-            let named = |result| {
-                read.name
+            let results = self.fresh_results(write, read, scopes.len())?;
+            let mut named = Vec::new();
+            for (scope, result) in scopes
+                .iter()
+                .flat_map(|scope| results.iter().map(move |result| (scope, *result)))
+            {
+                let scope = read
+                    .name
                     .iter()
-                    .fold(scope.clone(), |scope, name| scope.with(name, result))
-            };
-            for fact in &fresh {
+                    .fold(scope.clone(), |scope, name| scope.with(name, result));
                 self.check_requirement(
                     write,
                     requirement,
-                    &named(&fact.result).with("result", &fact.result),
+                    &scope.clone().with("result", result),
                     holds,
                 )?;
+                named.push(scope);
             }
-            let missing = || {
-                format!(
-                    "{} requires {} with the same {:?}, and the run made no such read",
-                    write.tool.name, read.tool, read.same
-                )
-            };
-            let last = fresh
-                .last()
-                .ok_or_else(|| self.refuse_by_interlock(&write.site.step, missing()))?;
-            scope = named(&last.result);
+            if read.name.is_some() {
+                scopes = named;
+            }
         }
         Ok(())
+    }
+
+    fn fresh_results<'r>(
+        &'r self,
+        write: Candidate<'r>,
+        read: &'r RequiredRead,
+        scopes: usize,
+    ) -> Flow<Vec<&'r Value>> {
+        let fresh = self
+            .facts_for(write, read)
+            .filter(|fact| fact.epoch == self.run.epoch);
+        let mut results: Vec<&Value> = fresh.map(|fact| &fact.result).collect();
+        results.dedup();
+        let problem = match results.len() * scopes {
+            0 => "the run made no such read",
+            1..=MAX_COMBINATIONS => return Ok(results),
+            _ => "too many of the run's reads match it",
+        };
+        let detail = format!(
+            "{} requires {} with the same {:?}, and {problem}",
+            write.tool.name, read.tool, read.same
+        );
+        Err(self.refuse_by_interlock(&write.site.step, detail))
+    }
+
+    /// For a dry run past its first write: the entries that need no read. One that names an earlier
+    /// entry's read cannot be evaluated, and is passed over.
+    pub(super) fn check_without_reads(
+        &self,
+        site: &Site,
+        tool: &Tool,
+        args: &Value,
+    ) -> Flow<Vec<Event>> {
+        let (write, scope, mut holds) = (
+            Candidate { site, tool, args },
+            self.run.tool_scope(args),
+            Vec::new(),
+        );
+        let requires = tool
+            .write_rules()
+            .into_iter()
+            .flat_map(|rules| &rules.requires);
+        for requirement in requires.filter(|requirement| requirement.read.is_none()) {
+            match self.check_requirement(write, requirement, &scope, &mut holds) {
+                Err(Halt::Stop(stop)) if stop.reason.kind == ReasonKind::Expression => {}
+                outcome => outcome?,
+            }
+        }
+        Ok(holds)
     }
 
     fn check_requirement(
@@ -219,11 +263,17 @@ impl Decider<'_> {
     }
 
     fn is_approved(&self, write: Candidate, approvers: &Approvers) -> bool {
+        // An undo is made without a refresh, and so has no earlier moment to count from.
+        let taken_up_at = if self.run.stale {
+            self.run.now
+        } else {
+            self.run.refreshed_at
+        };
         self.run.cards.values().any(|card| {
             card.state == CardState::Granted
                 && card.asked.role == approvers.role
                 && card.approvers.len() >= approvers.count as usize
-                && self.run.refreshed_at < card.asked.expires_at
+                && taken_up_at < card.asked.expires_at
                 && card
                     .asked
                     .writes

@@ -43,9 +43,13 @@ impl Decider<'_> {
     /// fails to evaluate is left for its write to report, since that may yet be skipped.
     pub(super) fn known_locks(&self) -> LockNames {
         let mut names = LockNames::new();
+        // A step that has begun was given its locks, and keeps them until the run lets all go.
+        let has_locks =
+            |index: &usize| !self.run.items(*index).is_empty() && !self.run.locks.names.is_empty();
         for step in self
             .run
             .unfinished_writes()
+            .filter(|index| !has_locks(index))
             .map(|index| &self.plan.steps[index])
         {
             let Some(call) = step.write() else { continue };
@@ -120,7 +124,7 @@ impl Decider<'_> {
 
     /// False if all are held already. Otherwise they are now taken or queued for.
     pub(super) fn ask_for_locks(&mut self, mut locks: LockNames) -> Flow<bool> {
-        if self.run.start.dry_run || locks.is_subset(&self.run.locks.names) {
+        if locks.is_subset(&self.run.locks.names) {
             return Ok(false);
         }
         if self.run.locks.takings >= MAX_TAKINGS {
@@ -131,7 +135,8 @@ impl Decider<'_> {
         }
         locks.extend(self.run.locks.names.iter().cloned());
         let turn = self.turn(&locks)?;
-        if self.is_ours(turn) {
+        // A dry run changes nothing, so it need not sit behind a run that is getting on.
+        if self.is_ours(turn) || (self.run.start.dry_run && !turn.stalled) {
             self.emit(Event::LocksTaken { locks });
         } else if turn.longest_queue >= MAX_QUEUE {
             return Err(self.fail_at_lock(

@@ -15,6 +15,8 @@ mod stop;
 mod undo;
 mod writes;
 
+use std::cell::Cell;
+
 use interlock_core::Time;
 use interlock_spec::{Catalogue, Plan, Tool};
 
@@ -50,6 +52,7 @@ pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denie
         today: moment.catalogue,
         run: run.clone(),
         events: Vec::new(),
+        computed_bytes: Cell::new(0),
     };
     decider.run.now = run.now.max(moment.now);
     decider.admit(&input)?;
@@ -76,6 +79,7 @@ struct Decider<'a> {
     today: &'a Catalogue,
     run: Run,
     events: Vec<Event>,
+    computed_bytes: Cell<usize>,
 }
 
 /// Why a piece of work did not finish. After `Ask`, the work is begun again from the state.

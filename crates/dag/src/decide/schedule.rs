@@ -96,7 +96,7 @@ impl Decider<'_> {
         let value = match &step.kind {
             StepKind::Call(call) => return self.prepare_calls(index, call),
             StepKind::Approval(approval) => return self.seek_approval(index, approval),
-            StepKind::Let(expr) => self.compute(&step.id, expr)?,
+            StepKind::Let(expr) => self.weigh(&step.id, self.compute(&step.id, expr)?)?,
             StepKind::Limit(limit) => self
                 .hold_step_limit(&step.id, limit)
                 .map(|()| true.into())?,

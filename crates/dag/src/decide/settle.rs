@@ -1,7 +1,9 @@
 //! A write whose outcome is unknown: send it again under its key, ask a probe, or leave it in doubt.
 
+use std::time::Duration;
+
 use interlock_core::{Time, Value};
-use interlock_spec::{EvalError, Probe};
+use interlock_spec::{EvalError, Probe, Tool};
 
 use super::evaluate::arguments;
 use super::outcome::accept_result;
@@ -115,7 +117,7 @@ impl Decider<'_> {
         let Some(probe) = write.tool.probe() else {
             return Ok(());
         };
-        let final_at = write.send_by + write.tool.timeout + probe.settle;
+        let final_at = write.send_by + write.tool.timeout + self.settling_time(&write);
         let name = &write.tool.name;
         match self.read_probe(&write, probe, result) {
             _ if self.has_moved(&write) => {
@@ -147,6 +149,14 @@ impl Decider<'_> {
         Ok(())
     }
 
+    /// A probe is a read, so it lags as the backend's other reads do.
+    fn settling_time(&self, write: &Write) -> Duration {
+        let probes = self.versions(&write.tool).filter_map(Tool::probe);
+        probes
+            .map(|probe| probe.settle)
+            .fold(self.lag_of(&write.tool), Duration::max)
+    }
+
     /// What stands in for the write's reply, if the probe says that it landed.
     fn read_probe(
         &self,
@@ -172,11 +182,7 @@ impl Decider<'_> {
 
     /// The run goes on without a result only if nothing needs one.
     fn land_by_probe(&mut self, write: &Write, stand_in: &Value) {
-        let step = self
-            .run
-            .index_of(&write.site.step)
-            .map(|index| &self.plan.steps[index]);
-        let needed = !write.site.undo && step.is_some_and(|step| step.result_is_used);
+        let needed = self.run.result_is_used(&write.site);
         match accept_result(&write.tool, stand_in) {
             Ok(result) if result != Value::Null => self.land(write, result),
             Ok(_) | Err(_) if !needed => self.land(write, Value::Null),

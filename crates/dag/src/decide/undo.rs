@@ -1,5 +1,7 @@
 //! Winding a stopped run down: its writes are undone, last first.
 
+use std::sync::Arc;
+
 use interlock_core::Value;
 use interlock_spec::{Call, Undo};
 
@@ -45,7 +47,7 @@ impl<'a> Decider<'a> {
         self.plan.steps[self.run.index_of(&landed.site.step)?].write()
     }
 
-    fn next_to_undo(&self) -> Option<(Landed, &'a Undo)> {
+    fn next_to_undo(&self) -> Option<(Arc<Landed>, &'a Undo)> {
         if self
             .run
             .landed
@@ -68,7 +70,9 @@ impl<'a> Decider<'a> {
             .scope()
             .with("item", &landed.prepared.item)
             .with("result", &landed.result);
-        let event = match arguments(&site.step, &undo.tool, &undo.with, &scope) {
+        let event = match arguments(&site.step, &undo.tool, &undo.with, &scope)
+            .and_then(|args| self.weigh(&site.step, args))
+        {
             Ok(args) => Event::UndoPrepared {
                 site,
                 tool: undo.tool.name.clone(),

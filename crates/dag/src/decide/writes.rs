@@ -33,6 +33,9 @@ impl Decider<'_> {
     /// The only way to `WriteBegan`, for a step and an undo alike. False while it must wait.
     pub(super) fn begin_write(&mut self, site: &Site, tool: &Tool, args: &Value) -> Flow<bool> {
         if !self.run.simulated.is_empty() {
+            self.check_without_reads(site, tool, args)?
+                .into_iter()
+                .for_each(|held| self.emit(held));
             self.simulate_write(site, tool, args, false);
             return Ok(true);
         }
@@ -100,13 +103,16 @@ impl Decider<'_> {
         Ok(())
     }
 
-    pub(super) fn land(&mut self, write: &Write, result: Value) {
-        let lag = self
-            .versions(&write.tool)
-            .filter_map(Tool::write_rules)
+    pub(super) fn lag_of(&self, tool: &Tool) -> Duration {
+        let rules = self.versions(tool).filter_map(Tool::write_rules);
+        rules
             .map(|rules| rules.visible_after)
-            .max();
-        let visible_at = self.run.now + lag.unwrap_or_default();
+            .max()
+            .unwrap_or_default()
+    }
+
+    pub(super) fn land(&mut self, write: &Write, result: Value) {
+        let visible_at = self.run.now + self.lag_of(&write.tool);
         self.emit(Event::WriteLanded {
             site: write.site.clone(),
             result,

@@ -18,6 +18,7 @@ use crate::{CallId, Hold, Reason, Setup, SimulatedWrite, Site, Start, Status, Wa
 /// A run sits out a pause up to this long with its locks held. For a longer one it waits.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
+/// Each decision works on a copy, so what a long `for_each` has many of is shared and not copied.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(crate) id: RunId,
@@ -32,11 +33,11 @@ pub struct Run {
     pub(crate) steps: Vec<StepState>,
     /// `steps`, as expressions see it. A step that is to be repeated keeps its last value meanwhile.
     pub(crate) results: Value,
-    pub(crate) calls: BTreeMap<CallId, Call>,
+    pub(crate) calls: BTreeMap<CallId, Arc<Call>>,
     pub(crate) last_call: CallId,
     pub(crate) cards: BTreeMap<StepIndex, Card>,
 
-    pub(crate) facts: BTreeMap<Site, Fact>,
+    pub(crate) facts: BTreeMap<(StepIndex, Option<usize>), Arc<Fact>>,
     /// Goes up whenever the backend may have changed. Only reads asked in this epoch are fresh.
     pub(crate) epoch: u64,
     /// The steps ahead of the next write must be repeated before any other work.
@@ -47,7 +48,7 @@ pub struct Run {
 
     pub(crate) write: Option<Write>,
     pub(crate) write_attempts: BTreeMap<Site, u32>,
-    pub(crate) landed: Vec<Landed>,
+    pub(crate) landed: Vec<Arc<Landed>>,
     pub(crate) simulated: Vec<SimulatedWrite>,
 
     pub(crate) locks: Locks,
@@ -143,6 +144,10 @@ impl Run {
         self.write.is_some()
     }
 
+    pub fn may_have_written(&self) -> bool {
+        self.write.is_some() || !self.landed.is_empty()
+    }
+
     pub fn has_open_approval(&self) -> bool {
         self.open_cards().next().is_some()
     }
@@ -162,7 +167,7 @@ impl Run {
         )
     }
 
-    pub(crate) fn standing_writes(&self) -> impl Iterator<Item = &Landed> {
+    pub(crate) fn standing_writes(&self) -> impl Iterator<Item = &Arc<Landed>> {
         let stopped_short = self.end.is_some() && self.stop.is_some();
         self.landed
             .iter()

@@ -12,7 +12,7 @@ use crate::{Actor, ApprovalAsked, CallId, Doubt, Prepared, Setup, Site};
 #[derive(Clone, Debug)]
 pub(crate) enum StepState {
     Pending,
-    Calling(Vec<Item>),
+    Calling(Vec<Arc<Item>>),
     /// Its card is open.
     Asking,
     Done,
@@ -58,6 +58,7 @@ pub(crate) enum Purpose {
 /// What a read step was told.
 #[derive(Clone, Debug)]
 pub(crate) struct Fact {
+    pub site: Site,
     pub tool: Arc<Tool>,
     pub args: Value,
     pub result: Value,

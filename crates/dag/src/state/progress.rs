@@ -47,7 +47,7 @@ impl Run {
             .any(|write| write == index || self.precedes(index, write))
     }
 
-    pub(crate) fn items(&self, index: StepIndex) -> &[Item] {
+    pub(crate) fn items(&self, index: StepIndex) -> &[Arc<Item>] {
         if let StepState::Calling(items) = &self.steps[index] {
             items
         } else {
@@ -62,6 +62,13 @@ impl Run {
             item: step.is_repeated().then_some(number),
             undo: false,
         }
+    }
+
+    pub(crate) fn result_is_used(&self, site: &Site) -> bool {
+        !site.undo
+            && self
+                .index_of(&site.step)
+                .is_some_and(|index| self.plan.steps[index].result_is_used)
     }
 
     pub(crate) fn tool_at(&self, site: &Site) -> Option<&Arc<Tool>> {

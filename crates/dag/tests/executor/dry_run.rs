@@ -71,3 +71,12 @@ fn it_says_what_it_could_not_know() {
         )
     );
 }
+
+#[test]
+fn a_later_write_still_meets_the_rules_that_need_no_read() {
+    let steps = [ORDER, &call("first", "keyed", ""), PAY];
+    assert_eq!(
+        [dry(&steps, 100).outcome(), dry(&steps, 101).outcome()],
+        ["completed", "refused interlock pay"]
+    );
+}

@@ -155,3 +155,18 @@ fn a_call_that_has_become_a_write_is_not_made() {
         ("refused interlock tell".into(), "order".into())
     );
 }
+
+#[test]
+fn a_named_read_must_satisfy_later_entries_whichever_step_made_it() {
+    let (ample, scant) = (
+        r#"{"owner": "u1", "left": 400}"#,
+        r#"{"owner": "u1", "left": 1}"#,
+    );
+    for (first, second) in [(ample, scant), (scant, ample)] {
+        let mut bench = Bench::start(&[UNGATED, &call("second", "order", ""), PAY], 10);
+        bench
+            .reply("order", answered(200, first))
+            .reply("order", answered(200, second));
+        assert_eq!(bench.outcome(), "refused interlock pay");
+    }
+}

@@ -260,3 +260,17 @@ fn a_session_excluded_during_the_wait_stops_the_write() {
         ("refused excluded pay".into(), "order order".into())
     );
 }
+
+#[test]
+fn arguments_too_large_to_journal_fail_the_run_and_keep_the_reply_before_them() {
+    let each = "\n- { id: each, for_each: range(100), max: 100, call: keyed, with: { id: '${{ steps.first.receipt }}' } }";
+    let mut bench = Bench::start(&[&call("first", "unkeyed", ""), each], 1);
+    bench.reply(
+        "unkeyed",
+        answered(200, &format!(r#"{{"receipt": "{}"}}"#, "r".repeat(400_000))),
+    );
+    assert_eq!(
+        (bench.outcome(), bench.standing()),
+        ("failed expression each".into(), vec!["first".into()])
+    );
+}

@@ -169,3 +169,26 @@ fn cancelling_a_waiting_run_takes_the_lock_again_to_undo() {
         )
     );
 }
+
+#[test]
+fn an_undo_that_needs_an_approval_is_not_made_after_its_time() {
+    let tools = format!("{TOOLS}    - approved_by: finance\n");
+    let hold = HOLD.replace("result.receipt", "input.id");
+    for (pause, standing) in [(60, 0), (3 * 3_600, 1)] {
+        let steps = [
+            ORDER,
+            REVIEW,
+            &hold,
+            "\n- { id: later, approval: { role: finance } }",
+        ];
+        let mut bench = Bench::new(&tools, &steps, 1, false).begun();
+        bench
+            .serve()
+            .approve("review")
+            .serve()
+            .wake_after(seconds(pause))
+            .cancel()
+            .unwrap();
+        assert_eq!(bench.serve().standing().len(), standing);
+    }
+}

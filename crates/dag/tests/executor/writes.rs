@@ -356,3 +356,26 @@ fn a_runs_writes_go_one_at_a_time_each_with_its_own_key() {
         .collect();
     assert_eq!((bench.outcome(), keys.len()), ("completed".into(), 3));
 }
+
+#[test]
+fn a_write_that_becomes_ready_waits_for_the_one_in_flight() {
+    let steps = [
+        &call("risk", "risk", ""),
+        &call("late", "keyed", ""),
+        &call("early", "unkeyed", "needs: []"),
+    ];
+    let mut bench = Bench::start(&steps.map(String::as_str), 1);
+    assert_eq!(
+        bench.reply("risk", answered(200, bench.risk)).asking_for(),
+        ["unkeyed"]
+    );
+}
+
+#[test]
+fn a_probe_of_a_lagging_backend_waits_out_the_lag() {
+    let tools = TOOLS.replace("/probed }", "/probed }\n  visible_after: 20s");
+    let mut bench = Bench::new(&tools, &[&call("write", "probed", "")], 1, false).begun();
+    let send_by = bench.requests()[0].write.as_ref().unwrap().send_by;
+    bench.reply("probed", lost()).serve_until("probed");
+    assert_eq!(bench.sent[2].not_before, send_by + seconds(2 + 20));
+}

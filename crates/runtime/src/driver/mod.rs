@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use interlock_core::{Chain, RunId, Secret};
 use interlock_dag::{CallId, Effect, Input, Reply, Request, Run, RunView, Setup, Status, pending};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
 pub(crate) use registry::Registry;
@@ -23,7 +23,6 @@ use crate::{Error, Host, Journal, Project};
 
 /// A release wakes the next in line at once. Looking again as well keeps that from mattering.
 const POLL_WHILE_QUEUED: Duration = Duration::from_millis(500);
-const MAX_PARALLEL_CALLS: usize = 16;
 
 /// What all the drivers of one engine share.
 pub(crate) struct Context {
@@ -61,7 +60,7 @@ struct Driver {
     backends_checked: bool,
     sent: HashMap<CallId, AbortHandle>,
     replies: JoinSet<(CallId, Reply)>,
-    slots: Arc<Semaphore>,
+
     waiters: Vec<oneshot::Sender<Outcome>>,
 }
 
@@ -87,7 +86,7 @@ impl Driver {
             request_key,
             sent: HashMap::new(),
             replies: JoinSet::new(),
-            slots: Arc::new(Semaphore::new(MAX_PARALLEL_CALLS)),
+
             waiters: Vec::new(),
         })
     }
@@ -164,23 +163,13 @@ impl Driver {
             wanted
         });
         for request in requests {
-            let (backends, clock, slots) = (
-                self.context.backends.clone(),
-                self.clock.clone(),
-                self.slots.clone(),
-            );
+            let (backends, clock) = (self.context.backends.clone(), self.clock.clone());
             self.sent.entry(request.call).or_insert_with(|| {
                 self.replies.spawn(async move {
                     let pause = clock.until(request.not_before);
                     if !pause.is_zero() {
                         tokio::time::sleep(pause).await;
                     }
-                    // A write has a time to be sent by, so it does not queue behind reads.
-                    let _slot = if request.write.is_none() {
-                        slots.acquire().await.ok()
-                    } else {
-                        None
-                    };
                     (request.call, backends.send(&request, &clock).await)
                 })
             });

@@ -120,6 +120,11 @@ impl Context {
         let (error, mut waiters, stored) = match Driver::open(self.clone(), id, new).await {
             Ok(mut driver) => match driver.drive(&mut mailbox).await {
                 Ok(()) => return,
+                Err(Error::Store(cause)) if driver.run.may_have_written() => (
+                    Error::CutOffAfterWrite { run: id, cause },
+                    driver.waiters,
+                    true,
+                ),
                 Err(error) => (error, driver.waiters, driver.chain.length() > 0),
             },
             Err(error) => (

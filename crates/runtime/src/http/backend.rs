@@ -1,31 +1,31 @@
-//! A backend with its environment read. No value from the environment leaves this module's types
-//! except in a request.
+//! A backend with its environment read, and the clients that reach it.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::error::Error as _;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use interlock_spec::{EnvPart, EnvText};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
 
+use super::secrets::{EnvValue, HIDDEN, Secrets};
 use crate::Host;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-pub(super) const HIDDEN: &str = "[hidden]";
+const MAX_CONNECT_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct Backend {
     url: Url,
     headers: HeaderMap,
-    pub url_secrets: Vec<EnvValue>,
-    pub header_secrets: Vec<EnvValue>,
-    pooled: OnceLock<Result<Client, String>>,
-    unpooled: OnceLock<Result<Client, String>>,
+    pub secrets: Secrets,
+    clients: Mutex<HashMap<Connecting, Client>>,
 }
 
-pub(super) struct EnvValue {
-    pub variable: String,
-    pub value: String,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Connecting {
+    pooled: bool,
+    within: Duration,
 }
 
 impl Backend {
@@ -47,13 +47,12 @@ impl Backend {
             value.set_sensitive(true);
             headers.insert(HeaderName::try_from(name).map_err(|_| bad())?, value);
         }
+        let secrets = Secrets::new(&url, &url_secrets, &header_secrets);
         Ok(Self {
             url,
             headers,
-            url_secrets,
-            header_secrets,
-            pooled: OnceLock::new(),
-            unpooled: OnceLock::new(),
+            secrets,
+            clients: Mutex::default(),
         })
     }
 
@@ -70,37 +69,40 @@ impl Backend {
         &self.headers
     }
 
-    /// A request that cannot be repeated gets a connection of its own. On a pooled one that the
-    /// server had just closed, it would fall in doubt for nothing.
     pub fn request(
         &self,
         method: Method,
         path_and_query: &str,
+        timeout: Duration,
         repeatable: bool,
     ) -> Result<RequestBuilder, String> {
-        let client = if repeatable {
-            &self.pooled
-        } else {
-            &self.unpooled
+        let connecting = Connecting {
+            // On a pooled connection that the server had just closed, a write that cannot be
+            // repeated would fall in doubt for nothing.
+            pooled: repeatable,
+            // This must run out before the timeout does, to show that nothing was sent.
+            within: MAX_CONNECT_TIME.min(timeout * 3 / 4),
         };
-        let client = client.get_or_init(|| self.client(repeatable)).as_ref()?;
-        Ok(client.request(
-            method,
-            format!(
-                "{}{path_and_query}",
-                self.url.as_str().trim_end_matches('/')
-            ),
-        ))
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let client = match clients.entry(connecting) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.client(connecting)?),
+        };
+        let url = format!(
+            "{}{path_and_query}",
+            self.url.as_str().trim_end_matches('/')
+        );
+        Ok(client.request(method, url).timeout(timeout))
     }
 
-    fn client(&self, pooled: bool) -> Result<Client, String> {
+    fn client(&self, connecting: Connecting) -> Result<Client, String> {
         let mut builder = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .no_proxy()
-            .connect_timeout(CONNECT_TIMEOUT)
+            .connect_timeout(connecting.within)
             .user_agent(concat!("interlock/", env!("CARGO_PKG_VERSION")));
-        if !pooled {
+        if !connecting.pooled {
             builder = builder.pool_max_idle_per_host(0);
         }
         if self.url.scheme() == "http" {
@@ -119,18 +121,11 @@ impl Backend {
         let root = std::iter::successors(error.source(), |cause| (*cause).source())
             .last()
             .unwrap_or(&error);
-        self.hide_all(
+        self.secrets.hide_in_text(
             &root
                 .to_string()
                 .replace(self.url.host_str().unwrap_or(HIDDEN), HIDDEN),
         )
-    }
-
-    pub fn hide_all(&self, text: &str) -> String {
-        let secrets = self.header_secrets.iter().chain(&self.url_secrets);
-        secrets.fold(text.to_owned(), |text, secret| {
-            text.replace(&secret.value, HIDDEN)
-        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod backend;
 mod reply;
+mod secrets;
 mod target;
 
 use std::collections::BTreeMap;
@@ -74,7 +75,7 @@ impl Backends {
             };
         }
         match prepared.send().await {
-            Ok(response) => reply::read(response, &request.tool, backend, clock).await,
+            Ok(response) => reply::read(response, request, backend, clock).await,
             Err(error) if error.is_builder() => Reply::Unsendable {
                 cause: backend.describe(error),
             },
@@ -100,9 +101,12 @@ impl Backends {
             .write_rules()
             .and_then(|rules| rules.idempotency.as_ref());
         let repeatable = request.write.is_none() || idempotency.is_some();
-        let mut prepared = backend
-            .request(method(tool.http.method), &path_and_query, repeatable)?
-            .timeout(tool.timeout);
+        let mut prepared = backend.request(
+            method(tool.http.method),
+            &path_and_query,
+            tool.timeout,
+            repeatable,
+        )?;
         if let Some((idempotency, terms)) = idempotency.zip(request.write.as_ref()) {
             prepared = prepared.header(&idempotency.header, &terms.key);
         }

@@ -3,23 +3,22 @@
 use std::time::Duration;
 
 use chrono::DateTime;
-use interlock_core::{MAX_INPUT_BYTES, Time, Value};
-use interlock_dag::{Body, Reply};
-use interlock_spec::Tool;
+use interlock_core::{JsonError, MAX_INPUT_BYTES, Time, Value};
+use interlock_dag::{Body, Reply, Request};
 use reqwest::Response;
 use reqwest::header::RETRY_AFTER;
 
-use super::backend::{Backend, EnvValue, HIDDEN};
+use super::backend::Backend;
+use super::secrets::Secrets;
 use crate::host::RunClock;
 
 /// Enough of an error's body for an operator to see what the backend objected to.
 const MAX_EXCERPT_CHARS: usize = 500;
-/// A shorter value is no credential, and would be found in honest data by chance.
-const MIN_SECRET_BYTES: usize = 8;
+const TOO_LARGE: &str = "it is larger than the limit of 1 MiB";
 
 pub(super) async fn read(
     mut response: Response,
-    tool: &Tool,
+    request: &Request,
     backend: &Backend,
     clock: &RunClock,
 ) -> Reply {
@@ -31,7 +30,7 @@ pub(super) async fn read(
     let status = response.status();
     let body = match bytes_of(&mut response).await {
         // Half a reply can be asked for again. But a write's 2xx must never be forgotten.
-        Err(error) if status.is_success() && tool.write_rules().is_none() => {
+        Err(error) if status.is_success() && request.write.is_none() => {
             return Reply::Lost {
                 cause: backend.describe(error),
             };
@@ -40,11 +39,11 @@ pub(super) async fn read(
             cause: backend.describe(error),
         },
         Ok(None) => Body::Unreadable {
-            cause: "it is larger than the limit of 1 MiB".to_owned(),
+            cause: TOO_LARGE.to_owned(),
         },
         Ok(Some(bytes)) if bytes.trim_ascii().is_empty() => Body::Empty,
-        Ok(Some(bytes)) if status.is_success() => result(&bytes, tool, backend),
-        Ok(Some(bytes)) => excerpt(&bytes, backend),
+        Ok(Some(bytes)) if status.is_success() => result(&bytes, request, &backend.secrets),
+        Ok(Some(bytes)) => excerpt(&bytes, &backend.secrets),
     };
     Reply::Answered {
         status: status.as_u16(),
@@ -74,63 +73,56 @@ fn retry_time(text: &str, now: Time) -> Option<Time> {
     }
 }
 
-/// A declared field is never altered, since rules and writes rest on it: such a reply is refused.
-fn result(bytes: &[u8], tool: &Tool, backend: &Backend) -> Body {
+/// What a rule or a write may rest on is never altered: such a reply is refused instead.
+fn result(bytes: &[u8], request: &Request, secrets: &Secrets) -> Body {
     let mut value = match Value::parse(bytes) {
         Ok(value) => value,
         Err(error) => {
             return Body::Unreadable {
-                cause: backend.hide_all(&error.to_string()),
+                cause: without_data(&error),
             };
         }
     };
-    for EnvValue {
-        variable,
-        value: secret,
-    } in backend
-        .header_secrets
-        .iter()
-        .filter(|secret| secret.value.len() >= MIN_SECRET_BYTES)
-    {
-        let hidden = hide(&value, &|text| text.replace(secret, HIDDEN));
-        let mut declared = tool.output.iter().flat_map(|output| output.names());
-        if let Some(field) = declared.find(|field| value.get(field) != hidden.get(field)) {
-            let mend = "if that is no secret, write it in interlock.yaml itself";
-            return Body::Unreadable {
-                cause: format!(
-                    "`{field}` repeats the value of env.{variable}, which is never journaled; {mend}"
-                ),
-            };
+    for secret in secrets.credentials() {
+        let hidden = secret.hide_in(&value);
+        let altered = match &request.tool.output {
+            Some(output) => output
+                .names()
+                .any(|field| value.get(field) != hidden.get(field)),
+            None => value != hidden,
+        };
+        if altered && request.result_is_used {
+            let cause = format!(
+                "it repeats the value of env.{}, which is never journaled. If that is no secret, write it in interlock.yaml itself; otherwise give the tool an `output` without that field",
+                secret.variable
+            );
+            return Body::Unreadable { cause };
         }
         value = hidden;
     }
     Body::Json(value)
 }
 
-fn excerpt(bytes: &[u8], backend: &Backend) -> Body {
+/// A cause reaches the logs and the run's caller, and a reply's keys may be customers' data.
+fn without_data(error: &JsonError) -> String {
+    match error {
+        JsonError::RepeatedKey { .. } => "it gives a key twice".to_owned(),
+        JsonError::TooDeep { limit, .. } => {
+            format!("it is nested deeper than the limit of {limit} levels")
+        }
+        JsonError::TooLarge { .. } => TOO_LARGE.to_owned(),
+        JsonError::Syntax(_) => error.to_string(),
+    }
+}
+
+fn excerpt(bytes: &[u8], secrets: &Secrets) -> Body {
     // Parsed first, since JSON's escapes could disguise a secret.
     let value =
         Value::parse(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).as_ref().into());
-    let value = hide(&value, &|text| backend.hide_all(text));
+    let value = secrets.hide_in(value);
     let text = value.to_text();
     match text.char_indices().nth(MAX_EXCERPT_CHARS) {
         Some((end, _)) => Body::Json(format!("{}…", &text[..end]).into()),
         None => Body::Json(value),
-    }
-}
-
-fn hide(value: &Value, rewrite: &impl Fn(&str) -> String) -> Value {
-    match value {
-        Value::Text(text) => rewrite(text).into(),
-        Value::List(items) => Value::list(items.iter().map(|item| hide(item, rewrite))),
-        Value::Map(entries) => Value::map(
-            entries
-                .iter()
-                .map(|(key, item)| (rewrite(key), hide(item, rewrite))),
-        ),
-        Value::Number(_) | Value::WideNumber(_) if rewrite(&value.to_string()).contains(HIDDEN) => {
-            HIDDEN.into()
-        }
-        Value::Null | Value::Bool(_) | Value::Number(_) | Value::WideNumber(_) => value.clone(),
     }
 }

@@ -34,10 +34,12 @@ async fn a_full_disk_stops_the_engine_before_a_write_or_notification_is_sent() {
                 .unwrap()
                 .start(&request)
                 .await;
-            assert!(matches!(result, Err(Error::Store(_))));
             if store.syncs() > 0 {
+                let wrote = matches!(result, Err(Error::CutOffAfterWrite { .. }));
+                assert_eq!(wrote, rig.done() == [Action::Refund]);
                 break;
             }
+            assert!(matches!(result, Err(Error::Store(_))));
             assert_eq!(rig.done(), []);
         }
     }

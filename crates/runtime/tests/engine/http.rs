@@ -314,3 +314,67 @@ async fn a_missing_variable_is_not_taken_for_a_backend_that_moved() {
         Status::Completed
     );
 }
+
+#[tokio::test]
+async fn a_part_of_a_secret_is_hidden_too() {
+    let (hook, bearer) = ("T0/9f2c41d0e07a66b1aa", "Token key=9f2c41d0");
+    for (status, body) in [
+        (404, format!("Cannot GET /{hook}")),
+        (401, "bad 9f2c41d0".to_owned()),
+        (200, format!(r#"{{"name": "n", "at": "/{hook}"}}"#)),
+    ] {
+        let mut wire = Wire::new(LOOK, &[response(status, "", &body)]).await;
+        wire.server.url += &format!("/{hook}");
+        let engine = wire
+            .engine(Some(if status == 401 { bearer } else { "other-token" }))
+            .await;
+        let run = engine
+            .start(&request("test", r#"{"id": "a"}"#))
+            .await
+            .unwrap();
+        let journal = wire.journal_text(&run).await;
+        assert!(
+            journal.contains("[hidden]") && !journal.contains("9f2c41d0"),
+            "{body}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_reply_without_output_is_altered_only_if_nothing_reads_it() {
+    let echo = [response(200, "", &format!(r#"{{"sku": "{TOKEN}-1"}}"#))];
+    assert_eq!(
+        Wire::new(CHANGE, &echo).await.run("a").await.status,
+        Status::Completed
+    );
+    let used = format!("{CHANGE}\noutput: ${{{{ steps.change.sku }}}}");
+    assert_eq!(
+        Wire::new(&used, &echo).await.run("a").await.status,
+        Status::InDoubt
+    );
+}
+
+#[tokio::test]
+async fn a_write_whose_connection_is_never_made_fails_and_is_not_in_doubt() {
+    let mut wire = Wire::new(CHANGE, &[]).await;
+    wire.sources.tools.as_mut().unwrap().text += "\n  timeout: 1s";
+    // A listener whose backlog is full leaves further connections hanging.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let listener = socket.listen(0).unwrap();
+    let _filler = tokio::net::TcpStream::connect(listener.local_addr().unwrap())
+        .await
+        .unwrap();
+    wire.server.url = format!("http://{}", listener.local_addr().unwrap());
+    assert_eq!(outcome(&wire.run("a").await), "failed tool change");
+}
+
+#[tokio::test]
+async fn a_reply_is_not_read_past_the_limit() {
+    let endless = format!(
+        "HTTP/1.1 200 X\r\ncontent-length: 999999999999\r\n\r\n{}",
+        " ".repeat(2 << 20)
+    );
+    let run = Wire::new(LOOK, &[endless]).await.run("a").await;
+    assert!(run.reason.unwrap().message.contains("limit of 1 MiB"));
+}

@@ -3,7 +3,7 @@
 use interlock_core::Value;
 use interlock_dag::Status;
 use interlock_runtime::{Error, RunFilter, StartRequest};
-use interlock_shop::Action;
+use interlock_shop::{Action, Fault};
 
 use crate::rig::*;
 
@@ -173,5 +173,37 @@ async fn runs_are_listed_in_pages_and_by_status() {
         listed(RunFilter::Status(Status::Running), None)
             .await
             .is_empty()
+    );
+}
+
+#[tokio::test]
+async fn a_dry_run_behind_a_run_in_doubt_waits() {
+    let mut rig = Rig::new().await;
+    rig.remove_probe();
+    rig.shop.inject(Action::Invoice, Fault::LoseReply);
+    rig.run(invoice("o-1005")).await;
+    let dry = rig
+        .engine()
+        .await
+        .dry_run(&refund("o-1005", "1"))
+        .await
+        .unwrap();
+    assert_eq!(dry.status, Status::Waiting);
+}
+
+#[tokio::test]
+async fn a_dry_run_does_not_set_going_a_run_that_was_cut_off() {
+    let mut rig = Rig::new().await;
+    rig.cut_off_after_its_intent(refund("o-1005", "50")).await;
+    let engine = rig.engine().await;
+    engine.dry_run(&refund("o-1005", "1")).await.unwrap();
+    // Time for a run that was woken to send its write again.
+    rig.run(refund("o-1006", "1")).await;
+    assert_eq!(
+        rig.seen(Action::Refund)
+            .iter()
+            .filter(|sent| sent.path.contains("o-1005"))
+            .count(),
+        1
     );
 }

@@ -12,6 +12,8 @@ use interlock_shop::{Action, Shop};
 use interlock_spec::Sources;
 use interlock_store::{MemoryStore, Store};
 
+use crate::fragile_store::FragileStore;
+
 pub const HOUR: i64 = 3_600;
 pub const ADDRESS: &str = r#"{"recipient": "Front desk", "street": "3 Quay Road", "city": "Salem", "region": "OR", "postal_code": "97302", "country": "US"}"#;
 
@@ -207,6 +209,23 @@ impl Rig {
         let id = engine.start(&request).await.unwrap().id;
         engine.idle().await;
         engine.journal().run(id).await.unwrap()
+    }
+
+    /// Leaves the store as a crash just after the run's first write was sent would.
+    pub async fn cut_off_after_its_intent(&mut self, request: StartRequest) {
+        for changes in 1.. {
+            let store = FragileStore::stopping_after(changes);
+            let engine = open(store.clone(), &self.sources, self.host())
+                .await
+                .unwrap();
+            if matches!(
+                engine.start(&request).await.unwrap_err(),
+                Error::CutOffAfterWrite { .. }
+            ) {
+                self.store = store.after_crash(false).await;
+                return;
+            }
+        }
     }
 
     pub async fn approve(&self, run: &RunView) -> RunView {

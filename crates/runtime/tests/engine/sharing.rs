@@ -3,7 +3,6 @@
 use interlock_dag::{Resolution, RunView, Status, Verdict};
 use interlock_shop::{Action, Fault, Risk};
 
-use crate::fragile_store::FragileStore;
 use crate::rig::*;
 
 fn completed(runs: &[RunView]) -> usize {
@@ -134,19 +133,7 @@ async fn a_run_behind_one_in_doubt_gives_up_after_the_lock_timeout() {
 #[tokio::test]
 async fn a_run_behind_one_that_was_cut_off_sets_it_going() {
     let mut rig = Rig::new().await;
-    for changes in 1.. {
-        let store = FragileStore::stopping_after(changes);
-        open(store.clone(), &rig.sources, rig.host())
-            .await
-            .unwrap()
-            .start(&refund("o-1005", "50"))
-            .await
-            .unwrap_err();
-        if store.syncs() > 0 {
-            rig.store = store.after_crash(false).await;
-            break;
-        }
-    }
+    rig.cut_off_after_its_intent(refund("o-1005", "50")).await;
     assert_eq!(
         (
             outcome(&rig.run(refund("o-1005", "50")).await),

@@ -1,0 +1,93 @@
+//! The values that came from the environment, and hiding them in what a backend sends back. A
+//! backend may echo a token without its `Bearer`, or a hook's path without its host, so the parts
+//! of a value are looked for too.
+
+use interlock_core::Value;
+use reqwest::Url;
+
+pub(super) const HIDDEN: &str = "[hidden]";
+/// Anything shorter is no credential, and would be found in honest data by chance.
+const MIN_SECRET_BYTES: usize = 8;
+/// A shorter part of a path is as likely a word, such as `customers`, that honest data has too.
+const MIN_PATH_SECRET_BYTES: usize = 16;
+
+pub(super) struct EnvValue {
+    pub variable: String,
+    pub value: String,
+}
+
+/// Longest first, so that no part is hidden before the whole that holds it.
+pub(super) struct Secrets(Vec<Secret>);
+
+pub(super) struct Secret {
+    pub variable: String,
+    text: String,
+    /// Worth hiding even in a result, where hiding alters data.
+    is_credential: bool,
+}
+
+impl Secrets {
+    pub fn new(url: &Url, in_url: &[EnvValue], in_headers: &[EnvValue]) -> Self {
+        let is_url_credential = |text: &str| {
+            let in_userinfo = [url.username(), url.password().unwrap_or_default()].contains(&text);
+            (in_userinfo && text.len() >= MIN_SECRET_BYTES)
+                || (text.len() >= MIN_PATH_SECRET_BYTES && url.path().contains(text))
+        };
+        let of_url = in_url
+            .iter()
+            .flat_map(|env| parts(env, &['/', ':', '@'], is_url_credential));
+        let of_headers = in_headers
+            .iter()
+            .flat_map(|env| parts(env, &[' ', ';', ','], |text| text.len() >= MIN_SECRET_BYTES));
+        let mut secrets: Vec<Secret> = of_url.chain(of_headers).collect();
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.text.len()));
+        Self(secrets)
+    }
+
+    pub fn credentials(&self) -> impl Iterator<Item = &Secret> {
+        self.0.iter().filter(|secret| secret.is_credential)
+    }
+
+    pub fn hide_in_text(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(&secret.text, HIDDEN)
+        })
+    }
+
+    pub fn hide_in(&self, value: Value) -> Value {
+        self.0
+            .iter()
+            .fold(value, |value, secret| secret.hide_in(&value))
+    }
+}
+
+fn parts(env: &EnvValue, separators: &[char], is_credential: impl Fn(&str) -> bool) -> Vec<Secret> {
+    let words = env.value.split(separators);
+    // A cookie's or parameter's value may come back without its name.
+    let words = words.flat_map(|word| [word, word.split_once('=').map_or("", |(_, value)| value)]);
+    let long = words.filter(|word| word.len() >= MIN_SECRET_BYTES && *word != env.value);
+    let secret = |text: &str| Secret {
+        variable: env.variable.clone(),
+        text: text.to_owned(),
+        is_credential: is_credential(text),
+    };
+    long.chain([env.value.as_str()]).map(secret).collect()
+}
+
+impl Secret {
+    pub fn hide_in(&self, value: &Value) -> Value {
+        match value {
+            Value::Text(text) => text.replace(&self.text, HIDDEN).into(),
+            Value::List(items) => Value::list(items.iter().map(|item| self.hide_in(item))),
+            Value::Map(entries) => Value::map(
+                entries
+                    .iter()
+                    .map(|(key, item)| (key.replace(&self.text, HIDDEN), self.hide_in(item))),
+            ),
+            Value::Number(_) | Value::WideNumber(_) if value.to_string().contains(&self.text) => {
+                HIDDEN.into()
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) | Value::WideNumber(_) => value.clone(),
+        }
+    }
+}
