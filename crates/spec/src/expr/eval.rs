@@ -8,6 +8,7 @@ use interlock_core::Value;
 
 use super::functions::{self, Args};
 use super::meter::Meter;
+use super::number::Number;
 use super::tree::{Call, Kind, Macro, MacroKind, NOW, Node, Select};
 use super::val::{Fault, Outcome, Val};
 use super::{Scope, shortened};
@@ -61,7 +62,7 @@ impl<'a> Evaluation<'a> {
         at(node, self.meter.spend(1))?;
         let value = match &node.kind {
             Kind::Literal(value) => Ok(value.clone().into()),
-            Kind::Fraction(number) => Ok((*number).into()),
+            Kind::Fraction(number) => Ok(Number::written(*number).into_val()),
             Kind::Root(name) => at(node, self.root(name)),
             Kind::Local(name) => at(node, self.variable(name)),
             Kind::Select(select) => self.select(select, node),

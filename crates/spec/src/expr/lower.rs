@@ -175,12 +175,7 @@ impl<'a> Lowering<'a> {
             [_, written] if name == "matches" => literal_text(written)
                 .map(compile_pattern)
                 .transpose()
-                .map_err(|reason| {
-                    syntax(
-                        self.places.extent(written),
-                        format!("this pattern is not valid: {reason}"),
-                    )
-                })?,
+                .map_err(|message| syntax(self.places.extent(written), message))?,
             _ => None,
         };
         Ok(Kind::Call(Box::new(Call {

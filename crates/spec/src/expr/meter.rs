@@ -36,9 +36,28 @@ impl Meter {
     /// The value as it leaves an expression, if it is within the limits.
     pub fn export(&mut self, value: &Val) -> Outcome<Value> {
         let mut bytes = 0;
-        measure(value, 0, &mut bytes)?;
+        self.measure(value, 0, &mut bytes)?;
         self.read_text(bytes)?;
-        Ok(value.to_json())
+        value.to_json()
+    }
+
+    /// Counts bytes of JSON, and stops at the limit: shared parts can make a value exponentially large.
+    fn measure(&mut self, value: &Val, depth: usize, bytes: &mut usize) -> Outcome<()> {
+        let Some(len) = value.list_len().or(value.map_len()) else {
+            self.spend(value.steps())?;
+            *bytes += value.to_json()?.to_string().len();
+            return within_size(*bytes);
+        };
+        let depth = deeper(depth)?;
+        *bytes += "[]".len() + len.saturating_sub(1);
+        for item in value.items() {
+            self.measure(&item, depth, bytes)?;
+        }
+        for (key, item) in value.entries() {
+            *bytes += Value::from(key.as_str()).to_string().len() + ":".len();
+            self.measure(&item, depth, bytes)?;
+        }
+        within_size(*bytes)
     }
 }
 
@@ -60,22 +79,4 @@ pub(super) fn deeper(depth: usize) -> Outcome<usize> {
         ));
     }
     Ok(depth + 1)
-}
-
-/// Counts bytes of JSON, and stops at the limit: shared parts can make a value exponentially large.
-fn measure(value: &Val, depth: usize, bytes: &mut usize) -> Outcome<()> {
-    let Some(len) = value.list_len().or(value.map_len()) else {
-        *bytes += value.to_json().to_string().len();
-        return within_size(*bytes);
-    };
-    let depth = deeper(depth)?;
-    *bytes += "[]".len() + len.saturating_sub(1);
-    for item in value.items() {
-        measure(&item, depth, bytes)?;
-    }
-    for (key, item) in value.entries() {
-        *bytes += Value::from(key.as_str()).to_string().len() + ":".len();
-        measure(&item, depth, bytes)?;
-    }
-    within_size(*bytes)
 }

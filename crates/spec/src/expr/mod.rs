@@ -6,6 +6,7 @@ mod finding;
 mod functions;
 mod lower;
 mod meter;
+mod number;
 mod parse;
 mod places;
 mod print;
@@ -27,6 +28,7 @@ use interlock_core::{Time, Value};
 
 pub(crate) use check::{Checked, Env};
 pub(crate) use finding::{Finding, FindingKind, Origin};
+pub(crate) use functions::MAX_PATTERN_BYTES;
 pub(crate) use references::Reference;
 pub(crate) use template::Source;
 pub use template::Template;

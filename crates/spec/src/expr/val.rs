@@ -1,20 +1,23 @@
-//! Values while an expression runs: JSON, and beside it timestamps and durations.
+//! Values while an expression runs: JSON, and beside it fractions, timestamps and durations.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use interlock_core::{Decimal, Value};
+use interlock_core::{Decimal, Map, Value};
 
 use super::Type;
 use super::functions::time::{duration_text, read_duration, read_timestamp, timestamp_text};
+use super::number::Number;
 
 #[derive(Clone, Debug)]
 pub(super) enum Val {
     Json(Value),
+    /// A number that JSON would not give back as it is.
+    Exact(Arc<Number>),
     Timestamp(DateTime<Utc>),
     Duration(TimeDelta),
-    /// Only for a list that holds a timestamp or duration at some depth.
+    /// Only for a list that holds one of the three above at some depth.
     List(Arc<[Val]>),
     /// Likewise.
     Map(Arc<BTreeMap<String, Val>>),
@@ -47,15 +50,12 @@ impl Val {
     }
 
     pub fn map(entries: BTreeMap<String, Val>) -> Self {
-        if entries.values().all(|value| value.json().is_some()) {
-            Value::map(
-                entries
-                    .into_iter()
-                    .map(|(key, value)| (key, value.to_json())),
-            )
-            .into()
-        } else {
-            Self::Map(entries.into())
+        let values = entries
+            .iter()
+            .map(|(key, value)| Some((key, value.json()?.clone())));
+        match values.collect::<Option<Vec<_>>>() {
+            Some(values) => Value::map(values).into(),
+            None => Self::Map(entries.into()),
         }
     }
 
@@ -69,6 +69,7 @@ impl Val {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Json(value) => value.kind(),
+            Self::Exact(_) => "a number",
             Self::Timestamp(_) => "a timestamp",
             Self::Duration(_) => "a duration",
             Self::List(_) => "a list",
@@ -92,9 +93,25 @@ impl Val {
             .ok_or_else(|| self.unwanted("a string"))
     }
 
-    pub fn number(&self) -> Outcome<Decimal> {
+    pub fn is_number(&self) -> bool {
+        matches!(
+            self,
+            Self::Exact(_) | Self::Json(Value::Number(_) | Value::WideNumber(_))
+        )
+    }
+
+    /// The work of reading it, beyond the one step that any value takes.
+    pub fn steps(&self) -> usize {
         match self {
-            Self::Json(Value::Number(number)) => Ok(*number),
+            Self::Exact(number) => number.steps(),
+            _ => 0,
+        }
+    }
+
+    pub fn number(&self) -> Outcome<Number> {
+        match self {
+            Self::Exact(number) => Ok(Number::clone(number)),
+            Self::Json(Value::Number(number)) => Ok(Number::stored(*number)),
             Self::Json(Value::WideNumber(_)) => Err(
                 "a number does not fit in 28 digits; `double(x)` gives the nearest that does"
                     .into(),
@@ -149,17 +166,24 @@ impl Val {
         }
     }
 
-    /// Timestamps and durations become text. It copies shared parts, so measure the value first.
-    pub fn to_json(&self) -> Value {
-        match self {
+    /// Fractions become decimals, and times text. It copies shared parts, so measure it first.
+    pub fn to_json(&self) -> Outcome<Value> {
+        Ok(match self {
             Self::Json(value) => value.clone(),
+            Self::Exact(number) => number.to_decimal()?.into(),
             Self::Timestamp(time) => timestamp_text(*time).into(),
             Self::Duration(span) => duration_text(*span).into(),
-            Self::List(items) => Value::list(items.iter().map(Self::to_json)),
+            Self::List(items) => Value::list(
+                items
+                    .iter()
+                    .map(Self::to_json)
+                    .collect::<Outcome<Vec<_>>>()?,
+            ),
             Self::Map(entries) => {
-                Value::map(entries.iter().map(|(key, value)| (key, value.to_json())))
+                let entry = |(key, value): (&String, &Val)| Ok((key.clone(), value.to_json()?));
+                Value::from(entries.iter().map(entry).collect::<Outcome<Map>>()?)
             }
-        }
+        })
     }
 
     /// Undoes `to_json` for a value of type `ty`. Text that could be a real string stays one.

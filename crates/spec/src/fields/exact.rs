@@ -5,7 +5,7 @@ use interlock_core::{Decimal, Value};
 use jsonschema::{Draft, Keyword, PatternOptions, ValidationError, Validator};
 
 use super::instance::{Exact, View};
-use crate::expr::Type;
+use crate::expr::{MAX_PATTERN_BYTES, Type};
 
 pub(super) const TOO_WIDE: &str = "is a number that does not fit in 28 digits";
 
@@ -62,7 +62,7 @@ pub(super) fn validator(
         .offline()
         .should_validate_formats(true)
         .should_ignore_unknown_formats(false)
-        .with_pattern_options(PatternOptions::regex());
+        .with_pattern_options(PatternOptions::regex().size_limit(MAX_PATTERN_BYTES));
     for (keyword, test) in TESTS {
         options = options.with_keyword(our_name(keyword), move |_, operand, _| {
             let operand = serde_json::from_str(operand.as_str().unwrap_or_default())

@@ -3,6 +3,7 @@
 mod arguments;
 mod errors;
 mod exact;
+mod expansion;
 mod instance;
 mod keywords;
 mod schema;

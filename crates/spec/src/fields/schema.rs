@@ -6,10 +6,10 @@ use interlock_core::{Decimal, Map, Value};
 use jsonschema::{Draft, Validator};
 use serde_json::{Value as Json, json};
 
-use super::exact;
 use super::instance::Exact;
 use super::keywords::{KEYWORDS, Operand, keyword_help};
 use super::typing::{TYPE_NAMES, referent};
+use super::{exact, expansion};
 use crate::expr::{shortened, suggestion};
 
 /// A fault in a schema.
@@ -41,6 +41,9 @@ impl Schema {
             findings: Vec::new(),
         };
         let document = walk.schema(written);
+        if let Err(excess) = expansion::measure(written) {
+            walk.report(excess.to_string(), Some(excess.help().to_owned()));
+        }
         if walk.findings.is_empty() {
             match exact::validator(&document) {
                 Ok(validator) => {
@@ -246,7 +249,8 @@ impl Walk<'_> {
     }
 }
 
-const PATTERN: &str = "a valid regular expression, without look-around or back-references";
+const PATTERN: &str = "a valid regular expression, without look-around or back-references, \
+    and with at most about 1,000 repeats of a class such as `\\p{L}`";
 const REQUIRED_HELP: &str =
     "a top-level field is required unless it has `default` or `optional: true`";
 

@@ -280,7 +280,63 @@ fn a_schema_that_names_itself_ends() {
         problems(tree, "[[[]], [1]]"),
         "`x[1][0]` must be a list, but is a number"
     );
-    assert_eq!(problems(r##"{"$ref": "#"}"##, "1"), "");
+    let any_json = r##"{"anyOf": [{"type": "number"}, {"type": "array", "items": {"$ref": "#"}},
+        {"type": "object", "additionalProperties": {"$ref": "#"}}]}"##;
+    assert_eq!(problems(any_json, r#"{"a": [{"b": 1}]}"#), "");
+    let links: Vec<_> = (0..500)
+        .map(|n| format!(r##""p{n}": {{"$ref": "#"}}"##))
+        .collect();
+    let node = format!(
+        r#"{{"type": "object", "properties": {{{}}}}}"#,
+        links.join(",")
+    );
+    assert_eq!(
+        problems(&node, r#"{"p1": {"p2": 1}}"#),
+        "`x.p1.p2` must be an object, but is a number"
+    );
+}
+
+/// `$defs` that are each `link`, with `NEXT` standing for a `$ref` to the one after.
+fn chain(length: usize, link: &str) -> String {
+    let define = |n: usize| {
+        let next = format!(r##"{{"$ref": "#/$defs/d{}"}}"##, n + 1);
+        format!(r#""d{n}": {},"#, link.replace("NEXT", &next))
+    };
+    let defs: String = (0..length).map(define).collect();
+    format!(r##"{{"$ref": "#/$defs/d0", "$defs": {{{defs} "d{length}": {{"maximum": 1}}}}}}"##)
+}
+
+#[test]
+fn a_schema_is_limited_with_its_references_written_out() {
+    let doubling = r#"{"allOf": [NEXT, NEXT]}"#;
+    assert!(problems(&chain(11, doubling), "2").starts_with("`x` must be at most 1"));
+    assert_eq!(problems(&chain(98, "NEXT"), "2"), "`x` must be at most 1");
+    let (large, endless) = ("the limit of 10,000 parts", "leads back to itself");
+    for (schema, expected) in [
+        (&*chain(30, doubling), large),
+        (
+            &chain(30, r#"{"properties": {"a": NEXT, "b": NEXT}}"#),
+            large,
+        ),
+        (&chain(30, r#"{"if": NEXT, "then": NEXT}"#), large),
+        (
+            r##"{"items": {"$ref": "#"}, "contains": {"$ref": "#"}}"##,
+            large,
+        ),
+        (&chain(5000, "NEXT"), "the limit of 100 levels"),
+        (r##"{"$ref": "#"}"##, endless),
+        (
+            r##"{"items": {"$ref": "#/$defs/a"}, "$defs": {"a": {"not": {"$ref": "#/$defs/a"}}}}"##,
+            endless,
+        ),
+        (
+            r##"{"$ref": "#/$defs/%61", "$defs": {"%61": {}, "a": {"$ref": "#"}}}"##,
+            "own `$defs`",
+        ),
+    ] {
+        let (_, findings) = Fields::compile(&Map::from([("x".to_owned(), json(schema))]));
+        assert!(findings[0].message.contains(expected), "{findings:?}");
+    }
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! What expressions may assume of a value that passed a schema.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use interlock_core::Value;
 
+use super::expansion::MAX_PARTS;
 use crate::expr::{Member, Type};
 
 pub(super) const TYPE_NAMES: [&str; 7] = [
@@ -18,7 +20,13 @@ const MAX_REFERENCES: usize = 3;
 pub(super) fn referent<'a>(root: &'a Value, reference: &Value) -> Option<&'a Value> {
     match reference.as_str()? {
         "#" => Some(root),
-        path => root.get("$defs")?.get(path.strip_prefix("#/$defs/")?),
+        path => {
+            // The validator reads these as a path or an escape, and would find another schema.
+            let name = path
+                .strip_prefix("#/$defs/")
+                .filter(|name| !name.contains(['/', '~', '%']));
+            root.get("$defs")?.get(name?)
+        }
     }
 }
 
@@ -26,6 +34,7 @@ pub(super) fn type_of(schema: &Value) -> Type {
     Typing {
         root: schema,
         references: 0,
+        parts: &Cell::new(0),
     }
     .of(schema)
 }
@@ -34,10 +43,13 @@ pub(super) fn type_of(schema: &Value) -> Type {
 struct Typing<'a> {
     root: &'a Value,
     references: usize,
+    /// How many schemas were typed. Past the limit, no further `$ref` is followed.
+    parts: &'a Cell<usize>,
 }
 
 impl Typing<'_> {
     fn of(self, schema: &Value) -> Type {
+        self.parts.set(self.parts.get() + 1);
         let list = |keyword| schema.get(keyword).and_then(Value::as_list);
         if let Some(values) = schema
             .get("const")
@@ -49,6 +61,7 @@ impl Typing<'_> {
         if let Some(referent) = schema
             .get("$ref")
             .and_then(|name| referent(self.root, name))
+            && self.parts.get() < MAX_PARTS
             && self.references < MAX_REFERENCES
             && schema.get("properties").is_none()
         {

@@ -1,23 +1,39 @@
 //! Equality and order. Values of different kinds have neither, but anything may be tested for null.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use interlock_core::Value;
 
 use super::Args;
 use crate::expr::meter::{Meter, deeper};
+use crate::expr::number::{Number, is_full};
 use crate::expr::val::{Outcome, Val};
 
 fn order_of(a: &Val, b: &Val) -> Outcome<Ordering> {
+    order_by(a, b, Number::compare)
+}
+
+fn rank(a: &Val, b: &Val) -> Outcome<Ordering> {
+    order_by(a, b, |a, b| Ok(a.rank(b)))
+}
+
+fn order_by(
+    a: &Val,
+    b: &Val,
+    numbers: fn(&Number, &Number) -> Outcome<Ordering>,
+) -> Outcome<Ordering> {
     Ok(match (a, b) {
         (Val::Json(Value::Text(a)), Val::Json(Value::Text(b))) => a.cmp(b),
         (Val::Json(Value::Bool(a)), Val::Json(Value::Bool(b))) => a.cmp(b),
         (Val::Timestamp(a), Val::Timestamp(b)) => a.cmp(b),
         (Val::Duration(a), Val::Duration(b)) => a.cmp(b),
-        (Val::Json(Value::Number(_) | Value::WideNumber(_)), _) if a.kind() == b.kind() => {
-            a.number()?.cmp(&b.number()?)
+        (Val::Json(Value::Number(a)), Val::Json(Value::Number(b)))
+            if !is_full(*a) && !is_full(*b) =>
+        {
+            a.cmp(b)
         }
+        _ if a.is_number() && b.is_number() => numbers(&a.number()?, &b.number()?)?,
         _ => return Err(format!("{} cannot be compared with {}", a.kind(), b.kind())),
     })
 }
@@ -27,7 +43,7 @@ fn text_len(value: &Val) -> usize {
 }
 
 fn same(a: &Val, b: &Val, depth: usize, meter: &mut Meter) -> Outcome<bool> {
-    meter.spend(1)?;
+    meter.spend(1 + a.steps() + b.steps())?;
     meter.read_text(text_len(a).min(text_len(b)))?;
     if [a, b]
         .iter()
@@ -89,11 +105,12 @@ fn sorted(args: &mut Args) -> Outcome<Vec<Val>> {
         several => several.to_vec(),
     };
     for item in &items {
-        order_of(item, &items[0])?;
+        rank(item, &items[0])?;
+        args.meter.spend(item.steps())?;
         args.meter.read_text(text_len(item))?;
     }
     // Each item compares with the first, so each compares with every other.
-    items.sort_by(|a, b| order_of(a, b).unwrap_or(Ordering::Equal));
+    items.sort_by(|a, b| rank(a, b).unwrap_or(Ordering::Equal));
     Ok(items)
 }
 
@@ -117,12 +134,16 @@ pub(super) fn distinct(args: &mut Args) -> Outcome {
     let model = items
         .iter()
         .find(|item| !matches!(item, Val::Json(Value::Null)));
-    let (mut seen, mut kept) = (BTreeSet::new(), Vec::new());
+    let (mut seen, mut kept) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for item in &items {
         // As with `==`, mixed kinds and numbers too wide to compare are errors.
         same(item, model.unwrap_or(item), 0, args.meter)?;
         same(item, item, 0, args.meter)?;
-        if seen.insert(args.meter.export(item)?.canonical().to_string()) {
+        // Different fractions can share their first 28 digits.
+        let digits = args.meter.export(item)?.canonical().to_string();
+        let alike = seen.entry(digits).or_default();
+        if occurrences(item, &Val::list(alike.clone()), args.meter)? == 0 {
+            alike.push(item.clone());
             kept.push(item.clone());
         }
     }

@@ -8,15 +8,17 @@ mod text;
 pub(super) mod time;
 
 use interlock_core::{Decimal, Value};
+use num_traits::ToPrimitive;
 use regex::Regex;
-use rust_decimal::prelude::ToPrimitive;
 
 use super::Type;
 use super::meter::Meter;
+use super::number::Number;
 use super::tree::{Call, is_word};
 use super::val::{Outcome, Val};
 use table::TABLE;
 
+pub(crate) use text::MAX_PATTERN_BYTES;
 pub(super) use text::compile_pattern;
 
 /// One overload.
@@ -75,6 +77,7 @@ pub(super) fn apply(call: &Call, mut args: Args) -> Outcome {
     };
     let texts = values.iter().filter_map(|value| value.json()?.as_str());
     args.meter.read_text(texts.map(str::len).sum())?;
+    args.meter.spend(values.iter().map(Val::steps).sum())?;
     (function.run)(&mut args)
 }
 
@@ -123,7 +126,7 @@ impl Shape {
         match self {
             Self::Any => true,
             Self::Bool => matches!(value, Val::Json(Value::Bool(_))),
-            Self::Number => matches!(value, Val::Json(Value::Number(_) | Value::WideNumber(_))),
+            Self::Number => value.is_number(),
             Self::Text => matches!(value, Val::Json(Value::Text(_))),
             Self::Timestamp => matches!(value, Val::Timestamp(_)),
             Self::Duration => matches!(value, Val::Duration(_)),
@@ -180,7 +183,7 @@ const ORDERED: [Shape; 5] = [
 ];
 
 impl<'a> Args<'a> {
-    fn number(&self, index: usize) -> Outcome<Decimal> {
+    fn number(&self, index: usize) -> Outcome<Number> {
         self.values[index].number()
     }
 
@@ -190,7 +193,10 @@ impl<'a> Args<'a> {
 
     /// A count or a position.
     fn natural(&self, index: usize) -> Outcome<usize> {
-        let number = Some(self.number(index)?).filter(Decimal::is_integer);
+        let number = self
+            .number(index)?
+            .terminating()
+            .filter(Decimal::is_integer);
         number
             .and_then(|whole| whole.to_usize())
             .ok_or_else(|| "a whole number, zero or more, is needed".into())

@@ -1,103 +1,70 @@
-//! Exact decimal arithmetic. rust_decimal rounds a result that does not fit; here that is an error.
+//! Arithmetic, rounding and conversions.
 
 use interlock_core::{Decimal, Value};
-use rust_decimal::RoundingStrategy;
+use num_rational::BigRational;
+use num_traits::{Signed, Zero};
 
 use super::Args;
-use crate::expr::val::{Outcome, Val};
+use crate::expr::meter::Meter;
+use crate::expr::number::{MAX_PLACES, Number, TOO_LONG};
+use crate::expr::val::Outcome;
 
-const TOO_LONG: &str = "the result does not fit in 28 digits";
-const MAX_PLACES: u32 = 28;
-/// A fraction with more significant digits than this is no price: it was rounded already.
-const EXACT_FRACTION_DIGITS: u32 = 12;
-/// Rounding such a number again must leave at least this many places.
-const KEPT_PLACES: u32 = 8;
-
-/// Zero has no sign.
-pub(super) fn tidy(number: Decimal) -> Decimal {
-    if number.is_zero() {
-        number.abs()
-    } else {
-        number
-    }
+fn plus(a: &Number, b: &Number, meter: &mut Meter) -> Outcome<Number> {
+    Number::computed(a.exact()? + b.exact()?, a.places.max(b.places), meter)
 }
 
-fn was_rounded(number: Decimal) -> bool {
-    number.fract().normalize().mantissa().abs() >= 10_i128.pow(EXACT_FRACTION_DIGITS)
+pub(super) fn add(args: &mut Args) -> Outcome {
+    plus(&args.number(0)?, &args.number(1)?, args.meter).map(Number::into_val)
 }
 
-fn unless_digits_were_lost(
-    result: Decimal,
-    exact: bool,
-    operands: [Decimal; 2],
-) -> Outcome<Decimal> {
-    if exact || (result.scale() >= KEPT_PLACES && operands.into_iter().any(was_rounded)) {
-        Ok(tidy(result))
-    } else {
-        Err(TOO_LONG.into())
-    }
-}
-
-/// Pads with zeros, as far as they fit.
-fn with_places(mut number: Decimal, places: u32) -> Decimal {
-    number.rescale(places.min(MAX_PLACES).max(number.scale()));
-    number
-}
-
-pub(super) fn add(a: Decimal, b: Decimal) -> Outcome<Decimal> {
-    let sum = a.checked_add(b).ok_or(TOO_LONG)?;
-    let exact = sum.checked_sub(a) == Some(b) && sum.checked_sub(b) == Some(a);
-    unless_digits_were_lost(with_places(sum, a.scale().max(b.scale())), exact, [a, b])
+pub(super) fn subtract(args: &mut Args) -> Outcome {
+    let (a, b) = (args.number(0)?, args.number(1)?);
+    result(a.exact()? - b.exact()?, a.places.max(b.places), args)
 }
 
 pub(super) fn sum(args: &mut Args) -> Outcome {
-    let items = args.items(0)?;
-    let total = items
-        .iter()
-        .try_fold(Decimal::ZERO, |total, item| add(total, item.number()?));
-    total.map(Val::from)
+    let mut total = Number::written(Decimal::ZERO);
+    for item in args.items(0)? {
+        args.meter.spend(item.steps())?;
+        total = plus(&total, &item.number()?, args.meter)?;
+    }
+    Ok(total.into_val())
 }
 
 pub(super) fn multiply(args: &mut Args) -> Outcome {
     let (a, b) = (args.number(0)?, args.number(1)?);
-    let product = a.checked_mul(b).ok_or(TOO_LONG)?;
-    let places = a.scale() + b.scale();
-    let factors = |prime| times_divisible(a, prime) + times_divisible(b, prime);
-    let exact =
-        a.is_zero() || b.is_zero() || product.scale() + factors(2).min(factors(5)) >= places;
-    Ok(with_places(unless_digits_were_lost(product, exact, [a, b])?, places).into())
+    result(a.exact()? * b.exact()?, a.places + b.places, args)
 }
 
-/// How often `prime` divides the number's digits. Each pair of a 2 and a 5 is a trailing zero.
-fn times_divisible(number: Decimal, prime: i128) -> u32 {
-    let (mut digits, mut times) = (number.mantissa(), 0);
-    while digits != 0 && digits % prime == 0 {
-        digits /= prime;
-        times += 1;
-    }
-    times
+pub(super) fn divide(args: &mut Args) -> Outcome {
+    let (a, b) = dividend_and_divisor(args)?;
+    result(
+        a.exact()? / b.exact()?,
+        a.places.saturating_sub(b.places),
+        args,
+    )
 }
 
-fn dividend_and_divisor(args: &Args) -> Outcome<(Decimal, Decimal)> {
+pub(super) fn remainder(args: &mut Args) -> Outcome {
+    let (a, b) = dividend_and_divisor(args)?;
+    let of_decimals = || a.terminating()?.checked_rem(b.terminating()?);
+    let places = of_decimals().map_or(a.places.max(b.places), |rest| rest.scale());
+    result(a.exact()? % b.exact()?, places, args)
+}
+
+fn dividend_and_divisor(args: &Args) -> Outcome<(Number, Number)> {
     let (a, b) = (args.number(0)?, args.number(1)?);
-    if b.is_zero() {
+    if b.exact()?.is_zero() {
         return Err("it divides by zero".into());
     }
     Ok((a, b))
 }
 
-pub(super) fn divide(args: &mut Args) -> Outcome {
-    let (a, b) = dividend_and_divisor(args)?;
-    let quotient = a.checked_div(b).ok_or(TOO_LONG)?.normalize();
-    Ok(with_places(quotient, a.scale().saturating_sub(b.scale())).into())
+fn result(value: BigRational, places: u32, args: &mut Args) -> Outcome {
+    Number::computed(value, places, args.meter).map(Number::into_val)
 }
 
-pub(super) fn remainder(args: &mut Args) -> Outcome {
-    let (a, b) = dividend_and_divisor(args)?;
-    Ok(tidy(a.checked_rem(b).ok_or(TOO_LONG)?).into())
-}
-
-pub(super) fn round(args: &mut Args, strategy: RoundingStrategy) -> Outcome {
+pub(super) fn round(args: &mut Args, to_whole: fn(&BigRational) -> BigRational) -> Outcome {
     let places = if args.values.len() > 1 {
         args.natural(1)?
     } else {
@@ -107,8 +74,7 @@ pub(super) fn round(args: &mut Args, strategy: RoundingStrategy) -> Outcome {
         .ok()
         .filter(|places| *places <= MAX_PLACES);
     let places = places.ok_or("a number has at most 28 places")?;
-    let rounded = args.number(0)?.round_dp_with_strategy(places, strategy);
-    Ok(with_places(tidy(rounded), places).into())
+    Ok(args.number(0)?.round(places, to_whole).into_val())
 }
 
 /// rust_decimal alone would also take `1_000`.
@@ -121,14 +87,20 @@ pub(super) fn read(text: &str) -> Outcome<Decimal> {
         .then(|| Value::exact_decimal(text))
         .flatten();
     number
-        .map(tidy)
+        .map(|number| {
+            if number.is_zero() {
+                number.abs()
+            } else {
+                number
+            }
+        })
         .ok_or_else(|| "the string is not a number of up to 28 digits, such as `19.99`".into())
 }
 
 pub(super) fn nearest(args: &mut Args) -> Outcome {
     let digits = match args.values[0].json() {
         Some(Value::Text(digits) | Value::WideNumber(digits)) => digits,
-        _ => return Ok(args.number(0)?.into()),
+        _ => return Ok(args.number(0)?.trusted().into_val()),
     };
     let float = digits.parse::<f64>().ok().filter(|_| is_numeral(digits));
     let float = float.ok_or("the string is not a number")?;
@@ -139,12 +111,12 @@ pub(super) fn nearest(args: &mut Args) -> Outcome {
         digits.to_string()
     };
     let number = read(digits).ok().or_else(|| plain.parse().ok());
-    Ok(tidy(number.ok_or(TOO_LONG)?).into())
+    Ok(Number::written(number.ok_or(TOO_LONG)?).into_val())
 }
 
 pub(super) fn truncate(args: &mut Args) -> Outcome {
     let Some(text) = args.values[0].json().and_then(Value::as_str) else {
-        return Ok(tidy(args.number(0)?.trunc()).into());
+        return round(args, BigRational::trunc);
     };
     let number = Some(read(text)?).filter(Decimal::is_integer);
     Ok(number
@@ -155,7 +127,7 @@ pub(super) fn truncate(args: &mut Args) -> Outcome {
 
 pub(super) fn unsigned(args: &mut Args) -> Outcome {
     let whole = truncate(args)?;
-    if whole.number()?.is_sign_negative() {
+    if whole.number()?.exact()?.is_negative() {
         return Err("the number is negative".into());
     }
     Ok(whole)

@@ -1,9 +1,8 @@
 //! Every function and operator. `x.f(y)` is another way to write `f(x, y)`.
 
 use chrono::{Datelike, Timelike};
-use rust_decimal::RoundingStrategy::{
-    MidpointAwayFromZero, ToNegativeInfinity, ToPositiveInfinity,
-};
+use num_rational::BigRational;
+use num_traits::Signed;
 
 use super::Shape::{Any, Bool, Duration, ListOf, Number, Object, Ordered, Same, Text, Timestamp};
 use super::{Args, Function, Shape, compare, lists, numbers, text, time};
@@ -40,23 +39,23 @@ pub(super) static TABLE: &[Function] = &[
     row("[]", &[LIST, Number], item, lists::index),
     row("[]", &[Object, Text], field, lists::look_up),
 
-    row("+", &[Number, Number], arithmetic, |a| Ok(numbers::add(a.number(0)?, a.number(1)?)?.into())),
+    row("+", &[Number, Number], arithmetic, numbers::add),
     row("+", &[Text, Text], string, text::concatenate),
     row("+", &[LIST, LIST], both_lists, |a| Ok(Val::list([a.items(0)?, a.items(1)?].concat()))),
     row("+", &[Timestamp, Duration], timestamp, |a| time::shift(a.timestamp(0)?, a.duration(1)?)),
     row("+", &[Duration, Timestamp], timestamp, |a| time::shift(a.timestamp(1)?, a.duration(0)?)),
     row("+", &[Duration, Duration], duration, |a| time::extend(a.duration(0)?, a.duration(1)?)),
-    row("-", &[Number, Number], arithmetic, |a| Ok(numbers::add(a.number(0)?, -a.number(1)?)?.into())),
+    row("-", &[Number, Number], arithmetic, numbers::subtract),
     row("-", &[Timestamp, Timestamp], duration, |a| Ok(Val::Duration(a.timestamp(0)? - a.timestamp(1)?))),
     row("-", &[Timestamp, Duration], timestamp, |a| time::shift(a.timestamp(0)?, -a.duration(1)?)),
     row("-", &[Duration, Duration], duration, |a| time::extend(a.duration(0)?, -a.duration(1)?)),
-    row("-", &[Number], arithmetic, |a| Ok(numbers::tidy(-a.number(0)?).into())),
+    row("-", &[Number], arithmetic, |a| Ok(a.number(0)?.signed(|value| -value))),
     row("-", &[Duration], duration, |a| Ok(Val::Duration(-a.duration(0)?))),
     row("*", &[Number, Number], arithmetic, numbers::multiply),
     row("/", &[Number, Number], number, numbers::divide),
     row("%", &[Number, Number], arithmetic, numbers::remainder),
 
-    row("decimal", &[Number], number, |a| Ok(a.number(0)?.into())),
+    row("decimal", &[Number], number, |a| a.number(0).and_then(|_| unchanged(a))),
     row("decimal", &[Text], number, |a| Ok(numbers::read(a.text(0)?)?.into())),
     row("double", &[Number], number, numbers::nearest),
     row("double", &[Text], number, numbers::nearest),
@@ -70,13 +69,13 @@ pub(super) static TABLE: &[Function] = &[
     row("string", &[Ordered], string, text::write),
     row("dyn", &[Any], dynamic, unchanged),
 
-    row("abs", &[Number], arithmetic, |a| Ok(a.number(0)?.abs().into())),
-    row("round", &[Number], integer, |a| numbers::round(a, MidpointAwayFromZero)),
-    row("round", &[Number, Number], number, |a| numbers::round(a, MidpointAwayFromZero)),
-    row("floor", &[Number], integer, |a| numbers::round(a, ToNegativeInfinity)),
-    row("floor", &[Number, Number], number, |a| numbers::round(a, ToNegativeInfinity)),
-    row("ceil", &[Number], integer, |a| numbers::round(a, ToPositiveInfinity)),
-    row("ceil", &[Number, Number], number, |a| numbers::round(a, ToPositiveInfinity)),
+    row("abs", &[Number], arithmetic, |a| Ok(a.number(0)?.signed(|value| value.abs()))),
+    row("round", &[Number], integer, |a| numbers::round(a, BigRational::round)),
+    row("round", &[Number, Number], number, |a| numbers::round(a, BigRational::round)),
+    row("floor", &[Number], integer, |a| numbers::round(a, BigRational::floor)),
+    row("floor", &[Number, Number], number, |a| numbers::round(a, BigRational::floor)),
+    row("ceil", &[Number], integer, |a| numbers::round(a, BigRational::ceil)),
+    row("ceil", &[Number, Number], number, |a| numbers::round(a, BigRational::ceil)),
     row("sum", &[ListOf(&Number)], |t| arithmetic(&[item(t)]), numbers::sum),
     row("min", &[ListOf(&Ordered)], item, compare::least),
     row("min", &[Ordered, Same], either, compare::least),
@@ -105,7 +104,7 @@ pub(super) static TABLE: &[Function] = &[
     row("replace", &[Text, Text, Text], string, text::replace),
 
     row("timestamp", &[Text], timestamp, |a| time::read_timestamp(a.text(0)?)),
-    row("timestamp", &[Number], timestamp, |a| time::from_seconds(a.number(0)?)),
+    row("timestamp", &[Number], timestamp, |a| time::from_seconds(a.number(0)?.to_decimal()?)),
     row("timestamp", &[Timestamp], timestamp, unchanged),
     row("duration", &[Text], duration, |a| time::read_duration(a.text(0)?)),
     row("duration", &[Duration], duration, unchanged),

@@ -5,24 +5,34 @@ use regex::{Regex, RegexBuilder};
 use super::Args;
 use crate::expr::val::{Outcome, Val};
 
-const MAX_PATTERN_BYTES: usize = 1 << 20;
+/// Once compiled. Each repeat of a class such as `\p{L}` takes about 50 KiB.
+pub(crate) const MAX_PATTERN_BYTES: usize = 64 << 20;
+const PATTERN_TOO_LARGE: &str = "this pattern repeats too much: the limit is 64 MiB once compiled, \
+    or about 1,000 repeats of a class such as `\\p{L}`; write `+`, and test the length separately";
 const MAX_COMPUTED_PATTERN: usize = 1 << 10;
+const MAX_COMPUTED_PATTERN_BYTES: usize = 1 << 20;
 /// What compiling a pattern during a run counts as.
 const PATTERN_STEPS: usize = 10_000;
 
+fn build(pattern: &str, max_bytes: usize) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(&with_ascii_classes(pattern))
+        .size_limit(max_bytes)
+        .build()
+}
+
+/// For a pattern that is written out.
 pub(in crate::expr) fn compile_pattern(pattern: &str) -> Result<Regex, String> {
-    let built = RegexBuilder::new(&with_ascii_classes(pattern))
-        .size_limit(MAX_PATTERN_BYTES)
-        .build();
-    // The reason is on the last line, below a copy of the pattern.
-    built.map_err(|error| {
-        error
-            .to_string()
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .to_owned()
+    build(pattern, MAX_PATTERN_BYTES).map_err(|error| match error {
+        regex::Error::CompiledTooBig(_) => PATTERN_TOO_LARGE.to_owned(),
+        // The reason is on the last line, below a copy of the pattern.
+        other => {
+            let report = other.to_string();
+            let reason = report.lines().last().unwrap_or_default();
+            format!(
+                "this pattern is not valid: {}",
+                reason.trim_start_matches("error: ")
+            )
+        }
     })
 }
 
@@ -52,7 +62,12 @@ pub(super) fn matches(args: &mut Args) -> Outcome {
     if pattern.len() > MAX_COMPUTED_PATTERN {
         return Err("a computed pattern is longer than the limit of 1 KiB".into());
     }
-    let compiled = compile_pattern(pattern).map_err(|_| "the pattern is not valid")?;
+    let compiled = build(pattern, MAX_COMPUTED_PATTERN_BYTES).map_err(|error| match error {
+        regex::Error::CompiledTooBig(_) => {
+            "a computed pattern repeats too much: the limit is 1 MiB once compiled"
+        }
+        _ => "the pattern is not valid",
+    })?;
     // A pattern from data can be chosen to be slow on every byte.
     args.meter
         .spend(PATTERN_STEPS + text.len().saturating_mul(pattern.len()))?;
@@ -60,7 +75,7 @@ pub(super) fn matches(args: &mut Args) -> Outcome {
 }
 
 pub(super) fn write(args: &mut Args) -> Outcome {
-    let value = args.values[0].to_json();
+    let value = args.values[0].to_json()?;
     Ok(if args.trim_zeros {
         value.canonical()
     } else {

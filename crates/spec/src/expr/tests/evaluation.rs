@@ -255,7 +255,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_product_is_exact_or_an_error(a in any::<i64>(), b in any::<i64>(), shift in 0..60_u32, places in 0..12_u32) {
+    fn a_product_that_fits_is_exact(a in any::<i64>(), b in any::<i64>(), shift in 0..60_u32, places in 0..12_u32) {
         use interlock_core::Decimal;
         let b = b >> shift;
         let text = format!("decimal('{}') * decimal('{}')", Decimal::new(a, places), Decimal::new(b, 2));
@@ -264,6 +264,11 @@ proptest! {
             (digits, scale) = (digits / 10, scale - 1);
         }
         let exact = Decimal::try_from_i128_with_scale(digits, scale).ok();
-        prop_assert_eq!(parsed(&text).evaluate(&scope()).ok(), exact.map(Value::from));
+        let product = parsed(&text).evaluate(&scope()).ok();
+        let leaves_eight_places = digits.abs() / 10_i128.pow(scale) < 10_i128.pow(20);
+        match exact {
+            Some(exact) => prop_assert_eq!(product, Some(exact.into())),
+            None => prop_assert_eq!(product.is_some(), leaves_eight_places),
+        }
     }
 }

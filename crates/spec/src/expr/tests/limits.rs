@@ -96,6 +96,18 @@ fn results_are_limited_without_being_built() {
     assert!(nested(98).ends_with("nested deeper than the limit of 96 levels"));
 }
 
+#[test]
+fn a_pattern_has_room_for_names_in_any_script() {
+    assert_eq!(outcome(r"'Zoë'.matches(r'^\p{L}{1,25}$')"), "true");
+    assert_eq!(
+        outcome(r"'王 3'.matches(r'^[\p{L}\p{N} ]{1,200}$')"),
+        "true"
+    );
+    let findings = Expr::parse(r"''.matches(r'\p{L}{1,100000}')").unwrap_err();
+    assert!(findings[0].message.contains("the limit is 64 MiB"));
+    assert!(outcome(r"''.matches(r'\p{L}' + '{100}')").contains("the limit is 1 MiB"));
+}
+
 const TOKENS: &[&str] = &[
     "input", "steps", "now", "x", ".", ".id", ".tags", ".map(x,", "has(", "size(", "round(", "(",
     ")", "[", "]", "{", "}", ",", ":", "?", "!", "-", "+", "/", "==", " in ", "&&", "1", "1.5",

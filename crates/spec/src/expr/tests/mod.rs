@@ -1,5 +1,6 @@
 mod checking;
 mod evaluation;
+mod fractions;
 mod limits;
 mod structure;
 mod templates;
