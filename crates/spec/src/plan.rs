@@ -87,7 +87,8 @@ pub struct Approval {
     pub approvers: Approvers,
     pub expires: Duration,
     pub show: Option<Template>,
-    /// The later writes whose arguments its ancestors suffice to compute, in the order of `steps`.
+    /// The later writes whose arguments its ancestors suffice to compute, without `now`, in the
+    /// order of `steps`.
     pub covers: Vec<Covered>,
 }
 

@@ -6,7 +6,8 @@ use super::{duration, if_given};
 use crate::expr::{Checked, Env, Finding, Reference, Source, Type};
 use crate::report::Report;
 use crate::rules::{
-    self, bad_schema, expression_syntax, out_of_range, wrong_arguments, wrong_type, yaml_syntax,
+    self, bad_schema, expression_syntax, forgotten_braces, out_of_range, wrong_arguments,
+    wrong_type, yaml_syntax,
 };
 use crate::yaml::{Body, Node};
 use crate::{Arguments, Expr, Fields, Limit, Template, Tool};
@@ -46,6 +47,15 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn template(&mut self, node: &Node, env: &Env) -> Option<(Template, Checked)> {
+        let (template, mut checked) = self.prose(node, env)?;
+        if forgotten_braces::check(self.report, node, env) {
+            checked.ty = Type::Any;
+        }
+        Some((template, checked))
+    }
+
+    /// A template for people to read, whose words may be anything.
+    pub fn prose(&mut self, node: &Node, env: &Env) -> Option<(Template, Checked)> {
         let source = self.source(node)?;
         let template = Template::compile(&source).map_err(|found| self.add(found));
         let template = template.ok()?;
@@ -65,7 +75,11 @@ impl<'a> Compiler<'a> {
                 continue;
             };
             if let Some(tool) = tool {
-                wrong_type::check_argument(self.report, tool, name, node, &template, &checked.ty);
+                // Text that was meant as an expression is not judged as text.
+                if template.literal().is_none() || !self.report.faults().is_within(&node.span) {
+                    let ty = &checked.ty;
+                    wrong_type::check_argument(self.report, tool, name, node, &template, ty);
+                }
                 if checked.may_be_absent && !self.was_examined(&template) {
                     wrong_arguments::check_optional(self.report, tool, name, node);
                 }

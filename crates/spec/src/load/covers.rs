@@ -8,8 +8,8 @@ use crate::{Covered, StepIndex, StepKind};
 
 pub(super) fn fill(draft: &mut Draft) {
     let writes: Vec<_> = draft.writes().collect();
-    let clock_values = draft.clock_values();
-    let covers = (0..draft.steps.len()).map(|at| covered(draft, at, &writes, &clock_values));
+    let (clock, timed) = (draft.clock_values(), draft.timed_values());
+    let covers = (0..draft.steps.len()).map(|at| covered(draft, at, &writes, &clock, &timed));
     let covers: Vec<_> = covers.collect();
     for (step, covers) in draft.steps.iter_mut().zip(covers) {
         if let Some(StepKind::Approval(approval)) = &mut step.kind {
@@ -18,7 +18,13 @@ pub(super) fn fill(draft: &mut Draft) {
     }
 }
 
-fn covered(draft: &Draft, at: StepIndex, writes: &[Write], clock: &FixedBitSet) -> Vec<Covered> {
+fn covered(
+    draft: &Draft,
+    at: StepIndex,
+    writes: &[Write],
+    clock: &FixedBitSet,
+    timed: &FixedBitSet,
+) -> Vec<Covered> {
     let step = &draft.steps[at];
     let Some(approval) = step.approval() else {
         return Vec::new();
@@ -28,14 +34,21 @@ fn covered(draft: &Draft, at: StepIndex, writes: &[Write], clock: &FixedBitSet) 
         let mut demands = requires.flat_map(|r| r.approved_by.iter().chain(&r.or_approved_by));
         demands.any(|demand| demand.role == approval.approvers.role)
     };
+    // Arguments that move with the clock would change the card at every look.
+    let is_steady = |write: &Write| {
+        !write
+            .references()
+            .any(|used| draft.reads_clock(used, clock))
+    };
     let later = writes.iter().filter(|write| write.step.follows(at));
     later
         .filter(|write| !write.is_undo || names_role(write))
-        .filter(|write| draft.unknown_to(step, write, clock).is_none())
+        .filter(|write| draft.unknown_to(step, write, timed).is_none())
+        .filter(|write| is_steady(write) || names_role(write) || draft.may_come_first(at, write))
         .map(|write| Covered {
             step: write.at,
             undo: write.is_undo,
-            condition_is_known: draft.knows_condition(step, write, clock),
+            condition_is_known: draft.knows_condition(step, write, timed),
         })
         .collect()
 }
@@ -46,7 +59,7 @@ impl Draft<'_> {
         &self,
         approval: &DraftStep,
         write: &Write<'w>,
-        clock_values: &FixedBitSet,
+        timed: &FixedBitSet,
     ) -> Option<&'w Reference> {
         write.references().find(|reference| {
             let Some(at) = self.target(reference) else {
@@ -56,15 +69,57 @@ impl Draft<'_> {
             let is_there = reference.only_has
                 || reference.guarded
                 || approval.implies(&self.steps[at])
-                || self.knows_condition(approval, write, clock_values);
+                || self.knows_condition(approval, write, timed);
             !(approval.follows(at) && is_there)
         })
     }
 
-    fn knows_condition(&self, approval: &DraftStep, write: &Write, clock: &FixedBitSet) -> bool {
+    fn knows_condition(&self, approval: &DraftStep, write: &Write, timed: &FixedBitSet) -> bool {
         write.step.references(&[Site::If]).all(|reference| {
             let is_earlier = self.target(reference).is_none_or(|at| approval.follows(at));
-            is_earlier && !self.reads_clock(reference, clock)
+            is_earlier && !self.is_timed(reference, timed)
         })
+    }
+
+    /// The `let` steps where `now` decides the value, or whether there is one.
+    pub fn timed_values(&self) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(self.steps.len());
+        for (at, step) in self.steps.iter().enumerate() {
+            let mut references = step.references(&[Site::If, Site::Body]);
+            let is_let = matches!(step.kind, Some(StepKind::Let(_)));
+            found.set(
+                at,
+                is_let && references.any(|used| self.is_timed(used, &found)),
+            );
+        }
+        found
+    }
+
+    fn is_timed(&self, reference: &Reference, timed: &FixedBitSet) -> bool {
+        reference.root == "now" || self.target(reference).is_some_and(|at| timed.contains(at))
+    }
+
+    /// Whether some run may make no other write between the approval and this one.
+    pub fn may_come_first(&self, approval: StepIndex, write: &Write) -> bool {
+        let approval = &self.steps[approval];
+        let after = &approval.position.descendants;
+        let between = after.intersection(&write.step.position.ancestors);
+        !between
+            .map(|at| &self.steps[at])
+            .any(|step| self.may_write(step) && self.runs_with(step, approval, write))
+    }
+
+    /// Whether a step before the write runs whenever both the approval and the write do.
+    pub fn runs_with(&self, step: &DraftStep, approval: &DraftStep, write: &Write) -> bool {
+        let is_given = |part: &String| {
+            write.step.conjuncts.contains(part)
+                || approval.conjuncts.contains(part)
+                || part
+                    .strip_prefix("has(steps.")
+                    .and_then(|id| id.strip_suffix(')'))
+                    == Some(&approval.id)
+        };
+        let is_steady = step.condition.as_ref().is_none_or(|c| !c.uses("now"));
+        (is_steady && step.conjuncts.iter().all(is_given)) || !self.may_lack(write.step, step)
     }
 }

@@ -249,6 +249,10 @@ impl<'a> Draft<'a> {
         step.kind.is_none() && step.guard().is_none() && !step.node.has("let")
     }
 
+    pub fn may_write(&self, step: &DraftStep) -> bool {
+        step.is_write() || self.may_be_any_call(step)
+    }
+
     /// The steps that did not load, and may have been meant as approvals.
     pub fn doubtful_approvals(&self) -> FixedBitSet {
         let others = ["call", "gate", "let", "limit"];

@@ -93,7 +93,7 @@ impl Loader<'_, '_> {
         let plain = node.value().as_str().is_some() && node.is_plain();
         let text = text.into();
         let node = node.with(Body::Scalar { text, plain });
-        self.at(Site::Refusal, |compiler, env| compiler.value(&node, env))
+        Some(self.at(Site::Refusal, |c, env| c.prose(&node, env))?.0)
     }
 
     fn kind(&mut self, step: &Node) -> Option<StepKind> {

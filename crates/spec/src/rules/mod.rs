@@ -7,6 +7,8 @@ mod bad_stand_in;
 pub(crate) mod cycle;
 mod different_arguments;
 pub(crate) mod expression_syntax;
+pub(crate) mod forgotten_braces;
+mod idle_limit;
 mod maybe_skipped;
 mod missing_approval;
 pub(crate) mod missing_key;
@@ -14,13 +16,16 @@ mod missing_read;
 mod never_equal;
 mod not_an_ancestor;
 mod now_in_approval;
+mod opposites;
 pub(crate) mod out_of_range;
 pub(crate) mod pointless_key;
 mod race;
 mod reads;
 pub(crate) mod repeated_key;
 pub(crate) mod repeated_name;
+mod required_gate;
 mod skippable_read;
+mod stale_gate;
 mod stale_read;
 pub(crate) mod step_kind;
 pub(crate) mod too_large;
@@ -100,6 +105,7 @@ pub(crate) const RULES: &[Rule] = &[
     unknown_function::RULE,
     wrong_type::RULE,
     never_equal::RULE,
+    forgotten_braces::RULE,
     unknown_parent::RULE,
     cycle::RULE,
     not_an_ancestor::RULE,
@@ -114,6 +120,8 @@ pub(crate) const RULES: &[Rule] = &[
     unseen_arguments::RULE,
     now_in_approval::RULE,
     unused_read::RULE,
+    stale_gate::RULE,
+    idle_limit::RULE,
 ];
 
 /// The rules that need the whole graph. The others are applied as each part is loaded.
@@ -133,6 +141,8 @@ pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
     unseen_arguments::check(report, draft);
     now_in_approval::check(report, draft);
     unused_read::check(report, draft, &searches);
+    stale_gate::check(report, draft, &searches);
+    idle_limit::check(report, draft);
 }
 
 /// Files what the expression checker found under its rule.

@@ -12,7 +12,9 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "An approval depends on the time",
     what: "`now` may not appear in an approval's `show`, or in the arguments of a write \
-        that an approval covers, whether directly or through `let` steps.",
+        that relies on an approval, whether directly or through `let` steps. A write relies on \
+        one if its tool names the role, or if it may be the first write after it. Any other \
+        write that uses `now` is left off the card.",
     why: "These are worked out again after the wait. They would have changed, so the \
         approval would be asked for again and again.",
     mend: "use a time from the input or from a read, or let the backend set it",
@@ -92,6 +94,23 @@ mod tests {
                 &format!("show: {{ at: '${{{{ {shown} }}}}' }}, role"),
             );
             assert_eq!(codes(&[LETS, &review].concat()), "E047");
+        }
+    }
+
+    #[test]
+    fn a_later_write_may_use_it_unless_it_relies_on_the_approval() {
+        let pay = "- { id: pay, call: note.add }\n";
+        assert_eq!(codes(&[LETS, REVIEW, pay, NOTE].concat()), "");
+        let maybe = pay.replace("call", "if: input.amount > 1, call");
+        assert_eq!(codes(&[LETS, REVIEW, &maybe, NOTE].concat()), "E047");
+        let later = "- { id: w, call: t, with: { id: '${{ steps.b }}' } }";
+        for (entry, expected) in [
+            ("{ approved_by: x }", "E047"),
+            ("{ holds: false, or_approved_by: x }", "E047"),
+            ("{ holds: false, or_approved_by: y }", ""),
+        ] {
+            let sources = project(&requiring(entry), &[LETS, REVIEW, pay, later].concat());
+            assert_eq!(codes_in(&sources), expected, "{entry}");
         }
     }
 

@@ -29,7 +29,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
         return;
     }
     let writes = draft.steps_where(DraftStep::is_write);
-    let may_write = draft.steps_where(|step| step.is_write() || draft.may_be_any_call(step));
+    let may_write = draft.steps_where(|step| draft.may_write(step));
     for (at, guard) in draft.steps.iter().enumerate() {
         let Some(kind) = guard.guard() else { continue };
         let guarded = &may_write & &guard.position.descendants;

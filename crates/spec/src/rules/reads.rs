@@ -1,5 +1,6 @@
 //! Looks for the step that satisfies each read a write requires. Several rules share the answer.
 
+use fixedbitset::FixedBitSet;
 use interlock_core::Map;
 
 use crate::load::{Draft, DraftStep, Write};
@@ -17,6 +18,10 @@ pub(super) struct Search<'a> {
     pub same: Vec<StepIndex>,
     /// Made whenever the write is.
     pub certain: Vec<StepIndex>,
+    /// Made after each of `waits`.
+    pub fresh: Vec<StepIndex>,
+    /// The approvals before the write that follow another write.
+    pub waits: FixedBitSet,
 }
 
 impl Search<'_> {
@@ -29,11 +34,15 @@ impl Search<'_> {
 }
 
 pub(super) fn search<'a>(draft: &'a Draft) -> Vec<Search<'a>> {
+    let writes = draft.steps_where(DraftStep::is_write);
+    let waits = draft.steps_where(|step| {
+        step.node.has("approval") && !step.position.ancestors.is_disjoint(&writes)
+    });
     let mut searches = Vec::new();
     for write in draft.writes() {
         for (entry, requirement) in write.requires().iter().enumerate() {
             let read = requirement.read.as_ref();
-            searches.extend(read.and_then(|read| search_one(draft, write, read, entry)));
+            searches.extend(read.and_then(|read| search_one(draft, write, read, entry, &waits)));
         }
     }
     searches
@@ -45,6 +54,7 @@ fn search_one<'a>(
     write: Write<'a>,
     read: &'a RequiredRead,
     entry: usize,
+    waits: &FixedBitSet,
 ) -> Option<Search<'a>> {
     let (mut before, mut same, mut certain) = (Vec::new(), Vec::new(), Vec::new());
     for at in write.step.position.ancestors.ones() {
@@ -66,6 +76,9 @@ fn search_one<'a>(
             certain.push(at);
         }
     }
+    let waits = waits & &write.step.position.ancestors;
+    let mut fresh = certain.clone();
+    fresh.retain(|at| waits.is_subset(&draft.steps[*at].position.ancestors));
     Some(Search {
         write,
         read,
@@ -73,6 +86,8 @@ fn search_one<'a>(
         before,
         same,
         certain,
+        fresh,
+        waits,
     })
 }
 

@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Warning,
     title: "Nothing looks at a required read",
     what: "No gate, limit or approval before the write uses the read's result, and neither \
-        does the write's `if`, whether directly or through `let` steps.",
+        does the write's `if`, whether directly or through `let` steps. Where the read had to be \
+        repeated after a wait, only the repeat counts.",
     why: "The tool's own `holds` still applies at the write. But the workflow has most \
         likely lost a gate, and the customer gets no `refusal` that says what was wrong.",
     mend: "add a gate on the read's result",
@@ -36,10 +37,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
     if !report.faults().is_empty() {
         return;
     }
-    let mut looks: Vec<FixedBitSet> = Vec::new();
-    for step in &draft.steps {
-        looks.push(looked_at(draft, step, DECIDING, &looks));
-    }
+    let looks = looks(draft);
     let guards = draft.steps_where(|step| step.guard().is_some());
     for search in searches {
         let write = search.write.step;
@@ -47,8 +45,8 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
         for guard in guards.intersection(&write.position.ancestors) {
             seen.union_with(&looks[guard]);
         }
-        let is_seen = search.certain.iter().any(|read| seen.contains(*read));
-        if let Some(read) = search.certain.last().filter(|_| !is_seen) {
+        let is_seen = search.fresh.iter().any(|read| seen.contains(*read));
+        if let Some(read) = search.fresh.last().filter(|_| !is_seen) {
             let read = &draft.steps[*read];
             let message = format!("no gate, limit or approval looks at `{}`", read.id);
             let diagnostic = report
@@ -63,8 +61,17 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
     }
 }
 
+/// For each step, the steps whose results it decides by.
+pub(super) fn looks(draft: &Draft) -> Vec<FixedBitSet> {
+    let mut looks = Vec::new();
+    for step in &draft.steps {
+        looks.push(looked_at(draft, step, DECIDING, &looks));
+    }
+    looks
+}
+
 /// The steps whose results are read at these sites, and those behind any `let` among them.
-fn looked_at(
+pub(super) fn looked_at(
     draft: &Draft,
     step: &DraftStep,
     sites: &'static [Site],

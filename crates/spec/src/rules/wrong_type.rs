@@ -96,7 +96,7 @@ mod tests {
             "gate: true, if: input.id",
             "gate: 5",
             "call: note.add, for_each: input.id, max: 1",
-            "limit: { per: a, max: input.amount }",
+            "limit: { per: a, max: many }",
             "limit: { per: a, max: 1, sum: '${{ input.id }}' }",
             "call: note.add, with: { text: '${{ input.amount }}' }",
             "call: note.add, with: { text: 10001 }",

@@ -49,7 +49,31 @@ pub(crate) fn unparsed(report: &mut Report, error: &ScanError) {
         None => "check the indentation, quotes and brackets here and just above".to_owned(),
     };
     let message = format!("this is not valid YAML: {}", error.info());
-    report.add(&RULE, span, message).help(help);
+    let diagnostic = report.add(&RULE, span, message).help(&help);
+    if let Some((at, space)) = odd_space(&text, line_start..line_start + line.len()) {
+        let name = match space {
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => "no-break space",
+            _ => "invisible space",
+        };
+        let name = format!("{name} (U+{:04X})", u32::from(space));
+        diagnostic
+            .also(at..at + space.len_utf8(), &name)
+            .help(format!("YAML takes the {name} for a letter: delete it, or type a plain space. Failing that, {help}"));
+    }
+}
+
+/// One that came with pasted text, on this line or the last one above that says anything.
+fn odd_space(text: &str, line: Span) -> Option<(usize, char)> {
+    let above = text[..line.start].trim_ascii_end();
+    let start = above.rfind('\n').map_or(0, |at| at + 1);
+    let is_odd = |letter: char| {
+        let has_no_width = matches!(letter, '\u{180e}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
+        has_no_width || (letter.is_whitespace() && !letter.is_ascii())
+    };
+    let mut letters = text[start..line.end].char_indices();
+    letters
+        .find(|(_, letter)| is_odd(*letter))
+        .map(|(at, letter)| (start + at, letter))
 }
 
 fn likely_trap(line: &str) -> Option<&'static str> {
@@ -205,6 +229,21 @@ mod tests {
             let help = help(&step(line));
             assert!(help.contains(words), "{line}: {help}");
         }
+    }
+
+    #[test]
+    fn a_space_that_cannot_be_seen_is_named() {
+        for (steps, words) in [
+            ("- id:\u{a0}a\n  gate: true", "no-break space (U+00A0)"),
+            ("- id:\u{a0}a\n\n  gate: true", "no-break space (U+00A0)"),
+            ("- id: a\n  gate:\u{202f}true\n  if: true", "(U+202F)"),
+            ("- id: a\n\u{a0} gate: true\n- id: b", "(U+00A0)"),
+            ("- id:\u{200b} a\n  gate: true", "invisible space (U+200B)"),
+        ] {
+            let found = rendered(&project("", steps));
+            assert!(found.contains(words), "{found}");
+        }
+        assert_eq!(codes(&step("gate: true\n  refusal: Non\u{a0}!")), "");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod damage;
 mod generated;
+mod manual;
 mod messages;
 mod oracle;
 mod plans;

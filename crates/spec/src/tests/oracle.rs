@@ -26,6 +26,8 @@ enum Kind {
     Credit,
     /// A write, whose argument may depend on an earlier step.
     Note(Option<usize>),
+    /// A write whose argument is the time.
+    Stamp,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,7 @@ fn step(at: usize) -> impl Strategy<Value = Step> {
         1 => Just(Kind::Gate),
         2 => select(&["finance", "support"][..]).prop_map(Kind::Approval),
         1 => Just(Kind::Credit),
+        1 => Just(Kind::Stamp),
         2 => (0..=at).prop_map(move |used| Kind::Note((used < at).then_some(used))),
     ];
     let edges = proptest::collection::vec(proptest::bool::weighted(0.55), at);
@@ -61,6 +64,7 @@ fn yaml(at: usize, step: &Step) -> String {
         Kind::Gate => "gate: true".to_owned(),
         Kind::Approval(role) => format!("approval: {{ role: {role} }}"),
         Kind::Credit => "call: credit.grant, with: { amount: 1 }".to_owned(),
+        Kind::Stamp => "call: note.add, with: { text: 'at ${{ now }}' }".to_owned(),
         Kind::Note(None) => "call: note.add".to_owned(),
         Kind::Note(Some(used)) => {
             format!("call: note.add, with: {{ text: 'ran: ${{{{ has(steps.s{used}) }}}}' }}")
@@ -105,13 +109,29 @@ impl Oracle<'_> {
             .collect()
     }
 
+    fn runs(&self, at: usize, truth: u8) -> bool {
+        self.steps[at].condition & !truth == 0
+    }
+
     fn runs_with(&self, earlier: usize, later: usize) -> bool {
-        let runs = |at: usize, truth: u8| self.steps[at].condition & !truth == 0;
-        (0..4).all(|truth| !runs(later, truth) || runs(earlier, truth))
+        (0..4).all(|truth| !self.runs(later, truth) || self.runs(earlier, truth))
+    }
+
+    /// Whether, as the conditions came out, it is the first write after some approval.
+    fn comes_first(&self, at: usize, truth: u8) -> bool {
+        let is_between =
+            |a: usize, w: usize| self.always[a][w] && self.always[w][at] && self.runs(w, truth);
+        let leads_here = |a: usize| self.runs(a, truth) && !self.writes().any(|w| is_between(a, w));
+        self.runs(at, truth) && self.approvals_before(at).into_iter().any(leads_here)
     }
 
     fn writes(&self) -> impl Iterator<Item = usize> {
-        let is_write = |kind| matches!(kind, Kind::Cancel(_) | Kind::Credit | Kind::Note(_));
+        let is_write = |kind| {
+            matches!(
+                kind,
+                Kind::Cancel(_) | Kind::Credit | Kind::Note(_) | Kind::Stamp
+            )
+        };
         (0..STEPS).filter(move |at| is_write(self.steps[*at].kind))
     }
 
@@ -143,16 +163,13 @@ impl Oracle<'_> {
 
     fn judge_note(&self, at: usize, used: usize) -> Option<&'static str> {
         let approvals = self.approvals_before(at);
-        let is_between = |a: usize, write: usize| self.always[a][write] && self.always[write][at];
-        let is_first = approvals
-            .iter()
-            .any(|a| !self.writes().any(|w| is_between(*a, w)));
-        let is_seen = approvals
-            .iter()
-            .any(|approval| self.always[used][*approval]);
+        let is_unseen = |truth| {
+            let sees = |a: &usize| self.runs(*a, truth) && self.always[used][*a];
+            self.comes_first(at, truth) && !approvals.iter().any(sees)
+        };
         match self.always[used][at] {
             false => Some("E032"),
-            true => (is_first && !is_seen).then_some("E046"),
+            true => (0..4).any(is_unseen).then_some("E046"),
         }
     }
 
@@ -168,6 +185,9 @@ impl Oracle<'_> {
             Kind::Read(_) | Kind::Note(None) => None,
             Kind::Cancel(id) => self.judge_cancel(at, id),
             Kind::Note(Some(used)) => self.judge_note(at, used),
+            Kind::Stamp => (0..4)
+                .any(|truth| self.comes_first(at, truth))
+                .then_some("E047"),
             Kind::Gate | Kind::Approval(_) => self.races(at).then_some("E044"),
             Kind::Credit => {
                 let will_do = |a, kind| kind == Kind::Approval("finance") && self.runs_with(a, at);
@@ -177,10 +197,19 @@ impl Oracle<'_> {
     }
 }
 
-/// Each finding with the write that it is about. A race may be with several, so it is only counted.
+/// Each finding with the write that it is about. A race may be with several and E047 has no
+/// path, so those are only counted.
 fn sorted<'a>(findings: impl Iterator<Item = (&'a str, String)>) -> Vec<(&'a str, String)> {
-    let findings =
-        findings.map(|(code, id)| (code, if code == "E044" { String::new() } else { id }));
+    let findings = findings.map(|(code, id)| {
+        (
+            code,
+            if matches!(code, "E044" | "E047") {
+                String::new()
+            } else {
+                id
+            },
+        )
+    });
     let mut findings: Vec<_> = findings.collect();
     findings.sort();
     findings
@@ -192,7 +221,7 @@ fn the_rules_agree_with_brute_force() {
     let file_order = Just(Vec::from_iter(0..STEPS)).prop_shuffle();
     let graphs = (Vec::from_iter((0..STEPS).map(step)), file_order);
     let met = RefCell::new(BTreeSet::new());
-    let outcome = seeded_runner(600).run(&graphs, |(steps, file_order)| {
+    let outcome = seeded_runner(1000).run(&graphs, |(steps, file_order)| {
         let mut oracle = Oracle {
             steps: &steps,
             always: [[true; STEPS]; STEPS],
@@ -215,7 +244,7 @@ fn the_rules_agree_with_brute_force() {
     });
     outcome.unwrap();
     let all = [
-        "E032", "E040", "E041", "E042", "E043", "E044", "E045", "E046", "none",
+        "E032", "E040", "E041", "E042", "E043", "E044", "E045", "E046", "E047", "none",
     ];
     assert_eq!(Vec::from_iter(met.take()), all);
 }

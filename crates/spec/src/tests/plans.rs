@@ -103,6 +103,23 @@ fn an_approval_covers_the_writes_that_it_can_compute() {
 }
 
 #[test]
+fn the_card_does_not_move_with_the_clock() {
+    let steps = "\
+- { id: late, let: now > timestamp(input.id) }
+- { id: copy, let: steps.late }
+- { id: marker, if: steps.late, let: 1 }
+- { id: review, approval: { role: finance } }
+- { id: a, call: note.add }
+- { id: b, call: note.add, if: now > timestamp(input.id) }
+- { id: c, call: note.add, if: steps.copy }
+- { id: d, call: note.add, if: has(steps.marker) }
+- { id: e, call: note.add, with: { text: 'Paid at ${{ now }}' } }";
+    let expected = [("a", true), ("b", false), ("c", false), ("d", false)];
+    let expected = expected.map(|(id, is_known)| (id, false, is_known));
+    assert_eq!(covers(&plan("", steps)), expected);
+}
+
+#[test]
 fn a_result_is_used_if_more_than_has_reads_it() {
     let plan = full_plan();
     let used = plan.steps.iter().filter(|step| step.result_is_used);

@@ -1,0 +1,166 @@
+//! Tells when two steps never both run, from the canonical form of their conditions.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use fixedbitset::FixedBitSet;
+use interlock_core::Value;
+
+use crate::load::{Draft, DraftStep};
+
+impl Draft<'_> {
+    /// The steps that are skipped in every run in which this one is not.
+    pub(super) fn opposites(&self, of: &DraftStep) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(self.steps.len());
+        for (at, step) in self.steps.iter().enumerate() {
+            let mut needed = step
+                .proves_present
+                .iter()
+                .filter_map(|id| self.index.get(id));
+            found.set(
+                at,
+                step.is_opposite_of(of) || needed.any(|at| found.contains(*at)),
+            );
+        }
+        found
+    }
+}
+
+impl DraftStep {
+    /// The clock moves between the two, so conditions on `now` show nothing.
+    fn is_opposite_of(&self, other: &DraftStep) -> bool {
+        self.facts()
+            .any(|ours| other.facts().any(|theirs| contradict(ours, theirs)))
+    }
+
+    /// What is true if it runs.
+    fn facts(&self) -> impl Iterator<Item = &str> {
+        let condition = self.condition.iter().filter(|whole| !whole.uses("now"));
+        condition.flat_map(|whole| {
+            let parts = self.conjuncts.iter().map(String::as_str);
+            parts.chain([whole.canonical()])
+        })
+    }
+}
+
+fn contradict(a: &str, b: &str) -> bool {
+    let denies = |a: &str, b| a.strip_prefix("(!").and_then(|a| a.strip_suffix(')')) == Some(b);
+    let compared = || Comparison::of(a).zip(Comparison::of(b));
+    denies(a, b) || denies(b, a) || compared().is_some_and(|(a, b)| a.rules_out(&b))
+}
+
+struct Comparison<'a> {
+    left: &'a str,
+    /// How the left may stand to the right.
+    allows: &'static [Ordering],
+    right: &'a str,
+}
+
+impl<'a> Comparison<'a> {
+    fn of(canonical: &'a str) -> Option<Self> {
+        let inside = canonical.strip_prefix('(')?.strip_suffix(')')?;
+        let [left, operator, right] = outer_words(inside).try_into().ok()?;
+        let allows: &[_] = match operator {
+            "<" => &[Less],
+            "<=" => &[Less, Equal],
+            "==" => &[Equal],
+            "!=" => &[Less, Greater],
+            ">=" => &[Equal, Greater],
+            ">" => &[Greater],
+            _ => return None,
+        };
+        Some(Self {
+            left,
+            allows,
+            right,
+        })
+    }
+
+    fn rules_out(&self, other: &Self) -> bool {
+        let refuses = |order: Ordering| !other.allows.contains(&order);
+        if (self.left, self.right) == (other.left, other.right) {
+            self.allows.iter().all(|order| refuses(*order))
+        } else if (self.left, self.right) == (other.right, other.left) {
+            self.allows.iter().all(|order| refuses(order.reverse()))
+        } else {
+            self.left == other.left && self.lies_apart_from(other) == Some(true)
+        }
+    }
+
+    /// For one value against two constants.
+    fn lies_apart_from(&self, other: &Self) -> Option<bool> {
+        let constant = |text: &str| Value::parse(text.as_bytes()).ok();
+        let (ours, theirs) = (constant(self.right)?, constant(other.right)?);
+        let Some((ours, theirs)) = ours.as_number().zip(theirs.as_number()) else {
+            return Some(self.allows == [Equal] && other.allows == [Equal]);
+        };
+        let away = ours.cmp(&theirs);
+        let is_apart = !self.allows.contains(&away.reverse()) && !other.allows.contains(&away);
+        Some(away != Equal && is_apart)
+    }
+}
+
+/// Splits at the spaces that are in no bracket or string, which stand only around operators.
+fn outer_words(text: &str) -> Vec<&str> {
+    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
+    let is_gap = |letter| {
+        match letter {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = true,
+            '"' => is_quoted = !is_quoted,
+            '(' | '[' | '{' if !is_quoted => depth += 1,
+            ')' | ']' | '}' if !is_quoted => depth -= 1,
+            _ => {}
+        }
+        letter == ' ' && depth == 0 && !is_quoted
+    };
+    text.split(is_gap).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::contradict;
+    use crate::Expr;
+
+    fn are_opposite(a: &str, b: &str) -> bool {
+        let [a, b] = [a, b].map(|text| Expr::parse(text).unwrap().canonical().to_owned());
+        assert_eq!(contradict(&a, &b), contradict(&b, &a), "{a} {b}");
+        contradict(&a, &b)
+    }
+
+    #[test]
+    fn comparisons_with_numbers_agree_with_trying_them() {
+        type Test = fn(&i32, &i32) -> bool;
+        let operators: [(&str, Test); 6] = [
+            ("<", i32::lt),
+            ("<=", i32::le),
+            ("==", i32::eq),
+            ("!=", i32::ne),
+            (">=", i32::ge),
+            (">", i32::gt),
+        ];
+        for (one, first) in operators {
+            for ((other, second), bound) in operators.iter().flat_map(|o| [(o, 2), (o, 4)]) {
+                let can_meet = (0..7).any(|x| first(&x, &2) && second(&x, &bound));
+                let (a, b) = (format!("x {one} 2"), format!("x {other} {bound}"));
+                assert_eq!(are_opposite(&a, &b), !can_meet, "{a}, {b}");
+            }
+        }
+    }
+
+    #[test]
+    fn other_opposites_are_known_by_their_form() {
+        for (a, b, expected) in [
+            ("a.b", "!a.b", true),
+            ("a || b", "!(a || b)", true),
+            ("a + 1 < b", "b <= a + 1", true),
+            ("a == 'x (\\\" y'", "a == 'z'", true),
+            ("a < b", "b > a", false),
+            ("a == b", "a == c", false),
+            ("a == 'x'", "a != 'y'", false),
+            ("a < 1", "b > 1", false),
+            ("a < 1 || b", "a >= 1 || b", false),
+        ] {
+            assert_eq!(are_opposite(a, b), expected, "{a}, {b}");
+        }
+    }
+}
