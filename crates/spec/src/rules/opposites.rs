@@ -37,7 +37,7 @@ impl DraftStep {
         let condition = self.condition.iter().filter(|whole| !whole.uses("now"));
         condition.flat_map(|whole| {
             let parts = self.conjuncts.iter().map(String::as_str);
-            parts.chain([whole.canonical()])
+            parts.chain((self.conjuncts.len() > 1).then(|| whole.canonical()))
         })
     }
 }

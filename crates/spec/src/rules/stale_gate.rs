@@ -54,6 +54,8 @@ struct Graph<'a> {
     looks: Vec<FixedBitSet>,
     gates: FixedBitSet,
     reads: FixedBitSet,
+    /// For each step, those that make the same call.
+    alike: Vec<FixedBitSet>,
     /// Each approval, with the writes that may land while it is open.
     rivals: Vec<(StepIndex, FixedBitSet)>,
 }
@@ -63,16 +65,20 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
     if !report.faults().is_empty() {
         return;
     }
+    let rivals = rivals(draft);
+    if rivals.is_empty() {
+        return;
+    }
     let graph = Graph {
         draft,
         looks: looks(draft),
         gates: draft.steps_where(|step| step.guard() == Some("gate")),
         reads: draft.steps_where(|step| step.call().is_some_and(is_read)),
-        rivals: rivals(draft),
+        alike: (draft.steps.iter())
+            .map(|one| draft.steps_where(|other| are_alike(one, other)))
+            .collect(),
+        rivals,
     };
-    if graph.rivals.is_empty() {
-        return;
-    }
     let mut unreported = graph.gates.clone();
     for write in draft.writes().filter(|write| !write.is_undo) {
         let mut gates = &unreported & &write.step.position.ancestors;
@@ -148,9 +154,8 @@ impl Graph<'_> {
     ) -> FixedBitSet {
         let steps = &self.draft.steps;
         let mut found = FixedBitSet::with_capacity(steps.len());
-        for again in gated.ones().map(|at| &steps[at]) {
-            let calls = again.call().zip(steps[read].call());
-            if calls.is_some_and(|(a, b)| are_alike(a, b)) && write.step.implies(again) {
+        for again in (gated & &self.alike[read]).ones().map(|at| &steps[at]) {
+            if write.step.implies(again) {
                 found.union_with(&again.position.ancestors);
             }
         }
@@ -158,7 +163,10 @@ impl Graph<'_> {
     }
 }
 
-fn are_alike(one: &Call, other: &Call) -> bool {
+fn are_alike(one: &DraftStep, other: &DraftStep) -> bool {
+    let Some((one, other)) = one.call().zip(other.call()) else {
+        return false;
+    };
     let [ours, theirs] = [one, other].map(|call| {
         let arguments = call.with.iter();
         arguments.map(|(name, value)| (name, value.canonical()))
