@@ -14,8 +14,14 @@ pub const MAX_INPUT_DEPTH: usize = 64;
 /// Expressions and events wrap input in further levels, so the journal reads deeper than input.
 pub const MAX_STORED_DEPTH: usize = 128;
 
+/// serde_json cannot read an object that opens with such a key. Keys are stored sorted, so it is
+/// refused wherever it stands, or a record could be written that can never be read.
+pub const RESERVED_KEY_PREFIX: &str = "$serde_json::private::";
+
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
+    #[error("it has a key that begins with `{RESERVED_KEY_PREFIX}`, which is reserved; rename it")]
+    ReservedKey,
     #[error("it is larger than the limit of 1 MiB{}", most_of_it(.largest_field))]
     TooLarge { largest_field: Option<String> },
     #[error("`{field}` is nested deeper than the limit of {limit} levels")]
@@ -88,6 +94,9 @@ impl Reader {
     fn read_map(&mut self, Entries(entries): Entries) -> Result<Value, JsonError> {
         let mut map = Map::new();
         for (key, raw) in entries {
+            if key.starts_with(RESERVED_KEY_PREFIX) {
+                return Err(JsonError::ReservedKey);
+            }
             self.path.push(key.clone());
             let value = self.read(raw)?;
             if map.insert(key, value).is_some() {
@@ -195,6 +204,12 @@ mod tests {
     fn a_repeated_key_is_named() {
         let error = parse(r#"{"line": {"amount": 1, "amount": 900}}"#).unwrap_err();
         assert_eq!(error, "`line.amount` is given twice; keep one");
+    }
+
+    #[test]
+    fn a_key_that_could_not_be_read_back_is_refused_in_any_position() {
+        let error = parse(r#"{"a": 1, "$serde_json::private::RawValue": 2}"#).unwrap_err();
+        assert!(error.contains("reserved"), "{error}");
     }
 
     #[test]

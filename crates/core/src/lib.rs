@@ -9,7 +9,9 @@ mod value;
 
 pub use digest::{Digest, Secret};
 pub use id::{ApprovalId, BadId, RunId};
-pub use json::{JsonError, MAX_INPUT_BYTES, MAX_INPUT_DEPTH, MAX_STORED_DEPTH};
+pub use json::{
+    JsonError, MAX_INPUT_BYTES, MAX_INPUT_DEPTH, MAX_STORED_DEPTH, RESERVED_KEY_PREFIX,
+};
 pub use record::{Chain, RECORD_FORMAT, Record, RecordError, Salt};
 pub use rust_decimal::Decimal;
 pub use time::{BadTime, Time};

@@ -111,7 +111,7 @@ fn without_data(error: &JsonError) -> String {
             format!("it is nested deeper than the limit of {limit} levels")
         }
         JsonError::TooLarge { .. } => TOO_LARGE.to_owned(),
-        JsonError::Syntax(_) => error.to_string(),
+        JsonError::Syntax(_) | JsonError::ReservedKey => error.to_string(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The limits on one evaluation: its work, and the size of what it gives.
 
-use interlock_core::Value;
+use interlock_core::{RESERVED_KEY_PREFIX, Value};
 
 use super::val::{Outcome, Val};
 
@@ -54,6 +54,9 @@ impl Meter {
             self.measure(&item, depth, bytes)?;
         }
         for (key, item) in value.entries() {
+            if key.starts_with(RESERVED_KEY_PREFIX) {
+                return Err(format!("a key may not begin with `{RESERVED_KEY_PREFIX}`"));
+            }
             *bytes += Value::from(key.as_str()).to_string().len() + ":".len();
             self.measure(&item, depth, bytes)?;
         }

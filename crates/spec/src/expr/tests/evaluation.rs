@@ -272,3 +272,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_key_that_the_journal_could_not_read_back_cannot_be_made() {
+    fails(
+        "{'$serde_json::' + 'private::RawValue': 1} => a key may not begin with `$serde_json::private::`",
+    );
+}
