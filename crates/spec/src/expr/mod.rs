@@ -30,8 +30,10 @@ pub(crate) use check::{Checked, Env};
 pub(crate) use finding::{Finding, FindingKind, Origin};
 pub(crate) use functions::MAX_PATTERN_BYTES;
 pub(crate) use references::Reference;
+pub(crate) use scan::template_end;
 pub(crate) use template::Source;
 pub use template::Template;
+pub(crate) use tree::is_word;
 pub(crate) use types::{Member, Type};
 pub(crate) use words::{closest, listed, shortened, suggestion};
 

@@ -64,7 +64,7 @@ fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 /// Where the `}}` is that closes the `${{` at `open`.
-pub(super) fn template_end(text: &str, open: Range<usize>) -> Result<usize, Finding> {
+pub(crate) fn template_end(text: &str, open: Range<usize>) -> Result<usize, Finding> {
     let mut braces = 0_usize;
     for next in (Code { text, at: open.end }) {
         match next? {

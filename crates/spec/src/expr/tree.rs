@@ -145,7 +145,7 @@ impl Node {
     }
 }
 
-pub(super) fn is_word(name: &str) -> bool {
+pub(crate) fn is_word(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name
             .bytes()

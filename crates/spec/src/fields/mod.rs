@@ -133,6 +133,10 @@ impl Fields {
         self.fields.keys().map(String::as_str)
     }
 
+    pub(crate) fn default_of(&self, field: &str) -> Option<&Value> {
+        self.fields.get(field)?.default.as_ref()
+    }
+
     /// The fields with neither `default` nor `optional: true`.
     pub(crate) fn required(&self) -> impl Iterator<Item = &str> {
         self.names().filter(|name| !self.may_omit(name))

@@ -3,7 +3,7 @@
 
 use interlock_core::Value;
 
-use crate::expr::Expr;
+use crate::expr::{Expr, is_word};
 use crate::yaml::{Body, Node};
 
 pub(super) const PATTERN: &str = r"^\$\{\{ *input *\}\}$";
@@ -62,10 +62,7 @@ fn arguments(with: &Node, fields: &[&str]) -> Node {
 
 fn path_to(field: &str) -> String {
     let dotted = format!("input.{field}");
-    let is_word = field
-        .chars()
-        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    if is_word && Expr::parse(&dotted).is_ok() {
+    if is_word(field) && Expr::parse(&dotted).is_ok() {
         dotted
     } else {
         format!("input[{}]", Value::from(field))

@@ -83,16 +83,7 @@ impl Draft<'_> {
 
     /// The `let` steps where `now` decides the value, or whether there is one.
     pub fn timed_values(&self) -> FixedBitSet {
-        let mut found = FixedBitSet::with_capacity(self.steps.len());
-        for (at, step) in self.steps.iter().enumerate() {
-            let mut references = step.references(&[Site::If, Site::Body]);
-            let is_let = matches!(step.kind, Some(StepKind::Let(_)));
-            found.set(
-                at,
-                is_let && references.any(|used| self.is_timed(used, &found)),
-            );
-        }
-        found
+        self.lets_with(&[Site::If, Site::Body], Self::is_timed)
     }
 
     fn is_timed(&self, reference: &Reference, timed: &FixedBitSet) -> bool {

@@ -217,12 +217,22 @@ impl<'a> Draft<'a> {
 
     /// The `let` steps whose value depends on `now`.
     pub fn clock_values(&self) -> FixedBitSet {
+        self.lets_with(&[Site::Body], Self::reads_clock)
+    }
+
+    /// The `let` steps with a reference at these sites that passes `test`, given those found so far.
+    pub(super) fn lets_with(
+        &self,
+        sites: &'static [Site],
+        test: fn(&Self, &Reference, &FixedBitSet) -> bool,
+    ) -> FixedBitSet {
         let mut found = FixedBitSet::with_capacity(self.steps.len());
         for (at, step) in self.steps.iter().enumerate() {
-            let mut references = step.references(&[Site::Body]);
             let is_let = matches!(step.kind, Some(StepKind::Let(_)));
-            let moves = is_let && references.any(|used| self.reads_clock(used, &found));
-            found.set(at, moves);
+            found.set(
+                at,
+                is_let && step.references(sites).any(|used| test(self, used, &found)),
+            );
         }
         found
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::{duration, every, if_given};
+use crate::expr::is_word;
 use crate::grammar::{self, SETTINGS};
 use crate::report::Report;
 use crate::rules::{bad_name, repeated_key, wrong_value, yaml_syntax};
@@ -78,7 +79,7 @@ fn env_parts(mut text: &str) -> Option<Vec<EnvPart>> {
     while let Some((before, rest)) = text.split_once("${{") {
         let (inside, after) = rest.split_once("}}")?;
         let name = inside.trim().strip_prefix("env.");
-        let name = name.filter(|name| bad_name::is_identifier(name))?;
+        let name = name.filter(|name| is_word(name))?;
         parts.extend(literal(before));
         parts.push(EnvPart::Variable(name.to_owned()));
         text = after;

@@ -2,7 +2,7 @@
 
 use super::{Example, Rule, Weight};
 use crate::Expr;
-use crate::expr::shortened;
+use crate::expr::{is_word, shortened};
 use crate::report::Report;
 use crate::yaml::{Node, Span};
 
@@ -31,10 +31,6 @@ const BUILT_IN: [&str; 9] = [
     "args", "call", "caller", "env", "input", "item", "now", "result", "steps",
 ];
 
-pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit()) && is_made_of(name, "_")
-}
-
 fn is_made_of(name: &str, signs: &str) -> bool {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || signs.contains(letter);
     !name.is_empty() && name.chars().all(is_allowed)
@@ -50,7 +46,7 @@ fn fault_as_field(name: &str) -> Option<String> {
     let joined = name.replace(['-', '.', ' '], "_");
     if KEYWORDS.contains(&name) {
         Some("it is a word of the expression language: choose another".to_owned())
-    } else if name.len() > LONGEST || !is_identifier(&joined) {
+    } else if name.len() > LONGEST || !is_word(&joined) {
         Some(format!(
             "use up to {LONGEST} ASCII letters, digits and `_`, and begin with a letter"
         ))

@@ -7,7 +7,7 @@ use interlock_core::Value;
 use regex::{Captures, Regex};
 
 use super::{Example, Rule, Weight};
-use crate::expr::{Env, Expr, FindingKind, Reference};
+use crate::expr::{Env, Expr, Reference, is_word, template_end};
 use crate::report::Report;
 use crate::yaml::{Node, Span};
 
@@ -120,7 +120,7 @@ fn slip(suspect: &Captures, offset: usize, env: &Env) -> Option<Slip> {
     let meant = match braced {
         Some(inside) if is_meant(inside, env) => inside.to_owned(),
         // As in a tool's `path`.
-        Some(name) if super::bad_name::is_identifier(name) && is_in_scope("args", env) => {
+        Some(name) if is_word(name) && env.has("args") => {
             format!("args.{name}")
         }
         Some(_) => return None,
@@ -143,16 +143,9 @@ fn slip(suspect: &Captures, offset: usize, env: &Env) -> Option<Slip> {
 fn is_meant(text: &str, env: &Env) -> bool {
     Expr::parse(text).is_ok_and(|expr| {
         let used = expr.references();
-        let is_known = |used: &Reference| is_in_scope(&used.root, env);
+        let is_known = |used: &Reference| env.has(&used.root);
         let has_path = (used.iter()).any(|used| used.field.is_some() && is_known(used));
         has_path || (!used.is_empty() && used.iter().all(is_known))
-    })
-}
-
-fn is_in_scope(name: &str, env: &Env) -> bool {
-    Expr::parse(name).is_ok_and(|expr| {
-        let mut findings = expr.check(env).findings.into_iter();
-        findings.all(|finding| finding.kind != FindingKind::UnknownName)
     })
 }
 
@@ -161,14 +154,8 @@ fn fixed_parts(text: &str) -> Vec<Range<usize>> {
     let (mut parts, mut at) = (Vec::new(), 0);
     while let Some(open) = text[at..].find("${{").map(|found| at + found) {
         parts.push(at..open);
-        let rest = &text[open + "${{".len()..];
-        // Braces in a string or of a map do not end the expression.
-        let is_whole =
-            |inside: &str| !inside.contains(['{', '\'', '"']) || Expr::parse(inside).is_ok();
-        let mut ends = rest.match_indices('}').map(|(end, _)| rest.split_at(end));
-        let end =
-            ends.find_map(|(inside, after)| after.strip_prefix("}}").filter(|_| is_whole(inside)));
-        at = text.len() - end.map_or(0, str::len);
+        let end = template_end(text, open..open + "${{".len());
+        at = end.map_or(text.len(), |end| end + "}}".len());
     }
     parts.push(at..text.len());
     parts

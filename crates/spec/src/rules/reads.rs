@@ -1,10 +1,9 @@
 //! Looks for the step that satisfies each read a write requires. Several rules share the answer.
 
 use fixedbitset::FixedBitSet;
-use interlock_core::Map;
 
 use crate::load::{Draft, DraftStep, Write};
-use crate::{Call, Diagnostic, Fields, RequiredRead, StepIndex};
+use crate::{Call, Diagnostic, RequiredRead, StepIndex};
 
 /// Each list is the part of the one above it that passes one more test.
 pub(super) struct Search<'a> {
@@ -129,13 +128,10 @@ pub(super) fn difference<'a>(
 }
 
 fn compare(name: &str, write: &Write, read: &Call) -> Option<Difference> {
-    let default = |fields: &Fields| {
-        let mut defaults = Map::new();
-        fields.fill_defaults(&mut defaults);
-        defaults.remove(name)
-    };
     match (write.with.get(name), read.with.get(name)) {
-        (None, None) if default(&write.tool.input) == default(&read.tool.input) => None,
+        (None, None) if write.tool.input.default_of(name) == read.tool.input.default_of(name) => {
+            None
+        }
         (Some(ours), Some(theirs)) if ours.canonical() == theirs.canonical() => {
             let clock = ours.uses("now").then_some(Difference::Clock);
             clock.or(ours.uses("item").then_some(Difference::List))

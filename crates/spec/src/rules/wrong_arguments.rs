@@ -1,7 +1,5 @@
 //! An argument is missing or unknown.
 
-use interlock_core::Map;
-
 use super::{Example, Rule, Weight};
 use crate::expr::{listed, shortened, suggestion};
 use crate::report::Report;
@@ -111,8 +109,7 @@ pub(crate) fn check_same(
 
 pub(crate) fn check_path(report: &mut Report, tool: &Node, http: &Http, input: &Fields) {
     let at = tool.nearest(&["http", "path"]).place();
-    let mut defaults = Map::new();
-    input.fill_defaults(&mut defaults);
+
     for part in &http.path {
         let PathPart::Argument(name) = part else {
             continue;
@@ -125,7 +122,7 @@ pub(crate) fn check_path(report: &mut Report, tool: &Node, http: &Http, input: &
                 name,
                 suggestion(name, "arguments", input.names()),
             );
-        } else if input.may_omit(name) && !defaults.contains_key(name) {
+        } else if input.may_omit(name) && input.default_of(name).is_none() {
             let message = format!("the path needs `{}`, which is optional", shortened(name));
             report
                 .add(&RULE, at.clone(), message)

@@ -19,6 +19,10 @@ impl Env {
         self.0.insert(name.to_owned(), ty);
         self
     }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        name == NOW || self.0.contains_key(name)
+    }
 }
 
 #[derive(Clone, Debug)]
