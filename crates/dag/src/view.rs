@@ -102,10 +102,7 @@ impl Run {
                 .as_ref()
                 .map(|(_, output)| output.clone())
                 .unwrap_or_default(),
-            approvals: self
-                .open_cards()
-                .map(|(_, card)| self.card_view(card))
-                .collect(),
+            approvals: self.open_cards().map(|card| self.card_view(card)).collect(),
             standing_writes: standing.collect(),
             needs_attention: self.needs_attention(),
             waiting_for: self.wait,
@@ -152,7 +149,7 @@ impl Run {
         let Phase::InDoubt { cause, .. } = &write.phase else {
             return None;
         };
-        let rules = write.tool.write_rules()?;
+
         Some(DoubtView {
             site: write.site.clone(),
             tool: write.tool.name.clone(),
@@ -161,7 +158,7 @@ impl Run {
             sent_at: write.began_at,
             cause: cause.clone(),
             needs_result: write.tool.output.is_some(),
-            can_retry: rules.idempotency.is_some() || rules.probe.is_some(),
+            can_retry: write.tool.idempotency().is_some() || write.tool.probe().is_some(),
         })
     }
 

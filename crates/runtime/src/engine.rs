@@ -34,6 +34,15 @@ pub struct Resumed {
 
 impl Engine {
     pub async fn open(store: Arc<dyn Store>, project: Project, host: Host) -> Result<Self, Error> {
+        Self::open_as(store, project, host, false).await
+    }
+
+    async fn open_as(
+        store: Arc<dyn Store>,
+        project: Project,
+        host: Host,
+        is_dry: bool,
+    ) -> Result<Self, Error> {
         let journal = Journal::new(store);
         let secret = secret_of(&journal).await?;
         let backends = Arc::new(Backends::new(&project.settings, &host));
@@ -52,6 +61,7 @@ impl Engine {
                 secret,
                 host,
                 registry: Registry::default(),
+                is_dry,
             }),
         })
     }
@@ -64,7 +74,7 @@ impl Engine {
         request.check_limits()?;
         let earlier = match self.earlier_run(request).await? {
             Some(id) => id,
-            None => match self.begin(request, false).await {
+            None => match self.begin(request).await {
                 // Two requests with one key raced, and this one lost.
                 Err(Error::KeyReused(id)) => self.earlier_run(request).await?.unwrap_or(id),
                 outcome => return outcome,
@@ -80,14 +90,11 @@ impl Engine {
             return self.journal().run(id).await;
         }
         let scratch = Arc::new(MemoryStore::over(self.journal().store.clone()));
-        Self::open(
-            scratch,
-            self.context.project.clone(),
-            self.context.host.clone(),
-        )
-        .await?
-        .begin(request, true)
-        .await
+        let (project, host) = (self.context.project.clone(), self.context.host.clone());
+        Self::open_as(scratch, project, host, true)
+            .await?
+            .begin(request)
+            .await
     }
 
     pub async fn vote(&self, vote: Vote) -> Result<RunView, Error> {
@@ -209,7 +216,7 @@ impl Engine {
             .map(|key| keys::request(&self.context.secret, &request.by.name, key))
     }
 
-    async fn begin(&self, request: &StartRequest, dry_run: bool) -> Result<RunView, Error> {
+    async fn begin(&self, request: &StartRequest) -> Result<RunView, Error> {
         let context = &self.context;
         let plan = context.project.plan(&request.workflow)?;
         let definitions = Definitions {
@@ -217,7 +224,7 @@ impl Engine {
             catalogue: context.setup.catalogue,
         };
         let id = RunId::new(self.now(), rand::random());
-        let start = request.to_start(id, plan, definitions, dry_run)?;
+        let start = request.to_start(id, plan, definitions, context.is_dry)?;
         context
             .journal
             .definitions

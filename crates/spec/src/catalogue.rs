@@ -32,6 +32,10 @@ impl Tool {
         matches!(self.effect, ToolEffect::Notify)
     }
 
+    pub fn idempotency(&self) -> Option<&Idempotency> {
+        self.write_rules()?.idempotency.as_ref()
+    }
+
     pub fn probe(&self) -> Option<&Probe> {
         self.write_rules()?.probe.as_ref()
     }

@@ -103,7 +103,7 @@ impl Decider<'_> {
     }
 
     pub(super) fn admit_vote(&self, vote: &Vote) -> Result<(), Denied> {
-        let (_, card) = self.card_for(vote).ok_or(Denied::ApprovalClosed)?;
+        let card = self.card_for(vote).ok_or(Denied::ApprovalClosed)?;
         let caller = &self.run.start.caller;
         let approves = vote.verdict == Verdict::Approve;
         if self.run.now >= card.asked.expires_at {
@@ -127,7 +127,7 @@ impl Decider<'_> {
     }
 
     pub(super) fn hear_vote(&mut self, vote: &Vote) -> Flow {
-        let Some((_, card)) = self.card_for(vote) else {
+        let Some(card) = self.card_for(vote) else {
             return Ok(());
         };
         let step = card.asked.step.clone();
@@ -148,10 +148,10 @@ impl Decider<'_> {
         Ok(())
     }
 
-    fn card_for(&self, vote: &Vote) -> Option<(StepIndex, &Card)> {
+    fn card_for(&self, vote: &Vote) -> Option<&Card> {
         self.run
             .open_cards()
-            .find(|(_, card)| card.asked.id == vote.approval)
+            .find(|card| card.asked.id == vote.approval)
     }
 
     pub(super) fn expire_approvals(&self) -> Flow {

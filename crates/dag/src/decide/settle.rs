@@ -7,7 +7,8 @@ use interlock_spec::{EvalError, Probe, Tool};
 
 use super::evaluate::arguments;
 use super::outcome::accept_result;
-use super::{Decider, Flow, Halt};
+use super::writes::SEND_WITHIN;
+use super::{Decider, Flow};
 use crate::state::{Phase, Write};
 use crate::{Doubt, Event, Reply};
 
@@ -63,12 +64,10 @@ impl Decider<'_> {
 
     /// The key must outlast the whole attempt, also by today's word on the backend.
     fn key_is_good_at(&self, write: &Write, at: Time) -> bool {
-        let done_by = at + self.send_by().since(self.run.now) + write.tool.timeout;
+        let done_by = at + SEND_WITHIN + write.tool.timeout;
         self.versions(&write.tool).all(|tool| {
-            let idempotency = tool
-                .write_rules()
-                .and_then(|rules| rules.idempotency.as_ref());
-            idempotency.is_some_and(|idempotency| done_by <= write.began_at + idempotency.lifetime)
+            tool.idempotency()
+                .is_some_and(|idempotency| done_by <= write.began_at + idempotency.lifetime)
         })
     }
 
@@ -103,10 +102,7 @@ impl Decider<'_> {
                 tool: probe.tool.name.clone(),
                 args,
             }),
-            Err(Halt::Stop(stop)) => self.doubt_after_probe(&stop.reason.message),
-            Err(Halt::Ask(_) | Halt::Unknown) => {
-                self.doubt_after_probe("its arguments are not known")
-            }
+            Err(halt) => self.doubt_after_probe(&halt.cause()),
         }
     }
 

@@ -19,6 +19,16 @@ impl Stop {
     }
 }
 
+impl Halt {
+    /// Why a probe's or an undo's arguments could not be worked out.
+    pub(super) fn cause(self) -> String {
+        match self {
+            Self::Stop(stop) => stop.cause(),
+            Self::Ask(_) | Self::Unknown => "its arguments are not known".to_owned(),
+        }
+    }
+}
+
 pub(super) fn fail(kind: ReasonKind, step: Option<&str>, message: String) -> Halt {
     let reason = Reason {
         kind,

@@ -6,7 +6,7 @@ use interlock_core::Value;
 use interlock_spec::{Call, Undo};
 
 use super::evaluate::arguments;
-use super::{Decider, Flow, Halt};
+use super::{Decider, Flow};
 use crate::state::{Landed, Purpose, UndoState};
 use crate::{Event, Site, Status};
 
@@ -78,11 +78,8 @@ impl<'a> Decider<'a> {
                 tool: undo.tool.name.clone(),
                 args,
             },
-            Err(Halt::Stop(stop)) => Event::UndoAbandoned {
-                cause: stop.cause(),
-            },
-            Err(Halt::Ask(_) | Halt::Unknown) => Event::UndoAbandoned {
-                cause: "its arguments are not known".to_owned(),
+            Err(halt) => Event::UndoAbandoned {
+                cause: halt.cause(),
             },
         };
         self.emit(event);

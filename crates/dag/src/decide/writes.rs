@@ -12,7 +12,7 @@ use crate::state::Write;
 use crate::{Doubt, Event, ReasonKind, Reply, Site};
 
 /// How long the driver has to sync an intent and send it. A probe must wait this out as well.
-const SEND_WITHIN: Duration = Duration::from_secs(3);
+pub(super) const SEND_WITHIN: Duration = Duration::from_secs(3);
 
 impl Decider<'_> {
     pub(super) fn write_next_item(&mut self, index: StepIndex) -> Flow<bool> {

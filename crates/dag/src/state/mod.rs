@@ -174,9 +174,10 @@ impl Run {
             .filter(move |write| stopped_short && !write.undone)
     }
 
-    pub(crate) fn open_cards(&self) -> impl Iterator<Item = (StepIndex, &Card)> {
-        let cards = self.cards.iter().map(|(index, card)| (*index, card));
-        cards.filter(|(_, card)| self.stop.is_none() && card.state == CardState::Open)
+    pub(crate) fn open_cards(&self) -> impl Iterator<Item = &Card> {
+        self.cards
+            .values()
+            .filter(|card| self.stop.is_none() && card.state == CardState::Open)
     }
 
     pub(crate) fn index_of(&self, step: &str) -> Option<StepIndex> {

@@ -28,7 +28,7 @@ impl Driver {
                 outcome => break outcome?,
             }
         }
-        if let Some(ahead) = self.run.queued_behind().filter(|_| self.may_wake_others()) {
+        if let Some(ahead) = self.run.queued_behind() {
             self.context.wake_if_undriven(ahead);
         }
         Ok(())
@@ -118,15 +118,8 @@ impl Driver {
         events.iter().for_each(|(_, event)| log(event));
         self.clock = RunClock::new(&context.host, run.updated_at().max(self.clock.now()));
         (self.run, self.chain, self.cut_off) = (run, chain, false);
-        if self.may_wake_others() {
-            next_in_line.into_iter().for_each(|id| context.wake(id));
-        }
+        next_in_line.into_iter().for_each(|id| context.wake(id));
         Ok(())
-    }
-
-    /// From a dry run's store, another run would send real writes and journal none of them.
-    fn may_wake_others(&self) -> bool {
-        !self.run.start().dry_run
     }
 
     /// A wake that finds nothing due, as most polls do, is not worth a record.

@@ -33,6 +33,8 @@ pub(crate) struct Context {
     pub secret: Secret,
     pub host: Host,
     pub registry: Registry,
+    /// Its store is thrown away afterwards, and its one run is a dry run.
+    pub is_dry: bool,
 }
 
 pub(crate) type Outcome = Result<RunView, Error>;
@@ -177,12 +179,7 @@ impl Driver {
     }
 
     fn pause(&self) -> Duration {
-        let timer = pending(&self.run)
-            .into_iter()
-            .find_map(|effect| match effect {
-                Effect::Wake(at) => Some(self.clock.until(at)),
-                Effect::Send(_) => None,
-            });
+        let timer = self.run.deadline().map(|at| self.clock.until(at));
         let poll = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
         timer.into_iter().chain(poll).min().unwrap_or(Duration::MAX)
     }

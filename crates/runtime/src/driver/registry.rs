@@ -69,6 +69,10 @@ impl Context {
     }
 
     pub(super) fn wake(self: &Arc<Self>, id: RunId) {
+        // From a dry run's store, another run would send real writes and journal none of them.
+        if self.is_dry {
+            return;
+        }
         self.send(
             id,
             None,

@@ -97,9 +97,7 @@ impl Backends {
             path_and_query,
             body,
         } = Target::of(&tool.http, &request.args)?;
-        let idempotency = tool
-            .write_rules()
-            .and_then(|rules| rules.idempotency.as_ref());
+        let idempotency = tool.idempotency();
         let repeatable = request.write.is_none() || idempotency.is_some();
         let mut prepared = backend.request(
             method(tool.http.method),
