@@ -25,8 +25,7 @@ async fn list(context: &Context) -> Outcome {
     let mut pages = Pages::new(context, RunFilter::WithOpenApproval);
     let mut open = Vec::new();
     while let Some(runs) = pages.next().await? {
-        let approvals = runs.into_iter().flat_map(|run| run.approvals);
-        open.extend(approvals.filter(|approval| approval.expires_at > now()));
+        open.extend(runs.into_iter().flat_map(|run| run.approvals));
     }
     open.sort_by_key(|approval| approval.expires_at);
     context.print(&open, || {

@@ -12,7 +12,8 @@ use crate::print::{self, Page, Reader, rows};
 
 const PAGE_RUNS: usize = 250;
 
-/// Takes the store for each page and lets go between, so that a slow reader holds nobody up.
+/// Runs without their expired cards. Takes the store for each page and lets go between, so that
+/// a slow reader holds nobody up.
 pub struct Pages<'a> {
     context: &'a Context,
     filter: RunFilter,

@@ -5,7 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use interlock_core::{Time, Value};
 use interlock_dag::{Actor, Body, Event, Input, Reply, Resolution, Verdict, Wait};
 use interlock_runtime::History;
-use interlock_spec::{Plan, StepKind};
+use interlock_spec::{Plan, Step, StepKind};
 
 use super::page::{name, quoted};
 use super::{Page, count, run};
@@ -70,7 +70,9 @@ impl<'a> Teller<'a> {
             Event::Refreshed { steps } if !steps.is_empty() => {
                 self.tell("", "checking again, on fresh facts");
             }
-            Event::CallsPrepared { step, tool, calls } if !self.is_write(step) => {
+            Event::CallsPrepared { step, tool, calls }
+                if self.step(step).and_then(Step::write).is_none() =>
+            {
                 for call in calls {
                     self.tell(step, format!("called {tool} {}", glimpse(&call.args)));
                 }
@@ -207,7 +209,7 @@ impl<'a> Teller<'a> {
     }
 
     fn step_done(&mut self, step: &str, value: &Value) {
-        let text = match self.kind_of(step) {
+        let text = match self.step(step).map(|step| &step.kind) {
             Some(StepKind::Gate(_)) => "passed".to_owned(),
             Some(StepKind::Let(_)) => format!("is {}", glimpse(value)),
             Some(StepKind::Limit(_)) => "within the limit".to_owned(),
@@ -219,12 +221,8 @@ impl<'a> Teller<'a> {
         self.tell(step, text);
     }
 
-    fn kind_of(&self, step: &str) -> Option<&'a StepKind> {
-        Some(&self.plan.steps.get(*self.plan.index.get(step)?)?.kind)
-    }
-
-    fn is_write(&self, step: &str) -> bool {
-        matches!(self.kind_of(step), Some(StepKind::Call(call)) if call.tool.write_rules().is_some())
+    fn step(&self, id: &str) -> Option<&'a Step> {
+        self.plan.steps.get(*self.plan.index.get(id)?)
     }
 
     fn reply_body(&self) -> String {
