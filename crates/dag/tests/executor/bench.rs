@@ -40,6 +40,24 @@ pub fn answered(status: u16, body: &str) -> Reply {
     }
 }
 
+pub fn unreadable() -> Reply {
+    Reply::Answered {
+        status: 200,
+        body: Body::Unreadable {
+            cause: "cut".into(),
+        },
+        retry_at: None,
+    }
+}
+
+pub fn throttled(retry_at: Option<Time>) -> Reply {
+    Reply::Answered {
+        status: 429,
+        body: Body::Empty,
+        retry_at,
+    }
+}
+
 pub fn lost() -> Reply {
     Reply::Lost {
         cause: "reset".into(),

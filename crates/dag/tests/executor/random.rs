@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use interlock_core::{RunId, Value};
 use interlock_dag::shared::Turn;
-use interlock_dag::{Body, Reply, Request, Resolution, Status, Verdict};
+use interlock_dag::{Reply, Request, Resolution, Status, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -70,11 +70,7 @@ impl World {
             10 => Reply::NotSent {
                 cause: "refused".into(),
             },
-            _ => Reply::Answered {
-                status: 429,
-                body: Body::Empty,
-                retry_at: Some(self.bench.now + seconds(100)),
-            },
+            _ => throttled(Some(self.bench.now + seconds(100))),
         };
         self.bench.reply_to(request, reply);
     }

@@ -1,6 +1,6 @@
 //! The graph, conditions, `for_each`, reads and limits.
 
-use interlock_dag::{Body, Event, Reply};
+use interlock_dag::Event;
 
 use crate::bench::*;
 
@@ -114,13 +114,6 @@ fn for_each_over_nothing_gives_an_empty_list() {
 
 #[test]
 fn only_a_rejection_shows_the_refusal() {
-    let unreadable = Reply::Answered {
-        status: 200,
-        body: Body::Unreadable {
-            cause: "cut".into(),
-        },
-        retry_at: None,
-    };
     for (reply, outcome) in [
         (answered(404, ""), "refused tool order"),
         (answered(401, ""), "failed tool order"),
@@ -130,7 +123,7 @@ fn only_a_rejection_shows_the_refusal() {
             answered(200, r#"{"owner": 7, "left": 1}"#),
             "failed tool order",
         ),
-        (unreadable, "failed tool order"),
+        (unreadable(), "failed tool order"),
     ] {
         let mut bench = Bench::start(&[ORDER], 1);
         assert_eq!(bench.reply("order", reply).outcome(), outcome);
@@ -158,14 +151,7 @@ fn a_read_that_is_always_told_to_come_back_later_gives_up() {
     let mut bench = Bench::start(&[ORDER, PAY], 1);
     for _ in 0..10 {
         let retry_at = Some(bench.now + seconds(3_600));
-        bench.reply(
-            "order",
-            Reply::Answered {
-                status: 429,
-                body: Body::Empty,
-                retry_at,
-            },
-        );
+        bench.reply("order", throttled(retry_at));
         assert_eq!(
             (bench.outcome(), bench.run.deadline()),
             ("waiting".into(), retry_at)
@@ -174,16 +160,7 @@ fn a_read_that_is_always_told_to_come_back_later_gives_up() {
     }
     let retry_at = Some(bench.now + seconds(3_600));
     assert_eq!(
-        bench
-            .reply(
-                "order",
-                Reply::Answered {
-                    status: 429,
-                    body: Body::Empty,
-                    retry_at
-                }
-            )
-            .outcome(),
+        bench.reply("order", throttled(retry_at)).outcome(),
         "failed tool order"
     );
 }

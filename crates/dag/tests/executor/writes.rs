@@ -1,7 +1,7 @@
 //! A write lands at most once.
 
 use interlock_core::{Digest, Value};
-use interlock_dag::{Body, Denied, Input, Reply, Resolution};
+use interlock_dag::{Denied, Input, Reply, Resolution};
 
 use crate::bench::*;
 
@@ -24,16 +24,9 @@ fn never_sent() -> Reply {
 
 #[test]
 fn a_plain_answer_settles_a_write_with_one_request() {
-    let unreadable = Reply::Answered {
-        status: 200,
-        body: Body::Unreadable {
-            cause: "cut".into(),
-        },
-        retry_at: None,
-    };
     for (reply, outcome) in [
         (answered(204, ""), "completed"),
-        (unreadable, "in_doubt"),
+        (unreadable(), "in_doubt"),
         (answered(400, ""), "refused tool write"),
         (answered(422, ""), "refused tool write"),
         (answered(401, ""), "failed tool write"),
@@ -91,14 +84,7 @@ fn a_write_that_had_no_effect_is_tried_again_even_without_a_key() {
 fn a_long_retry_after_is_waited_out_without_the_lock_and_then_the_facts_are_read_again() {
     let mut bench = Bench::start(&[ORDER, PAY], 1);
     let retry_at = Some(bench.now + seconds(600));
-    bench.serve_until("pay").reply(
-        "pay",
-        Reply::Answered {
-            status: 429,
-            body: Body::Empty,
-            retry_at,
-        },
-    );
+    bench.serve_until("pay").reply("pay", throttled(retry_at));
     assert!(bench.run.locks().is_empty());
     assert_eq!(
         (
@@ -268,16 +254,7 @@ fn a_probe_that_fails_is_no_answer() {
 #[test]
 fn a_write_that_the_backend_accepted_is_never_sent_again_on_a_probes_no() {
     let mut bench = writing("probed");
-    bench.reply(
-        "probed",
-        Reply::Answered {
-            status: 200,
-            body: Body::Unreadable {
-                cause: "cut".into(),
-            },
-            retry_at: None,
-        },
-    );
+    bench.reply("probed", unreadable());
     bench.wake_after(seconds(600)).retry().unwrap();
     assert_eq!(
         (bench.serve().outcome(), bench.calls()),

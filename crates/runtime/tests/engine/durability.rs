@@ -81,15 +81,7 @@ async fn an_unkeyed_write_that_hangs_is_sent_once_and_left_in_doubt() {
         ),
         (Status::InDoubt, 1)
     );
-    assert_eq!(
-        engine
-            .journal()
-            .runs(RunFilter::NeedingAttention, None, 9)
-            .await
-            .unwrap()
-            .len(),
-        1
-    );
+    assert_eq!(rig.runs(RunFilter::NeedingAttention).await.len(), 1);
 }
 
 #[tokio::test]

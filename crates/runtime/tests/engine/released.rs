@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_runtime::{Journal, RunFilter};
+use interlock_runtime::RunFilter;
 use interlock_store::EmbeddedStore;
 
 use crate::rig::*;
@@ -26,10 +26,7 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
         ..Rig::new().await
     };
 
-    let runs = Journal::new(rig.store.clone())
-        .runs(RunFilter::All, None, 9)
-        .await
-        .unwrap();
+    let runs = rig.runs(RunFilter::All).await;
     assert_eq!(
         runs.iter().map(outcome).collect::<Vec<_>>(),
         ["completed", "waiting", "refused gate recent", "completed"]

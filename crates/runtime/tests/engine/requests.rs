@@ -3,7 +3,7 @@
 use interlock_core::Value;
 use interlock_dag::Status;
 use interlock_runtime::{Error, RunFilter, StartRequest};
-use interlock_shop::{Action, Fault};
+use interlock_shop::Action;
 
 use crate::rig::*;
 
@@ -86,15 +86,7 @@ async fn bad_input_makes_no_run_and_names_its_place() {
             "{error}"
         );
     }
-    assert!(
-        rig.shop.requests().is_empty()
-            && engine
-                .journal()
-                .runs(RunFilter::All, None, 1)
-                .await
-                .unwrap()
-                .is_empty()
-    );
+    assert!(rig.shop.requests().is_empty() && rig.runs(RunFilter::All).await.is_empty());
 }
 
 #[tokio::test]
@@ -116,15 +108,7 @@ async fn a_dry_run_sends_only_reads_and_leaves_no_trace_but_sees_real_limits() {
             .status,
         Status::Waiting
     );
-    assert!(
-        rig.done().is_empty()
-            && engine
-                .journal()
-                .runs(RunFilter::All, None, 1)
-                .await
-                .unwrap()
-                .is_empty()
-    );
+    assert!(rig.done().is_empty() && rig.runs(RunFilter::All).await.is_empty());
 
     rig.race([change.clone(), change.clone()]).await;
     assert_eq!(
@@ -179,9 +163,7 @@ async fn runs_are_listed_in_pages_and_by_status() {
 #[tokio::test]
 async fn a_dry_run_behind_a_run_in_doubt_waits() {
     let mut rig = Rig::new().await;
-    rig.remove_probe();
-    rig.shop.inject(Action::Invoice, Fault::LoseReply);
-    rig.run(invoice("o-1005")).await;
+    rig.leave_in_doubt("o-1005").await;
     let dry = rig
         .engine()
         .await

@@ -7,8 +7,10 @@ use std::time::SystemTime;
 
 use interlock_core::{Time, Value};
 use interlock_dag::{Actor, RunView, Verdict, Vote};
-use interlock_runtime::{Engine, Error, Host, Project, ProjectFiles, StartRequest};
-use interlock_shop::{Action, Shop};
+use interlock_runtime::{
+    Engine, Error, Host, Journal, Project, ProjectFiles, RunFilter, StartRequest,
+};
+use interlock_shop::{Action, Fault, Shop};
 use interlock_spec::Sources;
 use interlock_store::{MemoryStore, Store};
 
@@ -179,6 +181,13 @@ impl Rig {
         self.edit("tools.yaml", &probe, "");
     }
 
+    /// A run whose write lost its reply, and which keeps this order's lock.
+    pub async fn leave_in_doubt(&mut self, order: &str) -> RunView {
+        self.remove_probe();
+        self.shop.inject(Action::Invoice, Fault::LoseReply);
+        self.run(invoice(order)).await
+    }
+
     pub fn move_clock(&self, seconds: i64) {
         self.skew_seconds.fetch_add(seconds, Ordering::Relaxed);
     }
@@ -241,6 +250,11 @@ impl Rig {
             racing.spawn(async move { engine.start(&request).await.unwrap() });
         }
         racing.join_all().await
+    }
+
+    pub async fn runs(&self, filter: RunFilter) -> Vec<RunView> {
+        let journal = Journal::new(self.store.clone());
+        journal.runs(filter, None, 99).await.unwrap()
     }
 
     pub fn done(&self) -> Vec<Action> {

@@ -78,9 +78,7 @@ async fn runs_that_lock_the_same_entities_in_opposite_orders_all_finish() {
 #[tokio::test]
 async fn runs_behind_one_in_doubt_wait_and_then_go_in_their_order() {
     let mut rig = Rig::new().await;
-    rig.remove_probe();
-    rig.shop.inject(Action::Invoice, Fault::LoseReply);
-    let doubted = rig.run(invoice("o-1005")).await;
+    let doubted = rig.leave_in_doubt("o-1005").await;
     for amount in ["3", "1", "2"] {
         assert_eq!(
             rig.run(refund("o-1005", amount)).await.status,
@@ -117,9 +115,7 @@ async fn runs_behind_one_in_doubt_wait_and_then_go_in_their_order() {
 #[tokio::test]
 async fn a_run_behind_one_in_doubt_gives_up_after_the_lock_timeout() {
     let mut rig = Rig::new().await;
-    rig.remove_probe();
-    rig.shop.inject(Action::Invoice, Fault::LoseReply);
-    rig.run(invoice("o-1005")).await;
+    rig.leave_in_doubt("o-1005").await;
     let behind = rig.run(refund("o-1005", "1")).await;
     rig.move_clock(25 * HOUR);
     let engine = rig.engine().await;

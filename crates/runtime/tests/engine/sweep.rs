@@ -140,16 +140,7 @@ async fn crash_and_recover(case: &Case, changes: usize, keeps_unsynced: bool) ->
         (case.outcome, case.writes),
         "{place}"
     );
-    assert_eq!(
-        engine
-            .journal()
-            .runs(RunFilter::All, None, 9)
-            .await
-            .unwrap()
-            .len(),
-        1,
-        "{place}"
-    );
+    assert_eq!(rig.runs(RunFilter::All).await.len(), 1, "{place}");
     assert!(
         run.standing_writes.is_empty()
             && rig.store.scan("lock/", None, 1).await.unwrap().is_empty(),
