@@ -49,6 +49,11 @@ impl RunId {
         Self(Builder::from_unix_timestamp_millis(at.millis().unsigned_abs(), &random).into_uuid())
     }
 
+    /// Sorts before the id of every run that began at this time or later.
+    pub fn first_at(at: Time) -> Self {
+        Self::new(at, [0; 10])
+    }
+
     /// The idempotency key of one write of this run. It is a UUID, the form most backends accept.
     pub fn write_key(self, site: &str) -> String {
         self.derive("write", site).to_string()

@@ -4,6 +4,7 @@ mod digest;
 mod id;
 mod json;
 mod record;
+mod schema;
 mod time;
 mod value;
 

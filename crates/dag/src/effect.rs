@@ -28,6 +28,7 @@ pub struct Request {
     /// Whether any expression can come to read the reply.
     pub result_is_used: bool,
     pub write: Option<WriteTerms>,
+    pub traceparent: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +51,7 @@ pub fn pending(run: &Run) -> Vec<Effect> {
             not_before: call.not_before,
             result_is_used: !call.tool.is_notify() || run.result_is_used(&call.site),
             write: None,
+            traceparent: run.start.traceparent.clone(),
         });
     let write = run.write.as_ref().and_then(|write| match write.phase {
         Phase::Sending(call) => Some(Request {
@@ -62,6 +64,7 @@ pub fn pending(run: &Run) -> Vec<Effect> {
                 key: write.key.clone(),
                 send_by: write.send_by,
             }),
+            traceparent: run.start.traceparent.clone(),
         }),
         Phase::Unsettled { .. } | Phase::Probing | Phase::InDoubt { .. } => None,
     });

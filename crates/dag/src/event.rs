@@ -5,6 +5,7 @@ use std::fmt;
 
 use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::Input;
 use crate::shared::BudgetId;
@@ -113,6 +114,17 @@ pub enum Event {
     ApprovalGranted {
         step: String,
     },
+    ApprovalReminded {
+        step: String,
+    },
+    ApprovalEscalated {
+        step: String,
+        role: String,
+    },
+    /// An edit was accepted. Every step is to be done again, and no vote stands.
+    InputReplaced {
+        input: Value,
+    },
 
     BudgetHeld {
         hold: Hold,
@@ -120,6 +132,8 @@ pub enum Event {
     },
     BudgetSpent(Hold),
     BudgetReturned(Hold),
+    /// A limit with `then: pause` was reached.
+    PausedByLimit(Pause),
     SessionClaimed,
     SessionReturned,
 
@@ -182,6 +196,31 @@ pub struct Setup {
     /// A keyed digest of each backend's address, so that a resend can tell that it moved.
     pub places: BTreeMap<String, Digest>,
     pub lock_timeout_ms: u64,
+    /// The pauses in force that bear on this run.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub paused: BTreeSet<Pause>,
+}
+
+/// What may begin no new write.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Pause {
+    Tool(String),
+    Workflow(String),
+    Caller(String),
+    /// Everything, while the engine stops.
+    Shutdown,
+}
+
+impl fmt::Display for Pause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tool(name) => write!(f, "the tool `{name}`"),
+            Self::Workflow(name) => write!(f, "the workflow `{name}`"),
+            Self::Caller(name) => write!(f, "the caller `{name}`"),
+            Self::Shutdown => f.write_str("the engine"),
+        }
+    }
 }
 
 /// Numbers a run's attempts, so that a late reply to an old one is not taken for the new one's.
@@ -191,7 +230,7 @@ pub struct Setup {
 pub struct CallId(pub u64);
 
 /// One call of a workflow: a step, an item of its `for_each`, or the undo of either.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Site {
     pub step: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -229,7 +268,7 @@ pub enum Doubt {
     ResultUnknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SimulatedWrite {
     pub site: Site,
     pub tool: String,
@@ -275,13 +314,14 @@ pub enum Holder {
     Write(Site),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Wait {
     Approval,
     Timer(Time),
     /// This run holds a lock that is needed here, and cannot go on by itself.
     Run(RunId),
+    Pause(Pause),
 }
 
 #[derive(
@@ -292,6 +332,9 @@ pub enum Wait {
     Eq,
     Serialize,
     Deserialize,
+    PartialOrd,
+    Ord,
+    ToSchema,
     strum::Display,
     strum::EnumString,
     strum::VariantNames,
@@ -314,14 +357,14 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Reason {
     pub kind: ReasonKind,
     pub step: Option<String>,
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ReasonKind {

@@ -2,6 +2,7 @@
 
 use interlock_core::{ApprovalId, Digest, Time, Value};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::CallId;
 use crate::shared::Answer;
@@ -21,6 +22,16 @@ pub enum Input {
     },
     Answer(Answer),
     Vote(Vote),
+    Edit(Edit),
+    /// Tells other operators that someone is working on a card. It bars no vote.
+    Claim {
+        approval: ApprovalId,
+        by: Actor,
+    },
+    Release {
+        approval: ApprovalId,
+        by: Actor,
+    },
     Resolve {
         by: Actor,
         resolution: Resolution,
@@ -49,6 +60,9 @@ pub struct Start {
     pub input: Value,
     pub caller: Caller,
     pub dry_run: bool,
+    /// The W3C `traceparent` of the request, which the run's calls carry on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traceparent: Option<String>,
 }
 
 /// The digests of the files that a run began with.
@@ -58,7 +72,7 @@ pub struct Definitions {
     pub catalogue: Digest,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Actor {
     pub name: String,
     pub roles: Vec<String>,
@@ -69,7 +83,12 @@ pub struct Actor {
 impl Actor {
     /// `Ann` and `ann ` are one person, or one person could fill a quorum.
     pub fn is(&self, name: &str) -> bool {
-        self.name.trim().to_lowercase() == name.trim().to_lowercase()
+        Self::plain_name(&self.name) == Self::plain_name(name)
+    }
+
+    /// The same for all spellings of one person's name.
+    pub fn plain_name(name: &str) -> String {
+        name.trim().to_lowercase()
     }
 }
 
@@ -111,6 +130,8 @@ pub enum Reply {
     NotSent { cause: String },
     /// Nothing left this machine, and nothing ever could.
     Unsendable { cause: String },
+    /// A function said no, and changed nothing.
+    Declined { cause: String },
     /// It may have arrived.
     Lost { cause: String },
 }
@@ -132,7 +153,17 @@ pub struct Vote {
     pub comment: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A new input for a run that waits at this card, in place of the whole of the old.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub approval: ApprovalId,
+    pub digest: Digest,
+    pub input: Value,
+    pub by: Actor,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Approve,

@@ -15,9 +15,11 @@ pub use apply::apply;
 pub use decide::{Decision, Denied, Moment, decide};
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{
-    ApprovalAsked, CallId, CardWrite, Doubt, Event, Hold, Holder, Prepared, Reason, ReasonKind,
-    Setup, SimulatedWrite, Site, Status, Wait,
+    ApprovalAsked, CallId, CardWrite, Doubt, Event, Hold, Holder, Pause, Prepared, Reason,
+    ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
 };
-pub use input::{Actor, Body, Caller, Definitions, Input, Reply, Resolution, Start, Verdict, Vote};
-pub use state::{PATIENCE, Run};
-pub use view::{ApprovalView, DoubtView, DryRunView, RunView, ShownWrite, StandingWrite};
+pub use input::{
+    Actor, Body, Caller, Definitions, Edit, Input, Reply, Resolution, Start, Verdict, Vote,
+};
+pub use state::{CLAIM_LASTS, PATIENCE, Run};
+pub use view::*;

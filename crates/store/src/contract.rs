@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use crate::KeyRange;
+
 /// Differs after every change to a key, and is never used twice for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Version(pub u64);
@@ -133,11 +135,5 @@ pub trait Store: Send + Sync {
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError>;
 
-    /// Up to `limit` keys that begin with `prefix` and sort after `after`, in byte order.
-    async fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, StoreError>;
+    async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError>;
 }

@@ -5,8 +5,10 @@ mod embedded;
 mod limits;
 mod memory;
 mod overlay;
+mod range;
 
 pub use contract::{Commit, Entry, Store, StoreError, Version};
 pub use embedded::EmbeddedStore;
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;
+pub use range::{KeyRange, Order};

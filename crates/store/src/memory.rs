@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tokio::sync::Mutex;
 
 use crate::overlay::Overlay;
-use crate::{Commit, Entry, Store, StoreError, limits};
+use crate::{Commit, Entry, KeyRange, Store, StoreError, limits};
 
 /// Starts above any durable store's count and is shared, so no version repeats one of a base's.
 static NEXT_COMMIT: AtomicU64 = AtomicU64::new(1 << 63);
@@ -84,16 +84,11 @@ impl Store for MemoryStore {
         self.entry(&*self.overlay.lock().await, key).await
     }
 
-    async fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, StoreError> {
+    async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
         let overlay = self.overlay.lock().await;
-        let page = overlay.scan(prefix, after, limit);
+        let page = overlay.scan(range);
         let beneath = match &self.base {
-            Some(base) => base.scan(prefix, after, page.wanted_from_beneath()).await?,
+            Some(base) => base.scan(&page.wanted_from_beneath()).await?,
             None => Vec::new(),
         };
         Ok(page.over(beneath))

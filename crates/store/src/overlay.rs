@@ -1,9 +1,8 @@
 //! Commits held in memory, which hide whatever lies beneath them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Bound;
 
-use crate::{Commit, Entry, Version};
+use crate::{Commit, Entry, KeyRange, Version};
 
 #[derive(Default)]
 pub(crate) struct Overlay {
@@ -86,15 +85,17 @@ impl Overlay {
         self.keys.get(key).map(Change::entry)
     }
 
-    pub fn scan(&self, prefix: &str, after: Option<&str>, limit: usize) -> Page {
+    pub fn scan<'a>(&self, range: &'a KeyRange) -> Page<'a> {
         let mut page = Page {
-            limit,
+            range,
             present: Vec::new(),
             removed: Vec::new(),
         };
-        let range = (scan_start(prefix, after), Bound::Unbounded);
-        for (key, change) in self.keys.range::<str, _>(range) {
-            if page.present.len() == limit || !key.starts_with(prefix) {
+        let Some(bounds) = range.bounds() else {
+            return page;
+        };
+        for (key, change) in range.order.walk(self.keys.range(bounds)) {
+            if page.present.len() == range.limit {
                 break;
             }
             match change.entry() {
@@ -106,24 +107,20 @@ impl Overlay {
     }
 }
 
-pub(crate) fn scan_start<'a>(prefix: &'a str, after: Option<&'a str>) -> Bound<&'a str> {
-    match after {
-        Some(after) if after >= prefix => Bound::Excluded(after),
-        _ => Bound::Included(prefix),
-    }
-}
-
 /// The overlay's share of a scan.
-pub(crate) struct Page {
-    limit: usize,
+pub(crate) struct Page<'a> {
+    range: &'a KeyRange,
     present: Vec<(String, Entry)>,
     removed: Vec<String>,
 }
 
-impl Page {
+impl Page<'_> {
     /// Enough to fill the page even if every removal hides one of them.
-    pub fn wanted_from_beneath(&self) -> usize {
-        self.limit.saturating_add(self.removed.len())
+    pub fn wanted_from_beneath(&self) -> KeyRange {
+        KeyRange {
+            limit: self.range.limit.saturating_add(self.removed.len()),
+            ..self.range.clone()
+        }
     }
 
     pub fn over(self, beneath: Vec<(String, Entry)>) -> Vec<(String, Entry)> {
@@ -132,6 +129,7 @@ impl Page {
             merged.remove(key);
         }
         merged.extend(self.present);
-        merged.into_iter().take(self.limit).collect()
+        let ordered = self.range.order.walk(merged.into_iter());
+        ordered.take(self.range.limit).collect()
     }
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use interlock_store::{
+use interlock_store::{KeyRange, Order, 
     Commit, EmbeddedStore, MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES, MemoryStore, Store,
     StoreError, Version,
 };
@@ -42,7 +42,23 @@ async fn version(store: &Subject, key: &str) -> Option<Version> {
 }
 
 async fn keys(store: &Subject, prefix: &str, after: Option<&str>, limit: usize) -> Vec<String> {
-    let found = store.scan(prefix, after, limit).await.unwrap();
+    keys_in(Order::Ascending, store, prefix, after, limit).await
+}
+
+async fn keys_in(
+    order: Order,
+    store: &Subject,
+    prefix: &str,
+    after: Option<&str>,
+    limit: usize,
+) -> Vec<String> {
+    let range = KeyRange {
+        prefix: prefix.into(),
+        after: after.map(Into::into),
+        order,
+        limit,
+    };
+    let found = store.scan(&range).await.unwrap();
     found.into_iter().map(|(key, _)| key).collect()
 }
 
@@ -122,6 +138,11 @@ async fn scans_page_in_byte_order(store: Subject) {
     assert_eq!(keys(&store, "p/", Some("p/"), 1).await, ["p/Z"]);
     assert!(keys(&store, "p/", Some("p0"), 9).await.is_empty());
     assert!(keys(&store, "", None, 0).await.is_empty());
+    let back = async |after, limit| keys_in(Order::Descending, &store, "p/", after, limit).await;
+    assert_eq!(back(None, 3).await, ["p/é", "p/b", "p/a"]);
+    assert_eq!(back(Some("p/a"), 9).await, ["p/Z", "p/"]);
+    assert_eq!(back(Some("z"), 1).await, ["p/é"]);
+    assert!(back(Some("p/"), 9).await.is_empty());
 }
 
 async fn concurrent_counters_lose_no_update(store: Subject) {

@@ -1,6 +1,7 @@
 //! Folds one event into a run. Nothing here evaluates or judges: that was done when it was decided.
 
 mod calls;
+mod cards;
 mod steps;
 mod writes;
 
@@ -51,9 +52,16 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::WriteDoubted { doubt, cause, .. } => run.doubt_write(*doubt, cause),
         Event::WriteSimulated(write) => run.simulate_write(write),
 
-        Event::ApprovalAsked(asked) => run.open_card(asked),
+        Event::ApprovalAsked(asked) => run.ask(asked),
         Event::ApprovalKept { step } => run.set_state(step, StepState::Asking),
         Event::ApprovalGranted { step } => run.grant_card(step),
+        Event::ApprovalReminded { step } => {
+            run.change_card(step, |card| card.clocks.last_reminded = at)
+        }
+        Event::ApprovalEscalated { step, .. } => {
+            run.change_card(step, |card| card.clocks.escalated = true)
+        }
+        Event::InputReplaced { input } => run.replace_input(input),
 
         Event::BudgetHeld { hold, .. } => {
             run.holds.push(hold.clone());
@@ -62,6 +70,9 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::BudgetSpent(hold) | Event::BudgetReturned(hold) => {
             run.holds.retain(|held| held != hold);
             run.answers.clear();
+        }
+        Event::PausedByLimit(pause) => {
+            Arc::make_mut(&mut run.setup).paused.insert(pause.clone());
         }
         Event::SessionClaimed => run.session_claimed = true,
         Event::SessionReturned => run.session_claimed = false,
@@ -76,7 +87,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
 
         Event::Deferred { until } => run.not_before = run.not_before.max(*until),
         Event::Parked(wait) => {
-            run.wait = Some(*wait);
+            run.wait = Some(wait.clone());
             run.locks.takings = 0;
             run.distrust_facts();
         }
@@ -121,6 +132,9 @@ impl Run {
                 self.answers.push(answer.clone());
             }
             Input::Vote(vote) => self.count_vote(vote),
+            Input::Edit(edit) => self.editors.push(edit.by.clone()),
+            Input::Claim { approval, by } => self.set_claim(*approval, Some(by)),
+            Input::Release { approval, .. } => self.set_claim(*approval, None),
             Input::Acknowledge { .. } => self.acknowledged = true,
             Input::Wake | Input::Resolve { .. } | Input::Cancel { .. } => {}
         }

@@ -1,11 +1,11 @@
-//! Steps settling and being repeated, and the cards of approvals.
+//! Steps settling and being repeated.
 
 use std::sync::Arc;
 
 use interlock_core::Value;
 
-use crate::state::{Card, CardState, Purpose, StepState};
-use crate::{ApprovalAsked, Run, Verdict, Vote};
+use crate::state::{CardState, Purpose, StepState};
+use crate::Run;
 
 impl Run {
     pub(super) fn set_state(&mut self, step: &str, state: StepState) {
@@ -27,9 +27,7 @@ impl Run {
 
     pub(super) fn skip_step(&mut self, step: &str) {
         self.settle_step(step, StepState::Skipped, None);
-        if let Some(card) = self.card_mut(step) {
-            card.state = CardState::Withdrawn;
-        }
+        self.change_card(step, |card| card.state = CardState::Withdrawn);
     }
 
     pub(super) fn refresh(&mut self, steps: &[String]) {
@@ -47,40 +45,16 @@ impl Run {
         self.refreshed_at = self.now;
     }
 
-    pub(super) fn open_card(&mut self, asked: &ApprovalAsked) {
-        if let Some(index) = self.index_of(&asked.step) {
-            self.steps[index] = StepState::Asking;
-            self.cards.insert(
-                index,
-                Card {
-                    asked: asked.clone(),
-                    approvers: Vec::new(),
-                    state: CardState::Open,
-                },
-            );
-        }
-    }
-
-    pub(super) fn count_vote(&mut self, vote: &Vote) {
-        let card = self
-            .cards
+    /// Notifications go out again too: those that went told of a request that is no more.
+    pub(super) fn replace_input(&mut self, input: &Value) {
+        self.input = input.clone();
+        self.steps.fill(StepState::Pending);
+        self.results = Value::Map(Arc::default());
+        self.facts.clear();
+        self.calls.clear();
+        self.locks.takings = 0;
+        self.cards
             .values_mut()
-            .find(|card| card.asked.id == vote.approval);
-        if let (Some(card), Verdict::Approve) = (card, vote.verdict) {
-            card.approvers.push(vote.by.clone());
-        }
-    }
-
-    /// The step is not done yet: it must first give the same card on fresh facts.
-    pub(super) fn grant_card(&mut self, step: &str) {
-        self.set_state(step, StepState::Pending);
-        if let Some(card) = self.card_mut(step) {
-            card.state = CardState::Granted;
-        }
-    }
-
-    fn card_mut(&mut self, step: &str) -> Option<&mut Card> {
-        let index = self.index_of(step)?;
-        self.cards.get_mut(&index)
+            .for_each(|card| card.state = CardState::Withdrawn);
     }
 }

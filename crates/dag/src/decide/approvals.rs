@@ -1,11 +1,11 @@
-//! Asking people, and counting what they say.
+//! Asking people, and the time that they have.
 
 use interlock_core::{Digest, Value};
 use interlock_spec::{Approval, Covered, StepIndex};
 
-use super::{Decider, Denied, Flow};
-use crate::state::{Card, CardState};
-use crate::{ApprovalAsked, CardWrite, Event, ReasonKind, Site, Verdict, Vote};
+use super::{Decider, Flow};
+use crate::state::CardState;
+use crate::{ApprovalAsked, CardWrite, Event, ReasonKind, Site};
 
 impl Decider<'_> {
     /// Works the card out from today's facts. Votes count only if it is the card they were cast on.
@@ -102,56 +102,21 @@ impl Decider<'_> {
         Digest::of(head.into_iter().chain(writes))
     }
 
-    pub(super) fn admit_vote(&self, vote: &Vote) -> Result<(), Denied> {
-        let card = self.card_for(vote).ok_or(Denied::ApprovalClosed)?;
-        let caller = &self.run.start.caller;
-        let approves = vote.verdict == Verdict::Approve;
-        if self.run.now >= card.asked.expires_at {
-            Err(Denied::ApprovalExpired(card.asked.expires_at))
-        } else if !vote.by.roles.contains(&card.asked.role) {
-            Err(Denied::WrongRole(card.asked.role.clone()))
-        } else if approves && (vote.by.is(&caller.actor.name) || vote.by.is(&caller.subject)) {
-            Err(Denied::OwnRequest(vote.by.name.clone()))
-        } else if vote.digest != card.asked.digest {
-            Err(Denied::WrongDigest)
-        } else if approves
-            && card
-                .approvers
-                .iter()
-                .any(|approver| approver.is(&vote.by.name))
-        {
-            Err(Denied::SecondVote(vote.by.name.clone()))
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(super) fn hear_vote(&mut self, vote: &Vote) -> Flow {
-        let Some(card) = self.card_for(vote) else {
-            return Ok(());
-        };
-        let step = card.asked.step.clone();
-        match vote.verdict {
-            Verdict::Reject => {
-                return Err(self.refuse(
-                    ReasonKind::Rejected,
-                    &step,
-                    "This request was not approved.",
-                    None,
-                ));
+    pub(super) fn nudge_approvers(&mut self) {
+        let (now, mut nudges) = (self.run.now, Vec::new());
+        for card in self.run.open_cards() {
+            let step = || card.asked.step.clone();
+            if card.next_reminder().is_some_and(|at| at <= now) {
+                nudges.push(Event::ApprovalReminded { step: step() });
             }
-            Verdict::Approve if card.approvers.len() >= card.asked.count as usize => {
-                self.emit(Event::ApprovalGranted { step })
+            if let Some((_, role)) = card.next_escalation().filter(|(at, _)| *at <= now) {
+                nudges.push(Event::ApprovalEscalated {
+                    step: step(),
+                    role: role.clone(),
+                });
             }
-            Verdict::Approve => {}
         }
-        Ok(())
-    }
-
-    fn card_for(&self, vote: &Vote) -> Option<&Card> {
-        self.run
-            .open_cards()
-            .find(|card| card.asked.id == vote.approval)
+        nudges.into_iter().for_each(|nudge| self.emit(nudge));
     }
 
     pub(super) fn expire_approvals(&self) -> Flow {

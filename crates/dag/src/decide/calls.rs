@@ -109,7 +109,12 @@ impl Decider<'_> {
         let at = next_attempt(&call.tool, call.attempt, Some(reply), self.run.now)?;
         let may_wait = self.run.is_soon(at)
             || (call.purpose != Purpose::Probe && self.run.long_retries < MAX_LONG_RETRIES);
-        let still_wanted = call.purpose != Purpose::Step || self.run.stop.is_none();
+        let still_wanted = match call.purpose {
+            Purpose::Step => self.run.stop.is_none(),
+            // Settings can change between attempts, and another place's "no" means nothing.
+            Purpose::Probe => !self.run.write.iter().any(|write| self.has_moved(write)),
+            Purpose::Recheck(_) => true,
+        };
         (may_wait && still_wanted).then_some(at)
     }
 

@@ -6,7 +6,7 @@ use super::outcome::accept_result;
 use super::stop::{Stop, fail};
 use super::{Decider, Flow, Halt};
 use crate::state::{Phase, UndoState, Write};
-use crate::{Actor, CallId, Doubt, Event, Input, Reason, ReasonKind, Reply, Resolution, Status};
+use crate::{CallId, Doubt, Event, Input, Pause, Reason, ReasonKind, Reply, Resolution, Status};
 
 /// Why an input was not taken. The run is as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -17,12 +17,20 @@ pub enum Denied {
     ApprovalExpired(Time),
     #[error("this approval needs the role `{0}`")]
     WrongRole(String),
-    #[error("`{0}` asked for this run or is its customer, and so cannot approve it")]
+    #[error("`{0}` asked for this run, edited it or is its customer, and so cannot approve it")]
     OwnRequest(String),
     #[error("that is not the digest of the card as it stands; look at the card again")]
     WrongDigest,
     #[error("`{0}` has already voted on this card")]
     SecondVote(String),
+    #[error("`{0}` has claimed this card")]
+    Claimed(String),
+    #[error("the run has written on its present input, so it cannot be edited; reject it instead")]
+    AlreadyWritten,
+    #[error("the edit changes nothing")]
+    EmptyEdit,
+    #[error("the edited input is not valid: {}", .0.join("; "))]
+    BadEdit(Vec<String>),
     #[error("the run has already ended as {0}")]
     Ended(Status),
     #[error("the run has a write in flight or in doubt, which must be settled first")]
@@ -55,12 +63,16 @@ impl Decider<'_> {
             }
             Input::Reply { .. } => Err(Denied::LateReply),
             Input::Vote(vote) => self.admit_vote(vote),
+            Input::Edit(edit) => self.admit_edit(edit).map(drop),
+            Input::Claim { approval, by } | Input::Release { approval, by } => {
+                self.admit_claim(*approval, by)
+            }
             Input::Resolve { resolution, .. } => self.admit_resolution(resolution),
             Input::Cancel { .. } if run.end.is_some() => Err(Denied::Ended(run.status())),
             Input::Cancel { .. } if run.write.is_some() => Err(Denied::WriteUnsettled),
             Input::Cancel { .. } if run.stop.is_some() => Err(Denied::Stopping),
             Input::Cancel { .. } => Ok(()),
-            Input::Retry { by } => self.admit_retry(by.as_ref()).map_err(Denied::CannotRetry),
+            Input::Retry { by } => self.admit_retry(by.is_some()).map_err(Denied::CannotRetry),
             Input::Acknowledge { .. } if run.end.is_some() && run.needs_attention() => Ok(()),
             Input::Acknowledge { .. } => Err(Denied::NothingToAcknowledge),
         }
@@ -68,7 +80,13 @@ impl Decider<'_> {
 
     pub(super) fn hear(&mut self, input: &Input) -> Flow {
         match input {
-            Input::Start(_) | Input::Wake | Input::Answer(_) | Input::Acknowledge { .. } => {}
+            Input::Start(_) | Input::Answer(_) | Input::Acknowledge { .. } => {}
+            // With its pause still in force, fresh reads would only bring it back to the same wait.
+            Input::Wake | Input::Claim { .. } | Input::Release { .. } => {
+                let in_force = |pause: &&Pause| self.run.setup.paused.contains(pause);
+                self.held_by = self.run.held_by().filter(in_force).cloned();
+            }
+            Input::Edit(edit) => self.hear_edit(edit),
             Input::Restart => self.hear_restart(),
             Input::Reply { call, reply } => self.hear_reply(*call, reply)?,
             Input::Vote(vote) => self.hear_vote(vote)?,
@@ -84,6 +102,7 @@ impl Decider<'_> {
                     status: Status::Cancelled,
                     reason,
                     detail: None,
+                    pause: None,
                 })));
             }
         }
@@ -170,15 +189,15 @@ impl Decider<'_> {
         }
     }
 
-    fn admit_retry(&self, by: Option<&Actor>) -> Result<(), &'static str> {
+    pub(super) fn admit_retry(&self, by_a_person: bool) -> Result<(), &'static str> {
         let run = &self.run;
-        match (self.doubted_write(), by) {
+        match (self.doubted_write(), by_a_person) {
             (
                 Some(Write {
                     phase: Phase::InDoubt { doubt, .. },
                     ..
                 }),
-                None,
+                false,
             ) if doubt != Doubt::Unanswered => Err("a person must look at its write"),
             (Some(write), _) if self.has_moved(&write) => Err(
                 "its backend's url has changed since the write; change it back, or resolve the run",
@@ -187,7 +206,7 @@ impl Decider<'_> {
             (Some(_), _) => Err(
                 "its write has no idempotency key that is still good and no probe, so it could land twice; resolve the run",
             ),
-            (None, None) => Err("it is not in doubt"),
+            (None, false) => Err("it is not in doubt"),
             (None, _) if run.end.is_none() => Err("it has neither failed nor fallen in doubt"),
             (None, _) if run.acknowledged => Err("its standing writes were acknowledged"),
             (None, _) if matches!(run.undo, UndoState::Abandoned) => Ok(()),

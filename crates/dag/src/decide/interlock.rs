@@ -9,7 +9,7 @@ use interlock_spec::{Approvers, RequiredRead, Requirement, Scope, Tool};
 use super::evaluate::fault;
 use super::{Decider, Flow, Halt};
 use crate::state::{CardState, Fact, Purpose};
-use crate::{Event, Holder, ReasonKind, Site};
+use crate::{CastVote, Event, Holder, Pause, ReasonKind, Site};
 
 const MAX_COMBINATIONS: usize = 10_000;
 
@@ -72,13 +72,8 @@ impl Decider<'_> {
         let earlier = self.run.facts.iter().filter(move |((index, _), _)| {
             later.is_some_and(|later| self.run.precedes(*index, later))
         });
-        earlier.map(|(_, fact)| fact).filter(move |fact| {
-            fact.tool.name == read.tool
-                && read
-                    .same
-                    .iter()
-                    .all(|name| fact.args.get(name) == write.args.get(name))
-        })
+        let facts = earlier.map(|(_, fact)| fact);
+        facts.filter(move |fact| fact.answers(read, write.args))
     }
 
     /// True if the write must wait for a read. One fresh read answers for all with its arguments.
@@ -251,8 +246,9 @@ impl Decider<'_> {
                 scope,
             )?;
             if let Some(excess) = claim.excess.as_ref().filter(|_| !excused) {
-                return Err(self
-                    .refuse_by_limit(step, format!("{tool} has a limit: {excess}{}", or_else())));
+                let detail = format!("{tool} has a limit: {excess}{}", or_else());
+                let pause = limit.pauses.then(|| Pause::Tool(tool.clone()));
+                return Err(self.refuse_by_limit(step, detail, pause));
             }
             // The same limit, met again in today's catalogue or with another `max`, counts once.
             if !holds.contains(&claim.held) {
@@ -269,10 +265,15 @@ impl Decider<'_> {
         } else {
             self.run.refreshed_at
         };
+        // A workflow may escalate to any role, but only the tool can say that its vote will do.
+        let counts = |vote: &&CastVote| {
+            let mut roles = approvers.escalate_to.iter().chain([&approvers.role]);
+            roles.any(|role| vote.by.roles.contains(role))
+        };
         self.run.cards.values().any(|card| {
             card.state == CardState::Granted
                 && card.asked.role == approvers.role
-                && card.approvers.len() >= approvers.count as usize
+                && card.votes.iter().filter(counts).count() >= approvers.count as usize
                 && taken_up_at < card.asked.expires_at
                 && card
                     .asked

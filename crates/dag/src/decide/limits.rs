@@ -7,7 +7,7 @@ use super::evaluate::fault;
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
 use crate::shared::{Answer, BudgetId, Question};
-use crate::{Event, Hold, Holder, ReasonKind, Site};
+use crate::{Event, Hold, Holder, Pause, ReasonKind, Site};
 
 /// One use of a limit, weighed but not yet held.
 pub(super) struct Claim {
@@ -46,7 +46,8 @@ impl Decider<'_> {
             &self.run.scope(),
         )?;
         if let Some(excess) = claim.excess {
-            return Err(self.refuse_by_limit(step, excess));
+            let pause = limit.pauses.then(|| Pause::Workflow(self.plan.name.clone()));
+            return Err(self.refuse_by_limit(step, excess, pause));
         }
         self.emit(claim.held);
         Ok(())
@@ -111,13 +112,13 @@ impl Decider<'_> {
         })
     }
 
-    pub(super) fn refuse_by_limit(&self, step: &str, detail: String) -> Halt {
-        self.refuse(
-            ReasonKind::Limit,
-            step,
-            "A limit has been reached.",
-            Some(detail),
-        )
+    pub(super) fn refuse_by_limit(&self, step: &str, detail: String, pause: Option<Pause>) -> Halt {
+        let plain = "A limit has been reached.";
+        let mut halt = self.refuse(ReasonKind::Limit, step, plain, Some(detail));
+        if let Halt::Stop(stop) = &mut halt {
+            stop.pause = pause;
+        }
+        halt
     }
 
     /// A repeated step weighs its limit anew. Both changes are in one commit, so no run slips between.

@@ -13,6 +13,7 @@ mod schedule;
 mod settle;
 mod stop;
 mod undo;
+mod votes;
 mod writes;
 
 use std::cell::Cell;
@@ -24,7 +25,7 @@ pub use commands::Denied;
 use stop::Stop;
 
 use crate::shared::Question;
-use crate::{Event, Input, Run, Setup, apply};
+use crate::{Event, Input, Pause, Run, Setup, apply};
 
 /// The world outside a run, as it is when an input arrives.
 #[derive(Clone, Copy, Debug)]
@@ -47,14 +48,7 @@ pub struct Decision {
 /// A denied input changes nothing. `Input::Restart` only takes stock, so that a command can follow
 /// it before anything is sent; `Input::Wake` then sets the run going.
 pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denied> {
-    let mut decider = Decider {
-        plan: &run.plan,
-        today: moment.catalogue,
-        run: run.clone(),
-        events: Vec::new(),
-        computed_bytes: Cell::new(0),
-    };
-    decider.run.now = run.now.max(moment.now);
+    let mut decider = Decider::new(run, moment.catalogue, moment.now);
     decider.admit(&input)?;
     decider.emit(Event::Heard(input.clone()));
     if *run.setup != *moment.setup {
@@ -73,6 +67,19 @@ pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denie
     })
 }
 
+impl Run {
+    /// Whether a person's `Input::Retry` would be taken, as far as the run alone can tell.
+    pub(crate) fn would_take_a_retry(&self, now: Time) -> bool {
+        let decider = || Decider::new(self, &self.plan.catalogue, now);
+        (self.in_doubt() || self.stop.is_some()) && decider().admit_retry(true).is_ok()
+    }
+
+    /// What would become of this command, without giving it.
+    pub fn would_admit(&self, input: &Input, now: Time) -> Result<(), Denied> {
+        Decider::new(self, &self.plan.catalogue, now).admit(input)
+    }
+}
+
 /// Works on a copy of the run, to which each event is applied as soon as it is decided.
 struct Decider<'a> {
     plan: &'a Plan,
@@ -80,6 +87,8 @@ struct Decider<'a> {
     run: Run,
     events: Vec<Event>,
     computed_bytes: Cell<usize>,
+    /// The pause that keeps the next write from beginning.
+    held_by: Option<Pause>,
 }
 
 /// Why a piece of work did not finish. After `Ask`, the work is begun again from the state.
@@ -93,6 +102,20 @@ enum Halt {
 type Flow<T = ()> = Result<T, Halt>;
 
 impl<'a> Decider<'a> {
+    fn new(run: &'a Run, today: &'a Catalogue, now: Time) -> Self {
+        Self {
+            plan: &run.plan,
+            today,
+            run: Run {
+                now: run.now.max(now),
+                ..run.clone()
+            },
+            events: Vec::new(),
+            computed_bytes: Cell::new(0),
+            held_by: None,
+        }
+    }
+
     fn emit(&mut self, event: Event) {
         let now = self.run.now;
         apply(&mut self.run, now, &event);

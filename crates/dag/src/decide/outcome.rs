@@ -36,6 +36,7 @@ pub(super) fn classify(tool: &Tool, reply: &Reply) -> Outcome {
         Reply::Unsendable { cause } => {
             return Outcome::OurFault(format!("{name} cannot be sent: {cause}"));
         }
+        Reply::Declined { cause } => return Outcome::Rejected(format!("{name} declined: {cause}")),
         Reply::Lost { cause } => return Outcome::Unknown(format!("{name} gave no reply: {cause}")),
     };
     let answered = format!("{name} answered {status}");
@@ -47,7 +48,7 @@ pub(super) fn classify(tool: &Tool, reply: &Reply) -> Outcome {
         429 => Outcome::TryAgain(answered),
         401 | 403 => Outcome::OurFault(format!(
             "{answered}; check the headers of the backend `{}`",
-            tool.http.backend
+            tool.backend().unwrap_or_default()
         )),
         408 | 409 | 425 => Outcome::Unknown(answered),
         400..=499 => Outcome::Rejected(answered),

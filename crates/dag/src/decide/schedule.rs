@@ -30,6 +30,7 @@ impl Decider<'_> {
             return Ok(false);
         }
         self.expire_approvals()?;
+        self.nudge_approvers();
         if self.settle_write()? {
             return Ok(true);
         }
@@ -38,6 +39,9 @@ impl Decider<'_> {
         }
         if self.run.stop.is_some() {
             return self.wind_down();
+        }
+        if self.held_by.is_some() {
+            return Ok(false);
         }
         if self.run.locks.queued_at.is_some() {
             return self.take_turn();
@@ -174,7 +178,7 @@ impl Decider<'_> {
         match run.next_move() {
             Some(at) if run.is_soon(at) => None,
             Some(at) => Some(Wait::Timer(at)),
-            None => Some(Wait::Approval),
+            None => Some(self.held_by.clone().map_or(Wait::Approval, Wait::Pause)),
         }
     }
 }

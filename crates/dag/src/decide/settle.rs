@@ -73,12 +73,9 @@ impl Decider<'_> {
 
     /// Another place knows neither the key nor the write, and would take a resend for new.
     pub(super) fn has_moved(&self, write: &Write) -> bool {
-        let mut tools =
-            std::iter::once(&write.tool).chain(write.tool.probe().map(|probe| &probe.tool));
-        tools.any(|tool| {
-            write.began_under.places.get(&tool.http.backend)
-                != self.run.setup.places.get(&tool.http.backend)
-        })
+        let tools = std::iter::once(&write.tool).chain(write.tool.probe().map(|probe| &probe.tool));
+        let mut backends = tools.filter_map(|tool| tool.backend());
+        backends.any(|name| write.began_under.places.get(name) != self.run.setup.places.get(name))
     }
 
     pub(super) fn ask_probe(&mut self, write: &Write, probe: &Probe, cause: &str) {

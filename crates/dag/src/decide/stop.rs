@@ -5,12 +5,14 @@ use interlock_spec::{Expr, Step, Template};
 
 use super::{Decider, Halt};
 use crate::state::UndoState;
-use crate::{Event, Reason, ReasonKind, Status};
+use crate::{Event, Pause, Reason, ReasonKind, Status};
 
 pub(super) struct Stop {
     pub status: Status,
     pub reason: Reason,
     pub detail: Option<String>,
+    /// What is to be paused for all runs, because this one stopped so.
+    pub pause: Option<Pause>,
 }
 
 impl Stop {
@@ -39,6 +41,7 @@ pub(super) fn fail(kind: ReasonKind, step: Option<&str>, message: String) -> Hal
         status: Status::Failed,
         reason,
         detail: None,
+        pause: None,
     }))
 }
 
@@ -57,6 +60,7 @@ pub(super) fn refusal(
         status: Status::Refused,
         reason,
         detail,
+        pause: None,
     }))
 }
 
@@ -93,7 +97,10 @@ impl<'a> Decider<'a> {
     }
 
     /// The first reason stands. A later one matters only if it is an undo's.
-    pub(super) fn stop(&mut self, stop: Stop) {
+    pub(super) fn stop(&mut self, mut stop: Stop) {
+        if let Some(pause) = stop.pause.take() {
+            self.emit(Event::PausedByLimit(pause));
+        }
         if self.run.stop.is_none() {
             self.emit(Event::Stopped {
                 status: stop.status,

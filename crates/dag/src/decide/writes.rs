@@ -9,7 +9,7 @@ use super::outcome::{Outcome, classify, next_attempt};
 use super::stop::fail;
 use super::{Decider, Flow};
 use crate::state::Write;
-use crate::{Doubt, Event, ReasonKind, Reply, Site};
+use crate::{Doubt, Event, Pause, ReasonKind, Reply, Site};
 
 /// How long the driver has to sync an intent and send it. A probe must wait this out as well.
 pub(super) const SEND_WITHIN: Duration = Duration::from_secs(3);
@@ -32,6 +32,10 @@ impl Decider<'_> {
 
     /// The only way to `WriteBegan`, for a step and an undo alike. False while it must wait.
     pub(super) fn begin_write(&mut self, site: &Site, tool: &Tool, args: &Value) -> Flow<bool> {
+        self.held_by = self.pause_on(tool);
+        if self.held_by.is_some() {
+            return Ok(false);
+        }
         if !self.run.simulated.is_empty() {
             self.check_without_reads(site, tool, args)?
                 .into_iter()
@@ -64,6 +68,14 @@ impl Decider<'_> {
             });
         }
         Ok(true)
+    }
+
+    fn pause_on(&self, tool: &Tool) -> Option<Pause> {
+        let bears = |pause: &&Pause| match pause {
+            Pause::Tool(name) => *name == tool.name,
+            Pause::Workflow(_) | Pause::Caller(_) | Pause::Shutdown => true,
+        };
+        self.run.setup.paused.iter().find(bears).cloned()
     }
 
     pub(super) fn send_by(&self) -> Time {

@@ -1,5 +1,6 @@
 //! A run's state: all that its events add up to.
 
+mod card;
 mod parts;
 mod progress;
 
@@ -7,13 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use interlock_core::{RunId, Time, Value};
+use interlock_core::{ApprovalId, RunId, Time, Value};
 use interlock_spec::{Plan, Scope, StepIndex};
 
+pub use card::CLAIM_LASTS;
+pub(crate) use card::{Card, CardClocks, CardState};
 pub(crate) use parts::*;
 
 use crate::shared::Answer;
-use crate::{CallId, Hold, Reason, Setup, SimulatedWrite, Site, Start, Status, Wait};
+use crate::{Actor, CallId, Hold, Pause, Reason, Setup, SimulatedWrite, Site, Start, Status, Wait};
 
 /// A run sits out a pause up to this long with its locks held. For a longer one it waits.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -25,6 +28,9 @@ pub struct Run {
     pub(crate) plan: Arc<Plan>,
     pub(crate) start: Arc<Start>,
     pub(crate) caller: Value,
+    /// That of `start`, until it is edited.
+    pub(crate) input: Value,
+    pub(crate) editors: Vec<Actor>,
     pub(crate) setup: Arc<Setup>,
     pub(crate) started_at: Time,
     /// The time of the last event. It never goes back.
@@ -72,6 +78,8 @@ impl Run {
         Self {
             id,
             caller: start.caller.to_value(),
+            input: start.input.clone(),
+            editors: Vec::new(),
             start: Arc::new(start),
             setup: Arc::default(),
             started_at: Time::default(),
@@ -117,12 +125,43 @@ impl Run {
         &self.start
     }
 
+    pub fn input(&self) -> &Value {
+        &self.input
+    }
+
+    /// Whoever started it, and all who have edited it.
+    pub fn requesters(&self) -> impl Iterator<Item = &Actor> {
+        std::iter::once(&self.start.caller.actor).chain(&self.editors)
+    }
+
+    /// Every pause that could hold one of its writes, with callers by their plain names.
+    pub fn pausable_by(&self) -> BTreeSet<Pause> {
+        let writes = self.plan.steps.iter().filter_map(|step| step.write());
+        let tools = writes.flat_map(|call| call.undo.iter().map(|undo| &undo.tool).chain([&call.tool]));
+        let callers = self.requesters().map(|actor| Actor::plain_name(&actor.name));
+        (tools.map(|tool| Pause::Tool(tool.name.clone())))
+            .chain([Pause::Workflow(self.plan.name.clone())])
+            .chain(callers.map(Pause::Caller))
+            .collect()
+    }
+
+    pub fn held_by(&self) -> Option<&Pause> {
+        match &self.wait {
+            Some(Wait::Pause(pause)) => Some(pause),
+            Some(Wait::Approval | Wait::Timer(_) | Wait::Run(_)) | None => None,
+        }
+    }
+
+    pub fn reason(&self) -> Option<&Reason> {
+        self.stop.as_ref().map(|(_, reason)| reason)
+    }
+
     pub fn updated_at(&self) -> Time {
         self.now
     }
 
     pub fn status(&self) -> Status {
-        match (&self.end, self.wait) {
+        match (&self.end, &self.wait) {
             (Some((status, _)), _) => *status,
             (None, _) if self.in_doubt() => Status::InDoubt,
             (None, Some(_)) => Status::Waiting,
@@ -146,10 +185,6 @@ impl Run {
 
     pub fn may_have_written(&self) -> bool {
         self.write.is_some() || !self.landed.is_empty()
-    }
-
-    pub fn has_open_approval(&self) -> bool {
-        self.open_cards().next().is_some()
     }
 
     /// In doubt, or stopped short with a write standing that nobody has acknowledged.
@@ -180,6 +215,10 @@ impl Run {
             .filter(|card| self.stop.is_none() && card.state == CardState::Open)
     }
 
+    pub(crate) fn open_card(&self, id: ApprovalId) -> Option<&Card> {
+        self.open_cards().find(|card| card.asked.id == id)
+    }
+
     pub(crate) fn index_of(&self, step: &str) -> Option<StepIndex> {
         self.plan.index.get(step).copied()
     }
@@ -188,7 +227,7 @@ impl Run {
     pub(crate) fn scope(&self) -> Scope<'_> {
         let scope = Scope::at(self.now).with("caller", &self.caller);
         scope
-            .with("input", &self.start.input)
+            .with("input", &self.input)
             .with("steps", &self.results)
     }
 

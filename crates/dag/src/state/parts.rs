@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::{Time, Value};
-use interlock_spec::Tool;
+use interlock_spec::{RequiredRead, Tool};
 
 use crate::shared::Turn;
-use crate::{Actor, ApprovalAsked, CallId, Doubt, Prepared, Setup, Site};
+use crate::{CallId, Doubt, Prepared, Setup, Site};
 
 #[derive(Clone, Debug)]
 pub(crate) enum StepState {
@@ -65,6 +65,14 @@ pub(crate) struct Fact {
     pub epoch: u64,
 }
 
+impl Fact {
+    /// Whether it is the read that a write with these arguments requires.
+    pub fn answers(&self, read: &RequiredRead, write_args: &Value) -> bool {
+        let agrees = |name: &String| self.args.get(name) == write_args.get(name);
+        self.tool.name == read.tool && read.same.iter().all(agrees)
+    }
+}
+
 /// The one write that is in flight or may have landed.
 #[derive(Clone, Debug)]
 pub(crate) struct Write {
@@ -105,21 +113,6 @@ pub(crate) enum UndoState {
     Idle,
     Prepared { site: Site, args: Value },
     Abandoned,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Card {
-    pub asked: ApprovalAsked,
-    pub approvers: Vec<Actor>,
-    pub state: CardState,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum CardState {
-    Open,
-    Granted,
-    /// Its step was skipped on fresh facts. It is kept for its expiry, should the step ask again.
-    Withdrawn,
 }
 
 #[derive(Clone, Debug, Default)]

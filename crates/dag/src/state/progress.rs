@@ -123,7 +123,13 @@ impl Run {
     /// When it must be woken if nothing else happens.
     pub fn deadline(&self) -> Option<Time> {
         let expiries = self.expiring_cards().map(|(_, card)| card.asked.expires_at);
-        let timers = expiries.chain(self.next_move()).chain(self.lock_deadline());
+        let nudges = self.open_cards().flat_map(|card| {
+            let escalation = card.next_escalation().map(|(at, _)| *at);
+            card.next_reminder().into_iter().chain(escalation)
+        });
+        let timers = (expiries.chain(nudges))
+            .chain(self.next_move())
+            .chain(self.lock_deadline());
         timers.filter(|_| self.end.is_none()).min()
     }
 }

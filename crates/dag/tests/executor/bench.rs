@@ -132,6 +132,7 @@ impl Bench {
                 session: "s".into(),
             },
             dry_run,
+            traceparent: None,
         };
         Self {
             catalogues: vec![plan.catalogue.clone()],
@@ -141,6 +142,7 @@ impl Bench {
                 catalogue: definitions.catalogue,
                 places: [("shop".into(), Digest::of(["here"]))].into(),
                 lock_timeout_ms: 600_000,
+                paused: Default::default(),
             },
             turn: Turn::default(),
             used: Decimal::ZERO,

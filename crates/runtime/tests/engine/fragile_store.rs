@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use interlock_store::{Commit, Entry, MemoryStore, Store, StoreError};
+use interlock_store::{KeyRange, Commit, Entry, MemoryStore, Store, StoreError};
 
 #[derive(Default)]
 pub struct FragileStore {
@@ -105,12 +105,7 @@ impl Store for FragileStore {
         self.inner.get(key).await
     }
 
-    async fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, StoreError> {
-        self.inner.scan(prefix, after, limit).await
+    async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
+        self.inner.scan(range).await
     }
 }

@@ -71,6 +71,8 @@ pub fn weight(key: &[u8], value: Option<&[u8]>) -> u64 {
     value.map_or(0, |value| format::checksum(&[key, value]).into())
 }
 
+pub const PAST_VALUE_KEYS: &[u8] = b"l";
+
 pub fn value_key(key: &str) -> Vec<u8> {
     [b"k", key.as_bytes()].concat()
 }

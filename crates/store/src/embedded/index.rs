@@ -13,8 +13,7 @@ use super::fault::Fault;
 use super::folder::FILE_MODE;
 use super::location::{LOCATION_BYTES, Location};
 use super::tree::Tree;
-use crate::StoreError;
-use crate::overlay::scan_start;
+use crate::{KeyRange, StoreError};
 
 /// Holds a copy of the mark, from a clean close until the next change.
 const CLEAN_FILE: &str = "clean";
@@ -167,14 +166,19 @@ impl Index {
             .transpose()
     }
 
-    pub fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, StoredEntry)>, Fault> {
-        let start = scan_start(prefix, after).map(entries::value_key);
-        let found = self.range(start, &entries::value_key(prefix), limit)?;
+    pub fn scan(&self, range: &KeyRange) -> Result<Vec<(String, StoredEntry)>, Fault> {
+        let Some((low, high)) = range.bounds() else {
+            return Ok(Vec::new());
+        };
+        let low = low.map(|key| entries::value_key(&key));
+        let high = match high {
+            Bound::Unbounded => Bound::Excluded(entries::PAST_VALUE_KEYS.to_vec()),
+            bound => bound.map(|key| entries::value_key(&key)),
+        };
+        let found: Vec<(IVec, IVec)> = self.tree.with(|db| {
+            let ordered = range.order.walk(db.range((low, high)));
+            ordered.take(range.limit).collect()
+        })?;
         let decoded = found.iter().map(|(key, value)| {
             Some((
                 str::from_utf8(key.get(1..)?).ok()?.to_owned(),
@@ -208,25 +212,8 @@ impl Index {
 
     fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(IVec, IVec)>, Fault> {
         let prefix = entries::stream_prefix(stream);
-        self.range(Bound::Included(prefix.clone()), &prefix, limit)
-    }
-
-    fn range(
-        &self,
-        start: Bound<Vec<u8>>,
-        prefix: &[u8],
-        limit: usize,
-    ) -> Result<Vec<(IVec, IVec)>, Fault> {
-        self.tree.with(|db| {
-            db.range((start, Bound::Unbounded))
-                .take(limit)
-                .take_while(|entry| {
-                    entry
-                        .as_ref()
-                        .map_or(true, |(key, _)| key.starts_with(prefix))
-                })
-                .collect()
-        })
+        self.tree
+            .with(|db| db.scan_prefix(prefix).take(limit).collect())
     }
 }
 

@@ -27,7 +27,7 @@ use self::fault::Fault;
 use self::folder::Lock;
 use self::shared::Shared;
 use self::writer::Writer;
-use crate::{Commit, Entry, Store, StoreError, limits};
+use crate::{Commit, Entry, KeyRange, Store, StoreError, limits};
 
 /// Holds its folder against other processes until it is dropped. Dropping syncs what is left.
 pub struct EmbeddedStore {
@@ -146,14 +146,8 @@ impl Store for EmbeddedStore {
         self.shared.healing(|| self.shared.get(key))
     }
 
-    async fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, StoreError> {
-        let (prefix, after) = (prefix.to_owned(), after.map(str::to_owned));
-        self.off_thread(move |shared| shared.scan(&prefix, after.as_deref(), limit))
-            .await
+    async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
+        let range = range.clone();
+        self.off_thread(move |shared| shared.scan(&range)).await
     }
 }

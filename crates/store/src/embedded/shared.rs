@@ -10,7 +10,7 @@ use super::index::Index;
 use super::journal::Journal;
 use super::{format, recovery};
 use crate::overlay::Overlay;
-use crate::{Commit, Entry, StoreError};
+use crate::{Commit, Entry, KeyRange, StoreError};
 
 /// Past this many unsynced bytes the writer syncs unasked, and appends wait for it.
 pub const QUEUE_BYTES: usize = 4 << 20;
@@ -166,17 +166,10 @@ impl Shared {
         stored.map(|stored| self.entry(stored)).transpose()
     }
 
-    pub fn scan(
-        &self,
-        prefix: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, Fault> {
+    pub fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, Fault> {
         let state = self.running()?;
-        let page = state.overlay.scan(prefix, after, limit);
-        let stored = state
-            .index
-            .scan(prefix, after, page.wanted_from_beneath())?;
+        let page = state.overlay.scan(range);
+        let stored = state.index.scan(&page.wanted_from_beneath())?;
         drop(state);
         let entries = stored
             .into_iter()

@@ -23,9 +23,9 @@ fn tamper(site: &Site, change: impl FnOnce(&sled::Db) -> sled::Result<Option<sle
 async fn a_lost_index_is_rebuilt_with_the_same_versions() {
     let site = Site::with_segments_of(1000);
     site.write(0..150).await;
-    let before = site.open().scan("", None, 999).await.unwrap();
+    let before = site.open().scan(&first("", 999)).await.unwrap();
     site.drop_index();
-    assert_eq!(site.open().scan("", None, 999).await.unwrap(), before);
+    assert_eq!(site.open().scan(&first("", 999)).await.unwrap(), before);
     site.drop_index();
     fs::write(site.path("index"), "a file").unwrap();
     assert_eq!(site.steps().await, 150);

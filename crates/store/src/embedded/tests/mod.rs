@@ -139,7 +139,7 @@ async fn steps_in(store: &EmbeddedStore) -> Result<u64, StoreError> {
     let records = store.read("run").await?;
     let count = records.len() as u64;
     assert!(records.into_iter().eq((0..count).map(record)));
-    let keys = store.scan("k", None, usize::MAX).await?;
+    let keys = store.scan(&first("k", usize::MAX)).await?;
     let keys = keys
         .into_iter()
         .map(|(key, entry)| (key, Some(entry.value)));
@@ -182,4 +182,12 @@ fn position(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     haystack
         .windows(needle.len())
         .position(|window| window == needle)
+}
+
+fn first(prefix: &str, limit: usize) -> crate::KeyRange {
+    crate::KeyRange {
+        prefix: prefix.into(),
+        limit,
+        ..Default::default()
+    }
 }

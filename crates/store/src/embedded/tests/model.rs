@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::{KeyRange, Order};
 use crate::{Entry, MemoryStore};
 
 #[derive(Clone, Debug)]
@@ -16,11 +17,7 @@ enum Action {
         records: u8,
         set: Vec<(String, Option<usize>)>,
     },
-    Scan {
-        prefix: String,
-        after: Option<String>,
-        limit: usize,
-    },
+    Scan(KeyRange),
     Sync,
     Reopen,
     LoseIndex,
@@ -28,7 +25,7 @@ enum Action {
 
 fn action() -> impl Strategy<Value = Action> {
     let name = |lengths| {
-        vec(prop::sample::select(vec!['a', '\0', 'é']), lengths).prop_map(String::from_iter)
+        vec(prop::sample::select(vec!['a', '\0', 'é', char::MAX]), lengths).prop_map(String::from_iter)
     };
     let size = prop::sample::select(vec![
         None,
@@ -38,11 +35,12 @@ fn action() -> impl Strategy<Value = Action> {
         Some(1025),
         Some(9000),
     ]);
+    let order = prop::sample::select(vec![Order::Ascending, Order::Descending]);
     prop_oneof![
         8 => (name(0..2), 0..40_u8, vec((name(0..3), size), 0..4))
             .prop_map(|(stream, records, set)| Action::Append { stream, records, set }),
-        4 => (name(0..2), prop::option::of(name(0..3)), 0..5_usize)
-            .prop_map(|(prefix, after, limit)| Action::Scan { prefix, after, limit }),
+        4 => (name(0..2), prop::option::of(name(0..3)), order, 0..5_usize)
+            .prop_map(|(prefix, after, order, limit)| Action::Scan(KeyRange { prefix, after, order, limit })),
         2 => Just(Action::Sync),
         2 => Just(Action::Reopen),
         1 => Just(Action::LoseIndex),
@@ -70,25 +68,19 @@ impl Model {
                     .map(|(key, size)| (key.clone(), size.map(|size| vec![salt; size])));
                 self.append(store, stream, records, set.collect()).await;
             }
-            Action::Scan {
-                prefix,
-                after,
-                limit,
-            } => {
-                let wanted = |(key, _): &(String, Entry)| {
-                    key.starts_with(prefix) && Some(key) > after.as_ref()
-                };
-                let expected: Vec<_> = self
-                    .keys
-                    .clone()
-                    .into_iter()
-                    .filter(wanted)
-                    .take(*limit)
-                    .collect();
-                assert_eq!(
-                    store.scan(prefix, after.as_deref(), *limit).await.unwrap(),
-                    expected
-                );
+            Action::Scan(range) => {
+                let mut expected = Vec::from_iter(self.keys.clone());
+                let mut beyond = std::cmp::Ordering::Greater;
+                if range.order == Order::Descending {
+                    expected.reverse();
+                    beyond = beyond.reverse();
+                }
+                expected.retain(|(key, _)| {
+                    key.starts_with(&range.prefix)
+                        && range.after.iter().all(|after| key.cmp(after) == beyond)
+                });
+                expected.truncate(range.limit);
+                assert_eq!(store.scan(range).await.unwrap(), expected);
             }
             Action::Sync | Action::Reopen | Action::LoseIndex => store.sync().await.unwrap(),
         }
@@ -96,7 +88,7 @@ impl Model {
             assert_eq!(store.read(stream).await.unwrap(), *records);
         }
         assert_eq!(
-            BTreeMap::from_iter(store.scan("", None, 99).await.unwrap()),
+            BTreeMap::from_iter(store.scan(&first("", 99)).await.unwrap()),
             self.keys
         );
     }

@@ -96,7 +96,7 @@ async fn a_failed_write_or_sync_is_fatal_and_the_store_reopens_whole() {
             store.append(step(3)).await.err(),
             store.read("run").await.err(),
             store.get("k").await.err(),
-            store.scan("", None, 1).await.err(),
+            store.scan(&first("", 1)).await.err(),
         ];
         for error in errors {
             assert!(
@@ -126,7 +126,7 @@ async fn commits_stay_visible_while_they_move_into_the_index_and_then_leave_memo
     });
     let mut seen = 0;
     while !writing.is_finished() {
-        let now = store.scan("k", None, usize::MAX).await.unwrap().len();
+        let now = store.scan(&first("k", usize::MAX)).await.unwrap().len();
         assert!(now >= seen && store.read("run").await.unwrap().len() >= now);
         seen = now;
     }

@@ -1,12 +1,14 @@
 //! A run as its caller and operators see it. Step results are not in it.
 
-use interlock_core::{ApprovalId, Digest, RunId, Time, Value};
-use serde::Serialize;
+use interlock_core::{RunId, Time, Value};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use crate::state::{Card, Phase, StepState};
-use crate::{Reason, Run, SimulatedWrite, Site, Status, Wait};
+use crate::state::{Phase, StepState};
+use crate::{ApprovalView, Reason, Run, SimulatedWrite, Site, Status, Wait};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Run)]
 pub struct RunView {
     pub id: RunId,
     pub workflow: String,
@@ -18,8 +20,13 @@ pub struct RunView {
     pub standing_writes: Vec<StandingWrite>,
     pub needs_attention: bool,
     pub waiting_for: Option<Wait>,
+    /// When it next moves by itself, if it has a timer.
+    pub deadline: Option<Time>,
     pub in_doubt: Option<DoubtView>,
+    pub can_retry: bool,
     pub caller: String,
+    /// Operators who changed its input. It may then have written something else than was asked.
+    pub edited_by: Vec<String>,
     pub subject: String,
     pub session: String,
     pub started_at: Time,
@@ -28,40 +35,15 @@ pub struct RunView {
     pub dry_run: Option<DryRunView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct ApprovalView {
-    pub id: ApprovalId,
-    pub run: RunId,
-    pub workflow: String,
-    pub step: String,
-    pub digest: Digest,
-    pub role: String,
-    pub count: u32,
-    pub approved_by: Vec<String>,
-    pub caller: String,
-    pub subject: String,
-    pub expires_at: Time,
-    pub show: Value,
-    pub writes: Vec<ShownWrite>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct ShownWrite {
-    pub tool: String,
-    pub args: Value,
-    /// It is made only if the run stops after the write that it undoes.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub undo: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct StandingWrite {
     pub step: String,
     pub tool: String,
     pub args: Value,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Doubt)]
 pub struct DoubtView {
     #[serde(flatten)]
     pub site: Site,
@@ -76,7 +58,8 @@ pub struct DoubtView {
     pub can_retry: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = DryRun)]
 pub struct DryRunView {
     pub writes: Vec<SimulatedWrite>,
     /// Steps that were not carried out, or whose result could not be known.
@@ -84,7 +67,13 @@ pub struct DryRunView {
 }
 
 impl Run {
+    /// As of its last event.
     pub fn view(&self) -> RunView {
+        self.view_at(self.now)
+    }
+
+    /// Reading fires no timer, but a card past its time is not open.
+    pub fn view_at(&self, now: Time) -> RunView {
         let caller = &self.start.caller;
         let standing = self.standing_writes().map(|write| StandingWrite {
             step: write.site.step.clone(),
@@ -96,16 +85,19 @@ impl Run {
             workflow: self.start.workflow.clone(),
             version: self.start.version.clone(),
             status: self.status(),
-            reason: self.stop.as_ref().map(|(_, reason)| reason.clone()),
+            reason: self.reason().cloned(),
             output: self
                 .end
                 .as_ref()
                 .map(|(_, output)| output.clone())
                 .unwrap_or_default(),
-            approvals: self.open_cards().map(|card| self.card_view(card)).collect(),
+            approvals: (self.approvals(now).filter(|card| card.expires_at > now)).collect(),
             standing_writes: standing.collect(),
             needs_attention: self.needs_attention(),
-            waiting_for: self.wait,
+            waiting_for: self.wait.clone(),
+            deadline: self.deadline(),
+            can_retry: self.would_take_a_retry(now),
+            edited_by: self.editor_names(),
             in_doubt: self.doubt_view(),
             caller: caller.actor.name.clone(),
             subject: caller.subject.clone(),
@@ -116,32 +108,8 @@ impl Run {
         }
     }
 
-    fn card_view(&self, card: &Card) -> ApprovalView {
-        let asked = &card.asked;
-        let writes = asked.writes.iter().map(|write| ShownWrite {
-            tool: write.tool.clone(),
-            args: write.args.clone(),
-            undo: write.site.undo,
-        });
-        ApprovalView {
-            id: asked.id,
-            run: self.id,
-            workflow: self.start.workflow.clone(),
-            step: asked.step.clone(),
-            digest: asked.digest,
-            role: asked.role.clone(),
-            count: asked.count,
-            approved_by: card
-                .approvers
-                .iter()
-                .map(|approver| approver.name.clone())
-                .collect(),
-            caller: self.start.caller.actor.name.clone(),
-            subject: self.start.caller.subject.clone(),
-            expires_at: asked.expires_at,
-            show: asked.show.clone(),
-            writes: writes.collect(),
-        }
+    pub(super) fn editor_names(&self) -> Vec<String> {
+        self.editors.iter().map(|by| by.name.clone()).collect()
     }
 
     fn doubt_view(&self) -> Option<DoubtView> {

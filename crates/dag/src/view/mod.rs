@@ -1,0 +1,12 @@
+//! A run as people see it. These shapes are the API's: add to them, never change them.
+
+mod card;
+mod run;
+mod steps;
+
+pub use card::{
+    ApprovalView, CardView, CastVote, Change, Claim, FactView, Ground, GroundKind, Reading,
+    ShownWrite,
+};
+pub use run::{DoubtView, DryRunView, RunView, StandingWrite};
+pub use steps::{Progress, StepView};

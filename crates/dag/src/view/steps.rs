@@ -1,0 +1,92 @@
+//! A run's graph, with where each step stands.
+
+use interlock_spec::{Step, StepIndex, StepKind};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Run;
+use crate::state::StepState;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Step)]
+pub struct StepView {
+    pub id: String,
+    /// `read`, `notify`, `write`, `gate`, `let`, `limit` or `approval`.
+    pub kind: String,
+    pub tool: Option<String>,
+    /// Each comes earlier in the list.
+    pub parents: Vec<String>,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Progress {
+    NotReached,
+    Running,
+    /// For a person, a timer, a lock or the end of a pause.
+    Waiting,
+    Done,
+    Skipped,
+    /// The run was refused or failed here.
+    Stopped,
+    InDoubt,
+    Undone,
+}
+
+impl Run {
+    pub fn steps(&self) -> Vec<StepView> {
+        let view = |(index, step): (StepIndex, &Step)| StepView {
+            id: step.id.clone(),
+            kind: kind_of(step).to_owned(),
+            tool: step.call().map(|call| call.tool.name.clone()),
+            parents: (step.parents.iter().map(|at| self.plan.steps[*at].id.clone())).collect(),
+            progress: self.progress_of(index),
+        };
+        self.plan.steps.iter().enumerate().map(view).collect()
+    }
+
+    fn progress_of(&self, index: StepIndex) -> Progress {
+        let id = &self.plan.steps[index].id;
+        let mut landed = self.landed.iter().filter(|it| it.site.step == *id).peekable();
+        if self.in_doubt() && self.write.iter().any(|write| write.site.step == *id) {
+            return Progress::InDoubt;
+        }
+        if self.stopped_at() == Some(index) {
+            return Progress::Stopped;
+        }
+        if landed.peek().is_some() && landed.all(|write| write.undone) {
+            return Progress::Undone;
+        }
+        match self.steps[index] {
+            StepState::Done | StepState::Assumed => Progress::Done,
+            StepState::Skipped => Progress::Skipped,
+            StepState::Pending => Progress::NotReached,
+            _ if self.stop.is_some() && self.write.is_none() => Progress::NotReached,
+            StepState::Calling(_) if self.wait.is_none() => Progress::Running,
+            StepState::Calling(_) | StepState::Asking => Progress::Waiting,
+        }
+    }
+
+    /// The step that really stopped the run, which under `refuse_as` is not the one that its caller
+    /// is told of.
+    pub fn stopped_at(&self) -> Option<StepIndex> {
+        let reported = self.reason()?.step.as_ref()?;
+        let index = self.index_of(reported)?;
+        let stands_in = |at: &StepIndex| self.plan.steps[*at].refuse_as.as_ref() == Some(reported);
+        let gate = || self.ready_steps().into_iter().find(stands_in);
+        let passed = self.steps[index].is_settled();
+        passed.then(gate).flatten().or(Some(index))
+    }
+}
+
+fn kind_of(step: &Step) -> &'static str {
+    match &step.kind {
+        StepKind::Call(call) => call.tool.effect.name(),
+        StepKind::Gate(_) => "gate",
+        StepKind::Let(_) => "let",
+        StepKind::Limit(_) => "limit",
+        StepKind::Approval(_) => "approval",
+    }
+}
