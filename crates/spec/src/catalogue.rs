@@ -14,13 +14,23 @@ pub struct Catalogue {
     pub tools: BTreeMap<String, Arc<Tool>>,
 }
 
+impl Catalogue {
+    /// That of a project without tools.
+    pub fn empty() -> Arc<Self> {
+        Arc::new(Self {
+            source: String::new(),
+            tools: BTreeMap::new(),
+        })
+    }
+}
+
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Tool {
     pub name: String,
     pub description: Option<String>,
     pub effect: ToolEffect,
-    pub http: Http,
+    pub transport: Transport,
     pub input: Fields,
     pub output: Option<Fields>,
     pub timeout: Duration,
@@ -28,6 +38,14 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// `None` for a function.
+    pub fn backend(&self) -> Option<&str> {
+        match &self.transport {
+            Transport::Http(http) => Some(&http.backend),
+            Transport::Function(_) => None,
+        }
+    }
+
     pub fn is_notify(&self) -> bool {
         matches!(self.effect, ToolEffect::Notify)
     }
@@ -64,6 +82,13 @@ impl ToolEffect {
             Self::Write(_) => "write",
         }
     }
+}
+
+#[derive(Debug)]
+pub enum Transport {
+    Http(Http),
+    /// The name under which the program that embeds the library supplies it.
+    Function(String),
 }
 
 #[derive(Debug)]
@@ -115,7 +140,8 @@ pub struct WriteRules {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Idempotency {
-    pub header: String,
+    /// `None` for a function, which is handed the key as an argument.
+    pub header: Option<String>,
     pub lifetime: Duration,
 }
 
@@ -159,6 +185,8 @@ pub struct RequiredRead {
 pub struct Approvers {
     pub role: String,
     pub count: u32,
+    /// In a tool's demand: the role that an approval may escalate to. `None` on an approval step.
+    pub escalate_to: Option<String>,
 }
 
 #[derive(Debug)]
@@ -169,4 +197,6 @@ pub struct Limit {
     /// What one use costs; 1 without it.
     pub sum: Option<Template>,
     pub window: Option<Duration>,
+    /// `then: pause`: a refusal here also pauses the tool, or for a step its workflow.
+    pub pauses: bool,
 }

@@ -86,10 +86,20 @@ pub struct Undo {
 pub struct Approval {
     pub approvers: Approvers,
     pub expires: Duration,
+    /// The time between reminders, counted from the first asking.
+    pub remind: Option<Duration>,
+    pub escalation: Option<Escalation>,
     pub show: Option<Template>,
     /// The later writes whose arguments its ancestors suffice to compute, without `now`, in the
     /// order of `steps`.
     pub covers: Vec<Covered>,
+}
+
+/// From `after` the first asking, `role` may decide too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Escalation {
+    pub role: String,
+    pub after: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::load::{self, Draft, Toolbox};
 use crate::report::Report;
-use crate::rules::{self, repeated_name, unknown_backend, unknown_workflow};
+use crate::rules::{self, repeated_name, unclear_version, unknown_backend, unknown_workflow};
 use crate::{Catalogue, Diagnostic, Plan, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,12 +33,14 @@ impl Sources {
 pub struct Checked {
     /// File by file, and in each by line.
     pub diagnostics: Vec<Diagnostic>,
-    /// `None` if its file has an error.
+    /// `None` if its file has an error, other than in what it says of the workflow files.
     pub settings: Option<Settings>,
     /// `None` if its file has an error.
     pub catalogue: Option<Arc<Catalogue>>,
-    /// By name. `None` if any file has an error.
+    /// The stable version of each workflow, by name. `None` if any file has an error.
     pub plans: Option<BTreeMap<String, Arc<Plan>>>,
+    /// Every version of each workflow, lowest first. Empty if `plans` is `None`.
+    pub versions: BTreeMap<String, Vec<Arc<Plan>>>,
 }
 
 pub fn check(sources: &Sources) -> Checked {
@@ -51,23 +53,51 @@ pub fn check(sources: &Sources) -> Checked {
     unknown_backend::check(&mut tools_report, &toolbox.tree, &settings_tree);
     let catalogue = catalogue.filter(|_| tools_report.faults().is_empty());
 
-    let (workflow_reports, drafts) = check_workflows(&sources.workflows, &toolbox);
+    let (mut workflow_reports, drafts) = check_workflows(&sources.workflows, &toolbox);
+    // These leave `settings` standing: runs under way need it, whatever became of their files.
+    unknown_workflow::check_settings(&mut settings_report, &settings_tree, &drafts);
+    unclear_version::check(
+        &mut settings_report,
+        &settings_tree,
+        &mut workflow_reports,
+        &drafts,
+    );
     let reports = [settings_report, tools_report].into_iter();
     let reports = reports.chain(workflow_reports);
     let diagnostics: Vec<_> = reports.flat_map(Report::finish_briefly).collect();
 
     let passed = !diagnostics.iter().any(Diagnostic::is_error);
-    let plans = catalogue.as_ref().filter(|_| passed).and_then(|catalogue| {
-        let plans = drafts.into_iter().map(|draft| draft.into_plan(catalogue));
-        let named = plans.map(|plan| plan.map(|plan| (plan.name.clone(), plan)));
-        named.collect()
-    });
+    let sound = catalogue.as_ref().filter(|_| passed);
+    let versions = sound.and_then(|catalogue| versions(drafts, catalogue));
+    let plans = versions.as_ref().zip(settings.as_ref()).and_then(stable);
     Checked {
         diagnostics,
         settings,
         catalogue,
+        versions: versions.filter(|_| plans.is_some()).unwrap_or_default(),
         plans,
     }
+}
+
+type Versions = BTreeMap<String, Vec<Arc<Plan>>>;
+
+fn versions(mut drafts: Vec<Draft>, catalogue: &Arc<Catalogue>) -> Option<Versions> {
+    drafts.sort_by_cached_key(Draft::version);
+    let mut versions = Versions::new();
+    for draft in drafts {
+        let plan = draft.into_plan(catalogue)?;
+        versions.entry(plan.name.clone()).or_default().push(plan);
+    }
+    Some(versions)
+}
+
+fn stable((versions, settings): (&Versions, &Settings)) -> Option<BTreeMap<String, Arc<Plan>>> {
+    let chosen = versions.iter().map(|(name, plans)| {
+        let rollout = settings.versions.get(name);
+        let is_stable = |plan: &&Arc<Plan>| rollout.is_none_or(|r| r.stable == plan.version);
+        Some((name.clone(), plans.iter().find(is_stable)?.clone()))
+    });
+    chosen.collect()
 }
 
 fn open(file: &SourceFile) -> Report {

@@ -1,6 +1,6 @@
 //! `interlock.yaml`, checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 #[derive(Clone, Debug)]
@@ -9,6 +9,31 @@ pub struct Settings {
     pub backends: BTreeMap<String, Backend>,
     /// How long a run waits for its turn at a lock before it fails.
     pub lock_timeout: Duration,
+    /// By workflow. They name loaded plans only where `Checked::plans` is there.
+    pub versions: BTreeMap<String, Rollout>,
+    /// Where people reach the console.
+    pub public_url: Option<EnvText>,
+    /// For each workflow.
+    pub max_live_runs: usize,
+    pub oidc: Option<Oidc>,
+    pub callbacks: BTreeMap<String, Callback>,
+    pub chats: BTreeMap<String, Chat>,
+}
+
+/// What an empty file says.
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            backends: BTreeMap::new(),
+            lock_timeout: Duration::from_hours(24),
+            versions: BTreeMap::new(),
+            public_url: None,
+            max_live_runs: 1000,
+            oidc: None,
+            callbacks: BTreeMap::new(),
+            chats: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -16,6 +41,93 @@ pub struct Settings {
 pub struct Backend {
     pub url: EnvText,
     pub headers: BTreeMap<String, EnvText>,
+}
+
+/// Which versions of a workflow are in service, each spelt as its `Plan::version`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rollout {
+    pub stable: String,
+    pub canary: Option<Canary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Canary {
+    pub version: String,
+    /// The percentage of customers that get it, from 1 to 99.
+    pub share: u32,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Oidc {
+    pub issuer: EnvText,
+    pub client_id: EnvText,
+    pub client_secret: Option<EnvText>,
+    /// What the provider is asked for. It holds `openid`.
+    pub scopes: Vec<String>,
+    pub name_claim: String,
+    /// May be a dotted path.
+    pub roles_claim: String,
+    /// The roles that are given the scope of this name, as with `audit` and `admin`.
+    pub operate: BTreeSet<String>,
+    pub audit: BTreeSet<String>,
+    pub admin: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Callback {
+    pub url: EnvText,
+    pub secret: EnvText,
+    /// Each at most once.
+    pub events: Vec<CallbackEvent>,
+    /// `None` for all.
+    pub workflows: Option<BTreeSet<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallbackEvent {
+    Ended,
+    Waiting,
+    InDoubt,
+}
+
+impl CallbackEvent {
+    pub const ALL: [Self; 3] = [Self::Ended, Self::Waiting, Self::InDoubt];
+
+    /// As `events` spells it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Ended => "run.ended",
+            Self::Waiting => "run.waiting",
+            Self::InDoubt => "run.in_doubt",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Chat {
+    pub kind: ChatKind,
+    pub url: EnvText,
+    /// `None` with Slack.
+    pub secret: Option<EnvText>,
+    /// `None` for all.
+    pub roles: Option<BTreeSet<String>>,
+    pub language: Language,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChatKind {
+    Slack,
+    Feishu,
+    DingTalk,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    English,
+    Chinese,
 }
 
 /// Text with `${{ env.NAME }}` left unread.

@@ -82,9 +82,18 @@ pub fn project(tools: &str, steps: &str) -> Sources {
 
 pub fn project_of(example: &Example) -> Sources {
     match example {
+        Example::Settings(text) => configured(text),
         Example::Steps(steps) => project("", steps),
         Example::Tool(tool) => project(tool, ""),
         Example::Workflow(text) => with_workflow(text),
+    }
+}
+
+/// The project with more settings, and a workflow of one step.
+pub fn configured(settings: &str) -> Sources {
+    Sources {
+        settings: file("interlock.yaml", &format!("{SETTINGS}{settings}")),
+        ..project("", GET)
     }
 }
 

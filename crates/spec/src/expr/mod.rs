@@ -10,6 +10,7 @@ mod number;
 mod parse;
 mod places;
 mod print;
+mod readings;
 mod references;
 mod scan;
 mod template;

@@ -30,6 +30,7 @@ pub struct Fields {
 
 #[derive(Debug)]
 struct Field {
+    written: Value,
     /// `None` if it drew a finding.
     schema: Option<Schema>,
     ty: Type,
@@ -77,6 +78,11 @@ impl Fields {
         self.fields
             .get(field)
             .is_some_and(|field| field.optional || field.default.is_some())
+    }
+
+    /// A field's JSON Schema, as its file has it.
+    pub fn schema(&self, field: &str) -> Option<&Value> {
+        self.fields.get(field).map(|field| &field.written)
     }
 
     /// Adds the defaults of absent fields, without validating.
@@ -181,6 +187,7 @@ impl Field {
             .map_err(|found| findings.extend(found))
             .ok();
         let mut field = Self {
+            written: written.clone(),
             ty: schema
                 .as_ref()
                 .map_or(Type::Any, |_| typing::type_of(written)),

@@ -78,7 +78,7 @@ fn conform_section(report: &mut Report, node: &Node, section: &Section) -> Vec<E
     }
     for key in absent {
         if key.required && !has(&entries, key.name) {
-            // Such a key may stand in for the required one, as `mcp` does for `http`.
+            // Such a key may stand in for the required one.
             if !is_of_later_version {
                 missing_key::of_section(report, node, section, key);
             }

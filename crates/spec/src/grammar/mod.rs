@@ -108,6 +108,11 @@ const LIMIT: Section = Section {
             Shape::Duration(YEAR.saturating_mul(10)),
             "How long spending counts, such as `24h`. Without it, it counts for ever.",
         ),
+        optional(
+            "then",
+            Shape::Choice(&["pause"]),
+            "With `pause`, a refusal here also pauses the tool, or for a step its workflow, until someone unpauses it.",
+        ),
     ],
-    unavailable: &["then"],
+    unavailable: &[],
 };

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::tools::TRANSPORTS;
 use super::{KINDS, SETTINGS, Section, Shape, TOOLS, WORKFLOW};
 
 /// The JSON Schema of `interlock.yaml`.
@@ -64,8 +65,11 @@ fn of_section(section: &Section) -> Value {
         "required": required.map(|key| key.name).collect::<Vec<_>>(),
         "additionalProperties": false,
     });
-    if KINDS.iter().all(|kind| section.key(kind).is_some()) {
-        schema["oneOf"] = json!(KINDS.map(|kind| json!({"required": [kind]})));
+    for choice in [&KINDS[..], &TRANSPORTS] {
+        if choice.iter().all(|key| section.key(key).is_some()) {
+            let each = choice.iter().map(|key| json!({"required": [key]}));
+            schema["oneOf"] = each.collect();
+        }
     }
     schema
 }

@@ -4,6 +4,9 @@ use super::{
     ARGUMENTS, COUNT, FIELDS, HOUR, LIMIT, ROLE, Section, Shape, YEAR, optional, required,
 };
 
+/// A tool has exactly one of these keys.
+pub(super) const TRANSPORTS: [&str; 2] = ["http", "function"];
+
 pub(crate) const TOOLS: Shape = Shape::Map(&Shape::Section(&TOOL));
 
 const TOOL: Section = Section {
@@ -15,10 +18,15 @@ const TOOL: Section = Section {
             Shape::Choice(&["read", "notify", "write"]),
             "A `read` changes nothing, a `notify` sends a message that may arrive twice, and a `write` changes business state.",
         ),
-        required(
+        optional(
             "http",
             Shape::Section(&HTTP),
             "The request to make: `backend`, `method` and `path`.",
+        ),
+        optional(
+            "function",
+            Shape::Name,
+            "In place of `http`: the name of a Rust function, supplied by a program that embeds Interlock.",
         ),
         optional(
             "input",
@@ -118,10 +126,10 @@ const RETRY: Section = Section {
 const IDEMPOTENCY: Section = Section {
     name: "`idempotency`",
     keys: &[
-        required(
+        optional(
             "header",
             Shape::Name,
-            "The header that carries the key, such as `Idempotency-Key`.",
+            "The header that carries the key, such as `Idempotency-Key`. It is required with `http`; a `function` has none.",
         ),
         required(
             "lifetime",
@@ -191,12 +199,12 @@ const REQUIREMENT: Section = Section {
         optional(
             "or_approved_by",
             Shape::NameOr(&APPROVERS),
-            "Whose approval lets the write through when `holds` or `limit` would not: a role, or `{role, count}`.",
+            "Whose approval lets the write through when `holds` or `limit` would not: a role, or `{role, count, escalate_to}`.",
         ),
         optional(
             "approved_by",
             Shape::NameOr(&APPROVERS),
-            "Whose approval the write always needs: a role, or `{role, count}`.",
+            "Whose approval the write always needs: a role, or `{role, count, escalate_to}`.",
         ),
     ],
     unavailable: &[],
@@ -204,6 +212,14 @@ const REQUIREMENT: Section = Section {
 
 const APPROVERS: Section = Section {
     name: "a demand for approval",
-    keys: &[ROLE, COUNT],
+    keys: &[
+        ROLE,
+        COUNT,
+        optional(
+            "escalate_to",
+            Shape::Name,
+            "The role that a workflow's approval may `escalate` to. Without it, none may.",
+        ),
+    ],
     unavailable: &[],
 };

@@ -139,9 +139,36 @@ const APPROVAL: Section = Section {
             "How long to wait before the run is refused. The default is `24h`.",
         ),
         optional(
+            "remind",
+            Shape::Duration(YEAR),
+            "The time between reminders while the card is open, such as `4h`.",
+        ),
+        optional(
+            "escalate",
+            Shape::Section(&ESCALATION),
+            "Lets a second `role` decide too, `after` a time.",
+        ),
+        optional(
             "show",
             Shape::Template,
             "What approvers see beside the writes' arguments.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const ESCALATION: Section = Section {
+    name: "an escalation",
+    keys: &[
+        required(
+            "role",
+            Shape::Name,
+            "The role that is told, and may then decide too.",
+        ),
+        required(
+            "after",
+            Shape::Duration(YEAR),
+            "How long after the first asking, such as `12h`.",
         ),
     ],
     unavailable: &[],

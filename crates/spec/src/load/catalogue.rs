@@ -15,7 +15,7 @@ use crate::rules::{
     bad_name, missing_key, pointless_key, unknown_tool, wrong_arguments, wrong_effect,
 };
 use crate::yaml::Node;
-use crate::{Catalogue, Fields, Retry, Tool, ToolEffect};
+use crate::{Catalogue, Fields, Retry, Tool, ToolEffect, Transport};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_RETRY: Retry = Retry {
@@ -91,6 +91,7 @@ pub(crate) fn catalogue(report: &mut Report) -> (Toolbox, Option<Arc<Catalogue>>
 }
 
 fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> Option<Tool> {
+    missing_key::check_transport(compiler.report, name, node);
     bad_name::check_label(compiler.report, "tool", name, node.key.clone());
     missing_key::check_write(compiler.report, name, node);
     pointless_key::check_tool(compiler.report, node);
@@ -98,8 +99,8 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
     let input = if_given(node, "input", |node| compiler.fields(node));
     let input = input.map(Option::unwrap_or_default);
     let output = if_given(node, "output", |node| compiler.fields(node));
-    let http = node.get("http").and_then(|n| http(compiler.report, n));
-    if let (Some(http), Some(input)) = (&http, &input) {
+    let transport = transport(compiler.report, node);
+    if let (Some(Transport::Http(http)), Some(input)) = (&transport, &input) {
         wrong_arguments::check_path(compiler.report, node, http, input);
     }
     let effect = match node.text_of("effect")? {
@@ -114,12 +115,21 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
         name: name.to_owned(),
         description: owned(node.text_of("description")),
         effect,
-        http: http?,
+        transport: transport?,
         input: input?,
         output: output?,
         timeout: if_given(node, "timeout", duration)?.unwrap_or(DEFAULT_TIMEOUT),
         retry: if_given(node, "retry", retry)?.unwrap_or(DEFAULT_RETRY),
     })
+}
+
+fn transport(report: &mut Report, tool: &Node) -> Option<Transport> {
+    if let Some(node) = tool.get("http") {
+        return http(report, node).map(Transport::Http);
+    }
+    let function = tool.get("function")?;
+    bad_name::check_label(report, "function", function.text()?, function.place());
+    owned(function.text()).map(Transport::Function)
 }
 
 fn retry(node: &Node) -> Option<Retry> {

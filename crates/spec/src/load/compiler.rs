@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
     /// The `with` of a node that has `call`. An argument that does not compile is left out.
     pub fn arguments(&mut self, call: &Node, tool: Option<&Tool>, env: &Env) -> Arguments {
         let mut arguments = Arguments::new();
-        for (name, node) in call.get("with").map_or(&[][..], Node::entries) {
+        for (name, node) in call.entries_of("with") {
             let Some((template, checked)) = self.template(node, env) else {
                 continue;
             };
@@ -109,6 +109,7 @@ impl<'a> Compiler<'a> {
             max: max?,
             sum: sum?,
             window: if_given(node, "window", duration)?,
+            pauses: node.has("then"),
         })
     }
 

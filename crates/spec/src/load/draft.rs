@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
+use semver::{BuildMetadata, Version};
 
 use super::Toolbox;
 use super::graph::Position;
@@ -158,6 +159,13 @@ impl<'a> Draft<'a> {
             steps,
             output,
         }
+    }
+
+    /// `None` if it is not a semantic version. Build metadata is dropped, as it has no precedence.
+    pub fn version(&self) -> Option<Version> {
+        let version = Version::parse(self.tree.text_of("version")?).ok()?;
+        let build = BuildMetadata::EMPTY;
+        Some(Version { build, ..version })
     }
 
     /// The step that a reference names.

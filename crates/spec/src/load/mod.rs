@@ -50,11 +50,12 @@ fn owned(text: Option<&str>) -> Option<String> {
     text.map(str::to_owned)
 }
 
-/// A role alone, or `role` and `count`.
+/// A role alone, or `role` with the keys that go with it.
 fn approvers(node: &Node) -> Option<Approvers> {
     Some(Approvers {
         role: owned(node.text().or(node.text_of("role")))?,
         count: if_given(node, "count", count)?.unwrap_or(1),
+        escalate_to: if_given(node, "escalate_to", |role| owned(role.text()))?,
     })
 }
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::catalogue::result_type;
 use super::compiler::Compiler;
 use super::graph::Position;
-use super::{DraftStep, Site, Toolbox, approvers, count, duration, if_given};
+use super::{DraftStep, Site, Toolbox, approvers, count, duration, if_given, owned};
 use crate::expr::{Env, Reference, Type};
 use crate::grammar::KINDS;
-use crate::rules::{bad_name, missing_key, pointless_key, step_kind, wrong_effect};
+use crate::rules::{bad_name, missing_key, out_of_range, pointless_key, step_kind, wrong_effect};
 use crate::yaml::{Body, Node};
-use crate::{Approval, Call, Expr, ForEach, StepKind, Template, Undo};
+use crate::{Approval, Call, Escalation, Expr, ForEach, StepKind, Template, Undo};
 
 const DEFAULT_EXPIRY: Duration = Duration::from_hours(24);
 
@@ -66,6 +66,13 @@ pub(super) fn step(
     (step, loader.value)
 }
 
+fn escalation(node: &Node) -> Option<Escalation> {
+    Some(Escalation {
+        role: owned(node.text_of("role"))?,
+        after: duration(node.get("after")?)?,
+    })
+}
+
 struct Loader<'a, 'r> {
     compiler: &'a mut Compiler<'r>,
     toolbox: &'a Toolbox,
@@ -116,9 +123,14 @@ impl Loader<'_, '_> {
         let show = if_given(node, "show", |show| {
             self.at(Site::Show, |compiler, env| compiler.value(show, env))
         });
+        pointless_key::check_escalation(self.compiler.report, node, &["escalate", "role"]);
+        let expires = if_given(node, "expires", duration)?.unwrap_or(DEFAULT_EXPIRY);
+        out_of_range::check_timers(self.compiler.report, node, expires);
         Some(Approval {
             approvers: approvers(node)?,
-            expires: if_given(node, "expires", duration)?.unwrap_or(DEFAULT_EXPIRY),
+            expires,
+            remind: if_given(node, "remind", duration)?,
+            escalation: if_given(node, "escalate", escalation)?,
             show: show?,
             covers: Vec::new(),
         })

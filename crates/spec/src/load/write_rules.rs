@@ -61,10 +61,12 @@ struct Loader<'a, 'r> {
 
 impl Loader<'_, '_> {
     fn idempotency(&mut self, node: &Node) -> Option<Idempotency> {
-        let header = node.get("header")?;
-        bad_name::check_header(self.compiler.report, header.text()?, header.place());
+        let header = if_given(node, "header", |header| {
+            bad_name::check_header(self.compiler.report, header.text()?, header.place());
+            owned(header.text())
+        });
         Some(Idempotency {
-            header: owned(header.text())?,
+            header: header?,
             lifetime: duration(node.get("lifetime")?)?,
         })
     }

@@ -11,9 +11,9 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A name cannot be used",
     what: "A step's id and an `as` name are made of letters, digits and `_`, and do not \
-        begin with a digit. An `as` name is none that expressions already have. Tools and \
-        workflows may also have `.` and `-` in their names. All are at most 64 characters long. \
-        A header's name follows HTTP's rules.",
+        begin with a digit. An `as` name is none that expressions already have. Tools, \
+        functions and workflows may also have `.` and `-` in their names, and callbacks and chats \
+        `-`. All are at most 64 characters long. A header's name follows HTTP's rules.",
     why: "Expressions read `steps.risk-check` as a subtraction, and an `as` named `args` \
         would hide the write's own arguments from the rules below it.",
     mend: "choose another name",
@@ -80,12 +80,20 @@ pub(crate) fn check_result(report: &mut Report, node: &Node) -> bool {
     fault.is_none()
 }
 
-/// The name of a tool or workflow.
+/// The name of a tool, function or workflow.
 pub(crate) fn check_label(report: &mut Report, kind: &str, name: &str, at: Span) {
     if name.len() > LONGEST || name.starts_with(['.', '-']) || !is_made_of(name, "_.-") {
         let help = format!(
             "use up to {LONGEST} ASCII letters, digits, `_`, `.` and `-`, and begin with a letter"
         );
+        refuse(report, name, at, &format!("a {kind}'s name"), &help);
+    }
+}
+
+/// The name of a callback or chat.
+pub(crate) fn check_receiver(report: &mut Report, kind: &str, name: &str, at: Span) {
+    if name.len() > LONGEST || !is_made_of(name, "_-") {
+        let help = format!("use up to {LONGEST} ASCII letters, digits, `_` and `-`");
         refuse(report, name, at, &format!("a {kind}'s name"), &help);
     }
 }

@@ -89,7 +89,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
 }
 
 fn absent<'r>(report: &'r mut Report, write: &Write, wanted: &Approvers) -> &'r mut Diagnostic {
-    let Approvers { role, count } = wanted;
+    let Approvers { role, count, .. } = wanted;
     report
         .add(
             &RULE,

@@ -10,9 +10,10 @@ pub(crate) const RULE: Rule = Rule {
     code: "E005",
     weight: Weight::Unreadable,
     title: "A key is missing",
-    what: "Some keys have no default. In particular a write needs `lock` and `requires`, \
-        `for_each` needs `max`, a requirement must demand something, and a workflow needs a \
-        step.",
+    what: "Some keys have no default. In particular a tool needs `http` or `function`, a write \
+        needs `lock` and `requires`, `idempotency` over HTTP needs `header`, `for_each` needs \
+        `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
+        needs `share`, and `oidc` needs a role in `operate`, `audit` or `admin`.",
     why: "These are choices that only the author can make. Any default for them would be \
         the unsafe one.",
     mend: "add the key; `requires: []` says that a write demands nothing",
@@ -36,6 +37,23 @@ pub(crate) fn of_section(report: &mut Report, node: &Node, section: &Section, ke
             format!("{} needs `{}`", section.name, key.name),
         )
         .help(format!("add `{}`: {doc}", key.name));
+}
+
+pub(crate) fn check_transport(report: &mut Report, name: &str, tool: &Node) {
+    // A key that was refused may have been meant in their place, as `mcp` is.
+    if !tool.has("http") && !tool.has("function") && report.faults().spare(tool) {
+        let message = format!("the tool `{}` has no `http`", shortened(name));
+        report
+            .add(&RULE, tool.place(), message)
+            .help("add `http` with `backend`, `method` and `path`, or name a Rust `function`");
+    }
+    let is_sent = tool.has("http") && tool.text_of("effect") == Some("write");
+    let keyed = tool.get("idempotency").filter(|node| !node.is_broken());
+    if let Some(node) = keyed.filter(|node| is_sent && !node.has("header")) {
+        report
+            .add(&RULE, node.place(), "`idempotency` needs `header`")
+            .help("add `header`: the header that carries the key, such as `Idempotency-Key`");
+    }
 }
 
 pub(crate) fn check_write(report: &mut Report, name: &str, tool: &Node) {
@@ -83,6 +101,25 @@ pub(crate) fn check_steps(report: &mut Report, workflow: &Node) {
         report
             .add(&RULE, steps.place(), "this workflow has no steps")
             .help("add a step");
+    }
+}
+
+pub(crate) fn check_rollout(report: &mut Report, rollout: &Node) {
+    if let Some(canary) = rollout.get("canary").filter(|_| !rollout.has("share")) {
+        report
+            .add(&RULE, canary.key.clone(), "`canary` needs `share`")
+            .help("add the percentage of customers that get it, as in `share: 10`");
+    }
+}
+
+pub(crate) fn check_oidc(report: &mut Report, oidc: &Node) {
+    let mut lists = ["operate", "audit", "admin"]
+        .into_iter()
+        .filter_map(|key| oidc.get(key));
+    if !oidc.is_broken() && lists.all(|list| !list.is_broken() && list.items().is_empty()) {
+        report
+            .add(&RULE, oidc.place(), "`oidc` lets nobody in")
+            .help("list a role under `operate`, `audit` or `admin`, as in `operate: [support]`");
     }
 }
 

@@ -7,6 +7,7 @@ mod bad_stand_in;
 pub(crate) mod cycle;
 mod different_arguments;
 pub(crate) mod expression_syntax;
+mod forbidden_escalation;
 pub(crate) mod forgotten_braces;
 mod idle_limit;
 mod maybe_skipped;
@@ -30,6 +31,7 @@ mod stale_read;
 pub(crate) mod step_kind;
 pub(crate) mod too_large;
 pub(crate) mod unavailable_key;
+pub(crate) mod unclear_version;
 pub(crate) mod unknown_backend;
 mod unknown_field;
 mod unknown_function;
@@ -74,6 +76,7 @@ pub(crate) enum Weight {
 
 /// Text that draws the rule's code and no other.
 pub(crate) enum Example {
+    Settings(&'static str),
     Steps(&'static str),
     Tool(&'static str),
     Workflow(&'static str),
@@ -99,6 +102,7 @@ pub(crate) const RULES: &[Rule] = &[
     wrong_effect::RULE,
     wrong_arguments::RULE,
     step_kind::RULE,
+    unclear_version::RULE,
     expression_syntax::RULE,
     unknown_name::RULE,
     unknown_field::RULE,
@@ -119,6 +123,7 @@ pub(crate) const RULES: &[Rule] = &[
     missing_approval::RULE,
     unseen_arguments::RULE,
     now_in_approval::RULE,
+    forbidden_escalation::RULE,
     unused_read::RULE,
     stale_gate::RULE,
     idle_limit::RULE,
@@ -140,6 +145,7 @@ pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
     missing_approval::check(report, draft);
     unseen_arguments::check(report, draft);
     now_in_approval::check(report, draft);
+    forbidden_escalation::check(report, draft);
     unused_read::check(report, draft, &searches);
     stale_gate::check(report, draft, &searches);
     idle_limit::check(report, draft);
@@ -183,6 +189,7 @@ pub fn explain(code: &str) -> Option<&'static str> {
 impl Rule {
     fn entry(&self) -> String {
         let (place, example) = match self.example {
+            Example::Settings(text) => ("In `interlock.yaml`", text),
             Example::Steps(text) => ("In a workflow's `steps`", text),
             Example::Tool(text) => ("In `tools.yaml`", text),
             Example::Workflow(text) => ("In a workflow file", text),

@@ -8,7 +8,7 @@ use super::{Example, Rule, Weight};
 use crate::grammar::Shape;
 use crate::load::{count, duration};
 use crate::report::Report;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E009",
@@ -18,7 +18,9 @@ pub(crate) const RULE: Rule = Rule {
         an hour; `expires`, `settle` and `lock_timeout` at most 366 days; `window` and \
         `lifetime` at most ten times that. `attempts` and `count` are from 1 to 100, and the \
         `max` of `for_each` from 1 to 10,000. A limit's `max` and `sum`, where written as \
-        numbers, are above zero.",
+        numbers, are above zero. An approval's `remind` and `escalate.after` are shorter than its \
+        `expires`, and it sends at most 100 reminders. `share` is from 1 to 99, and \
+        `max_live_runs` from 1 to 100,000. There are at most 20 callbacks and 20 chats.",
     why: "Such a value is nearly always a slip of the unit, and a zero would switch a \
         safeguard off.",
     mend: "give a value within the range",
@@ -31,6 +33,8 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 const SHORTEST: Duration = Duration::from_millis(1);
+const MOST_REMINDERS: u32 = 100;
+const MOST_RECEIVERS: usize = 20;
 
 pub(crate) fn check(report: &mut Report, name: &str, node: &Node, shape: &Shape) {
     let range = match *shape {
@@ -59,6 +63,58 @@ pub(crate) fn check_amount(report: &mut Report, key: &str, node: &Node) {
                 format!("a limit's `{key}` is out of range"),
             )
             .help("give a number above zero");
+    }
+}
+
+pub(crate) fn check_timers(report: &mut Report, approval: &Node, expires: Duration) {
+    let written = approval.get("expires");
+    if written.is_some_and(|node| !report.faults().spare(node)) {
+        return;
+    }
+    let wait = match written.and_then(Node::text) {
+        Some(text) => format!("`expires`, which is `{text}`"),
+        None => format!(
+            "`expires`, which is `{}h` by default",
+            expires.as_secs() / 3600
+        ),
+    };
+    let after = approval.get("escalate").and_then(|node| node.get("after"));
+    for (key, node) in [("remind", approval.get("remind")), ("after", after)] {
+        let node = node.filter(|node| report.faults().spare(node));
+        let Some((node, time)) = node.zip(node.and_then(duration)) else {
+            continue;
+        };
+        if time >= expires {
+            report
+                .add(
+                    &RULE,
+                    node.place(),
+                    format!("the approval expires before `{key}` is due"),
+                )
+                .help(format!("make it shorter than {wait}"));
+        // None is sent at the moment of expiry.
+        } else if key == "remind" && time.saturating_mul(MOST_REMINDERS + 1) < expires {
+            report
+                .add(
+                    &RULE,
+                    node.place(),
+                    format!("this makes over {MOST_REMINDERS} reminders"),
+                )
+                .help(format!("make it at least a hundredth of {wait}"));
+        }
+    }
+}
+
+/// Callbacks or chats.
+pub(crate) fn check_receivers(report: &mut Report, kind: &str, entries: &[Entry]) {
+    if let Some((_, node)) = entries.get(MOST_RECEIVERS) {
+        report
+            .add(
+                &RULE,
+                node.key.clone(),
+                format!("there are too many {kind}s"),
+            )
+            .help(format!("keep at most {MOST_RECEIVERS}"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! A key means nothing where it stands.
 
 use super::{Example, Rule, Weight};
+use crate::expr::shortened;
 use crate::load::Toolbox;
 use crate::report::Report;
 use crate::yaml::Node;
@@ -12,7 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     what: "Only a write has `lock`, `requires`, `idempotency`, `probe` and `visible_after`, \
         and only a step that calls one has `undo` or `commit`. `with` and `for_each` go with \
         `call`, and `max` with `for_each`. A `let` cannot refuse. In a requirement, `same` and \
-        `as` go with `call`, and `or_approved_by` with `holds` or `limit`.",
+        `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has `http` or \
+        `function`, not both, and only with `http` does its key go in a `header`. An approval \
+        escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
+        `secret`.",
     why: "Whoever wrote the key expects it to do something, and it would do nothing.",
     mend: "remove the key, or add the one that it goes with",
     example: Example::Steps(
@@ -37,9 +41,51 @@ pub(crate) fn check_tool(report: &mut Report, tool: &Node) {
         let help = "remove it, or write `effect: write` if the tool changes something";
         refuse(report, tool, &keys, &format!("on a {effect}"), help);
     }
+    if tool.has("http") {
+        let help = "remove one of the two: a tool is either a request or a function";
+        refuse(report, tool, &["function"], "beside `http`", help);
+    } else if let Some(keyed) = tool.get("idempotency").filter(|_| tool.has("function")) {
+        let help = "remove it: a function is handed the key as an argument";
+        refuse(report, keyed, &["header"], "to a `function`", help);
+    }
+}
+
+/// `path` leads from a node that has `role` to the role that it escalates to.
+pub(crate) fn check_escalation(report: &mut Report, node: &Node, path: &[&str]) {
+    let second = node.nearest(path);
+    if let Some(role) = node
+        .text_of("role")
+        .filter(|role| second.text() == Some(role))
+    {
+        let message = format!("to escalate to `{}` means nothing here", shortened(role));
+        report
+            .add(&RULE, second.place(), message)
+            .also(node.nearest(&["role"]).place(), "it decides from the start")
+            .help("name another role");
+    }
+}
+
+pub(crate) fn check_rollout(report: &mut Report, rollout: &Node) {
+    if !rollout.has("canary") {
+        refuse(report, rollout, &["share"], "without `canary`", RULE.mend);
+    }
+}
+
+pub(crate) fn check_chat(report: &mut Report, chat: &Node) {
+    if chat.text_of("kind") == Some("slack") {
+        let help = "remove it: Slack's webhooks are not signed";
+        refuse(report, chat, &["secret"], "to Slack", help);
+    }
 }
 
 pub(crate) fn check_requirement(report: &mut Report, entry: &Node) {
+    for demand in ["approved_by", "or_approved_by"]
+        .map(|key| entry.get(key))
+        .into_iter()
+        .flatten()
+    {
+        check_escalation(report, demand, &["escalate_to"]);
+    }
     if !entry.has("call") {
         let help = "add the read as `call`, in this same entry";
         refuse(report, entry, &["same", "as"], "without `call`", help);

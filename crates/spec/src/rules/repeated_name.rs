@@ -12,8 +12,9 @@ pub(crate) const RULE: Rule = Rule {
     code: "E012",
     weight: Weight::Unreadable,
     title: "A name is used twice",
-    what: "Each step of a workflow has its own id, each workflow of a project its own name, \
-        and each `as` of a tool its own name.",
+    what: "Each step of a workflow has its own id, and each `as` of a tool its own name. Two \
+        workflow files share a name only if their versions differ, and by more than what follows \
+        a `+`.",
     why: "Whatever refers to the name could mean either.",
     mend: "rename one of them",
     example: Example::Steps(
@@ -27,11 +28,10 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// Each name that came before: its place in `names`, the name, and the place of the first.
-fn repeats<'a>(names: &[Option<&'a Node>]) -> Vec<(usize, &'a str, usize)> {
+fn repeats<N: Ord + Clone>(names: impl Iterator<Item = Option<N>>) -> Vec<(usize, N, usize)> {
     let mut seen = BTreeMap::new();
-    let names = names.iter().enumerate();
-    let names = names.filter_map(|(at, node)| Some((at, (*node)?.text()?)));
-    let firsts = names.map(|(at, name)| (at, name, *seen.entry(name).or_insert(at)));
+    let names = names.enumerate().filter_map(|(at, name)| Some((at, name?)));
+    let firsts = names.map(|(at, name)| (at, name.clone(), *seen.entry(name).or_insert(at)));
     firsts.filter(|(at, _, first)| at != first).collect()
 }
 
@@ -42,8 +42,7 @@ pub(crate) fn check<'a>(
     key: &str,
     things: &str,
 ) -> BTreeSet<&'a str> {
-    let names: Vec<_> = nodes.iter().map(|node| node.get(key)).collect();
-    let repeats = repeats(&names);
+    let repeats = repeats(nodes.iter().map(|node| node.text_of(key)));
     for (at, name, first) in &repeats {
         let place = |at: &usize| nodes[*at].nearest(&[key]).place();
         report
@@ -59,8 +58,10 @@ pub(crate) fn check<'a>(
 }
 
 pub(crate) fn check_workflows(reports: &mut [Report], drafts: &[Draft]) {
-    let names: Vec<_> = drafts.iter().map(|draft| draft.tree.get("name")).collect();
-    for (at, name, first) in repeats(&names) {
+    let names = drafts
+        .iter()
+        .map(|draft| draft.tree.text_of("name").zip(draft.version()));
+    for (at, (name, _), first) in repeats(names) {
         let place = |at: usize| drafts[at].tree.nearest(&["name"]).place();
         let first_file = reports[first].path().to_owned();
         reports[at]
@@ -70,7 +71,7 @@ pub(crate) fn check_workflows(reports: &mut [Report], drafts: &[Draft]) {
                 format!("two workflows are named `{}`", shortened(name)),
             )
             .also_in(&first_file, place(first), "the first one")
-            .help(RULE.mend);
+            .help("rename one of them, or give it another `version`");
     }
 }
 

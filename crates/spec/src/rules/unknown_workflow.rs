@@ -1,17 +1,21 @@
-//! An excluded workflow is unknown.
+//! A workflow is unknown.
+
+use std::collections::BTreeSet;
 
 use super::{Example, Rule, Weight};
-use crate::expr::{shortened, suggestion};
+use crate::expr::shortened;
 use crate::load::Draft;
 use crate::report::Report;
+use crate::yaml::{Node, Span};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E015",
     weight: Weight::Error,
-    title: "An excluded workflow is unknown",
-    what: "Each name in `excludes` is a workflow of this project. A workflow may name \
-        itself, to write only once in a session.",
-    why: "A misspelt name would exclude nothing.",
+    title: "A workflow is unknown",
+    what: "Each name in `excludes` is a workflow of this project, and so is each in \
+        `versions` and in a callback's `workflows`. A workflow may exclude itself, to write only \
+        once in a session.",
+    why: "A misspelt name would match no run.",
     mend: "correct the name, or remove it",
     example: Example::Workflow(
         "\
@@ -26,23 +30,38 @@ steps:
 };
 
 pub(crate) fn check(reports: &mut [Report], drafts: &[Draft]) {
-    let names = drafts.iter().map(|draft| draft.tree.text_of("name"));
+    for (report, draft) in reports.iter_mut().zip(drafts) {
+        check_names(report, listed(&draft.tree, "excludes"), drafts);
+    }
+}
+
+pub(crate) fn check_settings(report: &mut Report, settings: &Node, drafts: &[Draft]) {
+    let versions = settings.entries_of("versions").iter();
+    let versions = versions.map(|(name, node)| (&**name, node.key.clone()));
+    let callbacks = settings.entries_of("callbacks").iter();
+    let watched = callbacks.flat_map(|(_, callback)| listed(callback, "workflows"));
+    check_names(report, versions.chain(watched), drafts);
+}
+
+fn listed<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = (&'a str, Span)> + use<'a> {
+    let names = node.items_of(key).iter();
+    names.filter_map(|name| Some((name.text()?, name.place())))
+}
+
+fn check_names<'a>(
+    report: &mut Report,
+    named: impl Iterator<Item = (&'a str, Span)>,
+    drafts: &[Draft],
+) {
+    let known = drafts.iter().map(|draft| draft.tree.text_of("name"));
     // A file whose name could not be read may be the one that is meant.
-    let Some(names) = names.collect::<Option<Vec<_>>>() else {
+    let Some(known) = known.collect::<Option<BTreeSet<_>>>() else {
         return;
     };
-    for (report, draft) in reports.iter_mut().zip(drafts) {
-        for node in draft.tree.items_of("excludes") {
-            if let Some(name) = node.text().filter(|name| !names.contains(name)) {
-                report
-                    .add(
-                        &RULE,
-                        node.place(),
-                        format!("there is no workflow `{}`", shortened(name)),
-                    )
-                    .help(suggestion(name, "workflows", names.iter().copied()));
-            }
-        }
+    for (name, place) in named.filter(|(name, _)| !known.contains(name)) {
+        let help = report.suggest(name, "workflows", known.iter().copied());
+        let message = format!("there is no workflow `{}`", shortened(name));
+        report.add(&RULE, place, message).help(help);
     }
 }
 

@@ -39,8 +39,12 @@ fn settings_leave_the_environment_unread() {
 fn a_write_keeps_its_rules() {
     let tool = full_plan().catalogue.tools["voucher.issue"].clone();
     let rules = tool.write_rules().unwrap();
+    let crate::Transport::Http(http) = &tool.transport else {
+        panic!("{:?}", tool.transport);
+    };
+    assert_eq!(tool.backend(), Some("depot"));
     assert_eq!(
-        format!("{:?} {:?}", tool.http.method, tool.http.path),
+        format!("{:?} {:?}", http.method, http.path),
         r#"Put [Text("/parcels/"), Argument("parcel"), Text("/voucher?notify=0")]"#
     );
     assert_eq!((tool.timeout.as_secs(), tool.retry.attempts), (4, 5));

@@ -105,6 +105,10 @@ impl Node {
         self.get(key).map_or(&[], Node::items)
     }
 
+    pub fn entries_of(&self, key: &str) -> &[Entry] {
+        self.get(key).map_or(&[], Node::entries)
+    }
+
     /// Follows keys and list indexes as far as they lead: the best place to point at.
     pub fn nearest(&self, path: &[impl AsRef<str>]) -> &Node {
         let Some((first, rest)) = path.split_first() else {

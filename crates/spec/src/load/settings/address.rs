@@ -1,0 +1,98 @@
+//! Loads the addresses in `interlock.yaml`. No message quotes one, since it may hold a token.
+
+use url::{Host, Url};
+
+use super::env_text;
+use crate::report::Report;
+use crate::rules::wrong_value;
+use crate::yaml::Node;
+use crate::{EnvPart, EnvText};
+
+/// What an address is tried with in place of its variables: a port, and a part of a host or path.
+const STAND_INS: [&str; 2] = ["1", "a"];
+
+pub(super) fn backend(report: &mut Report, node: &Node) -> Option<EnvText> {
+    let url = env_text(report, node)?;
+    if !is_address(&url, &[' ', '?', '#']) {
+        let help =
+            "begin it with `https://` or `http://` and a host, and leave out spaces, `?` and `#`";
+        wrong_value::report(report, node, "`url` is not a server's address", help);
+    }
+    Some(url)
+}
+
+/// Of a callback or a chat.
+pub(super) fn hook(report: &mut Report, node: &Node) -> Option<EnvText> {
+    let url = env_text(report, node)?;
+    if !is_address(&url, &[' ', '#']) || !may_pass(&url, |_| true) {
+        let help = "begin it with `https://` or `http://` and a host, and leave out spaces and `#`";
+        wrong_value::report(report, node, "`url` is not an address to post to", help);
+    }
+    Some(url)
+}
+
+pub(super) fn console(report: &mut Report, node: &Node) -> Option<EnvText> {
+    let url = env_text(report, node)?;
+    let is_origin = |url: &Url| url.path() == "/" && !has_user(url);
+    if !is_address(&url, &[' ', '?', '#']) || !may_pass(&url, is_origin) {
+        let help = "give `https://` or `http://`, a host and perhaps a port, and nothing more";
+        wrong_value::report(
+            report,
+            node,
+            "`url` is not the address of a whole site",
+            help,
+        );
+    }
+    Some(url)
+}
+
+pub(super) fn issuer(report: &mut Report, node: &Node) -> Option<EnvText> {
+    let url = env_text(report, node)?;
+    let is_private = |url: &Url| (url.scheme() == "https" || is_loopback(url)) && !has_user(url);
+    if !is_address(&url, &[' ', '?', '#']) || !may_pass(&url, is_private) {
+        let help = "begin it with `https://` and a host, and leave out spaces, `?` and `#`; \
+            `http://` is for `localhost`, `127.0.0.1` and `[::1]`";
+        wrong_value::report(report, node, "`issuer` is not a provider's address", help);
+    }
+    Some(url)
+}
+
+fn is_address(url: &EnvText, strays: &[char]) -> bool {
+    let begins_well = match url.parts.first() {
+        Some(EnvPart::Text(text)) => {
+            let rest = text
+                .strip_prefix("https://")
+                .or(text.strip_prefix("http://"));
+            let is_followed = url.parts.len() > 1;
+            rest.is_some_and(|rest| (is_followed || !rest.is_empty()) && !rest.starts_with('/'))
+        }
+        Some(EnvPart::Variable(_)) => true,
+        None => false,
+    };
+    let is_stray = |part: &EnvPart| matches!(part, EnvPart::Text(text) if text.contains(strays));
+    begins_well && !url.parts.iter().any(is_stray)
+}
+
+/// One that begins with a variable cannot be judged until the environment is read.
+fn may_pass(url: &EnvText, test: impl Fn(&Url) -> bool) -> bool {
+    let passes = |stand_in: &str| {
+        let parts = url.parts.iter().map(|part| match part {
+            EnvPart::Text(text) => text,
+            EnvPart::Variable(_) => stand_in,
+        });
+        Url::parse(&parts.collect::<String>()).is_ok_and(|url| test(&url))
+    };
+    matches!(url.parts.first(), Some(EnvPart::Variable(_))) || STAND_INS.into_iter().any(passes)
+}
+
+fn has_user(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
+fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    })
+}
