@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use serde::Serialize;
 
 use crate::Sources;
+use crate::grammar::veiled;
 use crate::rules::{Rule, Weight, too_large};
 use crate::yaml::{Span, normalised};
 
@@ -137,7 +138,10 @@ impl Diagnostic {
 
     fn show_file<'a>(&'a self, group: Group<'a>, file: &str, sources: &Sources) -> Group<'a> {
         let source = sources.files().find(|source| source.path == file);
-        let text = source.map_or(String::new(), |source| normalised(&source.text));
+        let mut text = source.map_or(String::new(), |source| normalised(&source.text));
+        if file == sources.settings.path {
+            text = veiled(&text);
+        }
         let own = (file == self.file).then_some((AnnotationKind::Primary, &self.span));
         let own = own.map(|(kind, span)| (kind, span, self.label.as_deref()));
         let related = self.related.iter().filter(|related| related.file == file);

@@ -4,6 +4,7 @@ mod conform;
 mod schema;
 mod settings;
 mod tools;
+mod veil;
 mod whole_input;
 mod workflow;
 
@@ -13,6 +14,7 @@ pub(crate) use conform::{read, read_workflow};
 pub use schema::{settings_schema, tools_schema, workflow_schema};
 pub(crate) use settings::SETTINGS;
 pub(crate) use tools::TOOLS;
+pub(crate) use veil::veiled;
 pub(crate) use workflow::{KINDS, WORKFLOW};
 
 const HOUR: Duration = Duration::from_hours(1);

@@ -1,11 +1,11 @@
 //! An approval escalates to a role that a tool does not accept.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Example, Rule, Weight};
-use crate::Approvers;
 use crate::load::{Draft, Write};
 use crate::report::Report;
+use crate::{Approvers, StepIndex};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E048",
@@ -31,54 +31,54 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 pub(super) fn check(report: &mut Report, draft: &Draft) {
-    let writes: Vec<_> = draft.writes().collect();
+    let writes: BTreeMap<_, _> = draft.writes().map(|w| ((w.at, w.is_undo), w)).collect();
     for (at, step) in draft.steps.iter().enumerate() {
         let Some(approval) = step.approval() else {
             continue;
         };
         let role = &approval.approvers.role;
         // An escalation to the same role has drawn its own error.
-        let Some(second) = approval
-            .escalation
-            .as_ref()
-            .map(|to| &to.role)
-            .filter(|to| *to != role)
-        else {
-            continue;
-        };
-        let covered = approval.covers.iter().filter_map(|covered| {
-            let found =
-                writes.binary_search_by_key(&(covered.step, covered.undo), |w| (w.at, w.is_undo));
-            writes.get(found.ok()?)
-        });
-        let mut reported = BTreeSet::new();
-        for write in covered {
-            let forbids =
-                |by: &Approvers| by.role == *role && by.escalate_to.as_ref() != Some(second);
-            let mut forbidding = demands(write).filter(|(_, _, by)| forbids(by));
-            let Some(first) = forbidding
-                .next()
-                .filter(|_| reported.insert(&write.tool.name))
-            else {
-                continue;
-            };
-            let tool = &write.tool.name;
-            let place = step.node.nearest(&["approval", "escalate", "role"]).place();
-            let message = format!("`{tool}` does not let `{second}` approve in place of `{role}`");
-            let diagnostic = report
-                .add(&RULE, place, message)
-                .also(write.place(), "the approval covers this write")
-                .path(draft.path(Some(at), write.at))
-                .help(mend(first.1, first.2, second));
-            for (entry, key, _) in [first].into_iter().chain(forbidding) {
-                let place = draft.requirement_place(write, entry, key);
-                diagnostic.also_in(
-                    &draft.toolbox.path,
-                    place,
-                    format!("`{tool}` requires this"),
-                );
+        if let Some(to) = approval.escalation.as_ref().filter(|to| to.role != *role) {
+            let covered = approval.covers.iter();
+            let covered = covered.filter_map(|covered| writes.get(&(covered.step, covered.undo)));
+            let mut tools = BTreeSet::new();
+            for write in covered.filter(|write| tools.insert(&write.tool.name)) {
+                check_write(report, draft, at, write, role, &to.role);
             }
         }
+    }
+}
+
+fn check_write(
+    report: &mut Report,
+    draft: &Draft,
+    approval: StepIndex,
+    write: &Write,
+    role: &str,
+    second: &str,
+) {
+    let forbids = |by: &Approvers| by.role == role && by.escalate_to.as_deref() != Some(second);
+    let forbidding: Vec<_> = demands(write).filter(|(_, _, by)| forbids(by)).collect();
+    let Some((_, key, demand)) = forbidding.first() else {
+        return;
+    };
+    let tool = &write.tool.name;
+    let named = draft.steps[approval]
+        .node
+        .nearest(&["approval", "escalate", "role"]);
+    let message = format!("`{tool}` does not let `{second}` approve in place of `{role}`");
+    let diagnostic = report
+        .add(&RULE, named.place(), message)
+        .also(write.place(), "the approval covers this write")
+        .path(draft.path(Some(approval), write.at))
+        .help(mend(key, demand, second));
+    for (entry, key, _) in forbidding {
+        let place = draft.requirement_place(write, entry, key);
+        diagnostic.also_in(
+            &draft.toolbox.path,
+            place,
+            format!("`{tool}` requires this"),
+        );
     }
 }
 
@@ -111,4 +111,68 @@ fn mend(key: &str, demand: &Approvers, second: &str) -> String {
         None => "remove `escalate`".to_owned(),
     };
     format!("{here}, or give the tool `{key}: {{ role: {role},{count} escalate_to: {second} }}`")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Sources;
+    use crate::testing::*;
+
+    const REVIEW: &str =
+        "- { id: a, approval: { role: clerk, escalate: { role: boss, after: 1h } } }\n";
+    const WRITE: &str = "- { id: w, call: t, with: { id: x } }\n";
+
+    fn escalating(entries: &str) -> Sources {
+        project(&requiring(entries), &format!("{REVIEW}{WRITE}"))
+    }
+
+    #[test]
+    fn every_demand_for_the_role_must_allow_it() {
+        let allowed = "{ approved_by: { role: clerk, escalate_to: boss } }";
+        for (entries, expected) in [
+            ("", ""),
+            (allowed, ""),
+            ("{ approved_by: clerk }", "E048"),
+            (
+                "{ approved_by: { role: clerk, escalate_to: owner } }",
+                "E048",
+            ),
+            ("{ holds: true, or_approved_by: clerk }", "E048"),
+            (
+                "{ holds: true, or_approved_by: { role: clerk, escalate_to: boss } }",
+                "",
+            ),
+            ("{ holds: true, or_approved_by: other }", ""),
+            (
+                &format!("{allowed}, {{ holds: true, or_approved_by: clerk }}"),
+                "E048",
+            ),
+        ] {
+            assert_eq!(codes_in(&escalating(entries)), expected, "{entries}");
+        }
+    }
+
+    #[test]
+    fn an_undo_counts_and_an_earlier_write_does_not() {
+        let tool = requiring("{ holds: true, or_approved_by: clerk }");
+        let undone = "- { id: n, call: note.add, undo: { call: t, with: { id: x } } }";
+        assert_eq!(
+            codes_in(&project(&tool, &format!("{REVIEW}{undone}"))),
+            "E048"
+        );
+        assert_eq!(codes_in(&project(&tool, &format!("{WRITE}{REVIEW}"))), "");
+    }
+
+    #[test]
+    fn the_finding_shows_both_files_and_a_mend_that_works() {
+        let sources = escalating("{ approved_by: clerk }");
+        let shown = rendered(&sources);
+        assert!(
+            shown.contains("workflows/example.yaml:8:") && shown.contains("tools.yaml:"),
+            "{shown}"
+        );
+        let help = only_in(&sources).help.unwrap();
+        let mend = help.rsplit('`').nth(1).unwrap();
+        assert_eq!(codes_in(&escalating(&format!("{{ {mend} }}"))), "");
+    }
 }

@@ -140,4 +140,32 @@ mod tests {
         assert_eq!(codes("  []"), "E005");
         assert_eq!(codes_in(&with_workflow("")), "E005 E005 E005");
     }
+
+    #[test]
+    fn a_tool_is_a_request_or_a_function() {
+        let http = "http: { backend: shop, method: POST, path: /t }";
+        let (bare, header) = (
+            "idempotency: { lifetime: 1h }",
+            "idempotency: { lifetime: 1h, header: K }",
+        );
+        for (keys, expected) in [
+            (String::new(), "E005"),
+            (format!("function: f, {http}"), "E008"),
+            (format!("function: f, {bare}"), ""),
+            (format!("function: f, {header}"), "E008"),
+            (format!("{http}, {bare}"), "E005"),
+            (format!("{http}, {header}"), ""),
+            ("function: a b".to_owned(), "E011"),
+            ("functon: f".to_owned(), "E003"),
+        ] {
+            let tool = format!("t: {{ effect: write, lock: a, requires: [], {keys} }}");
+            assert_eq!(tool_codes(&tool), expected, "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_kept_tool_without_its_header_is_not_restored() {
+        let keyed = requiring("") + "  idempotency: { lifetime: 1h }";
+        assert!(crate::Catalogue::restore(&keyed).is_err());
+    }
 }

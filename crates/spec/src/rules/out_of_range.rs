@@ -140,4 +140,31 @@ mod tests {
             "E009 E009"
         );
     }
+
+    #[test]
+    fn reminders_and_escalation_come_before_expiry() {
+        for (keys, expected) in [
+            ("remind: 23h", ""),
+            ("remind: 24h", "E009"),
+            ("remind: 24h, expires: 25h", ""),
+            ("remind: 2h, expires: 1h", "E009"),
+            ("remind: 1m, expires: 101m", ""),
+            ("remind: 1m, expires: 101m 1ms", "E009"),
+            ("remind: 14m", "E009"),
+            ("remind: 0s", "E009"),
+            ("remind: 1h, expires: 0s", "E009"),
+            ("remind: 2d, expires: soon", "E006"),
+            ("escalate: { role: b, after: 1ms }", ""),
+            ("escalate: { role: b, after: 24h }", "E009"),
+            ("escalate: { role: b, after: 24h }, expires: 2d", ""),
+            ("escalate: { role: b }", "E005"),
+        ] {
+            let step = format!("- {{ id: a, approval: {{ role: a, {keys} }} }}");
+            assert_eq!(codes(&step), expected, "{keys}");
+        }
+        assert_eq!(
+            help("- { id: a, approval: { role: a, remind: 1d } }"),
+            "make it shorter than `expires`, which is `24h` by default"
+        );
+    }
 }

@@ -167,4 +167,14 @@ mod tests {
             assert_eq!(tool_codes(&requiring(entry)), "E008", "{entry}");
         }
     }
+
+    #[test]
+    fn a_role_does_not_escalate_to_itself() {
+        let step = "- { id: a, approval: { role: a, escalate: { role: a, after: 1h } } }";
+        assert_eq!(codes(step), "E008");
+        for key in ["approved_by", "holds: true, or_approved_by"] {
+            let entry = format!("{{ {key}: {{ role: a, escalate_to: a }} }}");
+            assert_eq!(tool_codes(&requiring(&entry)), "E008", "{key}");
+        }
+    }
 }

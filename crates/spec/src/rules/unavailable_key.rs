@@ -50,10 +50,6 @@ mod tests {
             "E007"
         );
         assert_eq!(
-            tool_codes(&requiring("{ limit: { per: a, max: 1, then: pause } }")),
-            "E007"
-        );
-        assert_eq!(
             codes("- { id: a, workflow: other, with: { id: 1 } }"),
             "E007"
         );

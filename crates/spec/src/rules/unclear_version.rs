@@ -107,3 +107,111 @@ fn check_rollout(report: &mut Report, name: &str, rollout: &Node, versions: &[&s
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+    use crate::{Sources, check};
+
+    fn with_versions(versions: &[&str], rollouts: &str) -> Sources {
+        let mut sources = configured(&format!("versions: {{ {rollouts} }}"));
+        let text = sources.workflows.remove(0).text;
+        for (at, version) in versions.iter().enumerate() {
+            let path = format!("workflows/{at}.yaml");
+            sources
+                .workflows
+                .push(file(&path, &text.replace("1.0.0", version)));
+        }
+        sources
+    }
+
+    #[test]
+    fn versions_are_in_order_of_precedence_and_the_stable_one_is_the_plan() {
+        let rollout = "example: { stable: 1.9.0+b, canary: 1.10.0, share: 10 }";
+        let checked = check(&with_versions(
+            &["1.10.0", "1.9.0+b", "1.10.0-rc.1", "1.2.0"],
+            rollout,
+        ));
+        assert_eq!(checked.plans.unwrap()["example"].version, "1.9.0+b");
+        let all = checked.versions["example"].iter().map(|plan| &plan.version);
+        assert_eq!(
+            Vec::from_iter(all),
+            ["1.2.0", "1.9.0+b", "1.10.0-rc.1", "1.10.0"]
+        );
+        let canary = checked.settings.unwrap().versions["example"]
+            .canary
+            .clone()
+            .unwrap();
+        assert_eq!((&*canary.version, canary.share), ("1.10.0", 10));
+    }
+
+    #[test]
+    fn a_mismatch_with_the_files_stops_new_runs_but_keeps_the_settings() {
+        for (rollouts, expected) in [
+            ("", "E019"),
+            ("example: { stable: 3.0.0 }", "E019"),
+            ("example: { stable: 1.0 }", "E019"),
+            ("example: { stable: 1.0.0+a }", "E019"),
+            (
+                "example: { stable: 1.0.0, canary: 3.0.0, share: 1 }",
+                "E019",
+            ),
+            (
+                "example: { stable: 1.0.0, canary: 1.0.0, share: 1 }",
+                "E019",
+            ),
+            (
+                "example: { stable: 1.0.0 }, other: { stable: 1.0.0 }",
+                "E015",
+            ),
+        ] {
+            let sources = with_versions(&["1.0.0", "2.0.0"], rollouts);
+            assert_eq!(codes_in(&sources), expected, "{rollouts}");
+            let checked = check(&sources);
+            assert!(
+                checked.settings.is_some() && checked.versions.is_empty(),
+                "{rollouts}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_mend_names_the_lowest_version() {
+        let help = only_in(&with_versions(&["2.0.0", "1.0.0"], "")).help;
+        assert_eq!(
+            help.unwrap(),
+            "add `example: { stable: 1.0.0 }` under `versions` in interlock.yaml"
+        );
+    }
+
+    #[test]
+    fn a_canary_comes_with_its_share() {
+        for (keys, expected) in [
+            ("canary: 2.0.0, share: 99", ""),
+            ("canary: 2.0.0, share: 100", "E009"),
+            ("canary: 2.0.0, share: 0", "E009"),
+            ("canary: 2.0.0, share: 10%", "E006"),
+            ("canary: 2.0.0", "E005"),
+            ("share: 5", "E008"),
+        ] {
+            let rollout = format!("example: {{ stable: 1.0.0, {keys} }}");
+            assert_eq!(
+                codes_in(&with_versions(&["1.0.0", "2.0.0"], &rollout)),
+                expected,
+                "{keys}"
+            );
+        }
+    }
+
+    #[test]
+    fn one_cause_draws_one_error() {
+        assert_eq!(
+            codes_in(&with_versions(&["1.0.0+a", "1.0.0+b"], "")),
+            "E012"
+        );
+        let rollout = "example: { stable: 2.0.0 }";
+        assert_eq!(codes_in(&with_versions(&["1.0.0", "2.0"], rollout)), "E006");
+        assert_eq!(codes_in(&with_versions(&["1.0.0", "["], rollout)), "E002");
+        assert_eq!(codes_in(&with_versions(&["1.0.0", "2.0.0"], "[")), "E002");
+    }
+}

@@ -36,7 +36,12 @@ pub(crate) fn report<'a>(
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("its keys are `{}`", names.join("`, `")),
     };
-    let message = format!("`{}` is not a key of {}", shortened(name), section.name);
+    // What follows a colon was meant as the value, and may be a secret.
+    let (shown, help) = match name.split_once(':') {
+        Some((key, _)) => (format!("{key}:…"), "put a space after the colon".to_owned()),
+        None => (name.to_owned(), help),
+    };
+    let message = format!("`{}` is not a key of {}", shortened(&shown), section.name);
     report.add(&RULE, value.key.clone(), message).help(help);
     absent.iter().copied().find(|key| Some(key.name) == meant)
 }

@@ -24,6 +24,8 @@ whole project from loading. A warning (`W`) does not.
 All findings come at once, with two exceptions. A file that is not valid YAML is read only up to the fault. And calls to
 a tool that has an error are not judged until it is mended.
 
+Where a finding shows a line of `interlock.yaml`, whatever may be a secret or an address is written as `*`.
+
 A step's **ancestors** are the steps that it follows, directly or not. The rules from E040 on prove the order of a
 workflow's writes. They do not prove that a gate tests the right thing: the tool's `requires` sees to that, at the write.
 ";
@@ -104,13 +106,22 @@ fn the_schemas_accept_valid_files_and_refuse_unknown_keys() {
         "/steps/0",
         "/steps/3/limit",
         "/steps/4/approval",
+        "/steps/4/approval/escalate",
         "/steps/5/undo",
     ];
     for (schema, file, places) in [
         (
             settings_schema(),
             &project.settings,
-            &["", "/backends/depot"][..],
+            &[
+                "",
+                "/backends/depot",
+                "/versions/return",
+                "/server",
+                "/oidc",
+                "/callbacks/ledger",
+                "/chat/leads",
+            ][..],
         ),
         (
             tools_schema(),
@@ -137,4 +148,16 @@ fn the_workflow_schema_wants_one_kind_in_a_step() {
     assert!(accepts(json!({"id": "a", "gate": true})));
     assert!(!accepts(json!({"id": "a"})));
     assert!(!accepts(json!({"id": "a", "gate": true, "let": 5})));
+}
+
+#[test]
+fn the_tools_schema_wants_a_request_or_a_function() {
+    let validator = jsonschema::validator_for(&tools_schema().parse().unwrap()).unwrap();
+    let accepts = |tool| validator.is_valid(&json!({"t": tool}));
+    let http = json!({"backend": "a", "method": "GET", "path": "/"});
+    assert!(accepts(json!({"effect": "read", "function": "f"})));
+    assert!(!accepts(json!({"effect": "read"})));
+    assert!(!accepts(
+        json!({"effect": "read", "function": "f", "http": http})
+    ));
 }

@@ -7,6 +7,7 @@ mod messages;
 mod oracle;
 mod plans;
 mod saved_files;
+mod settings;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 

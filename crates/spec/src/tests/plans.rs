@@ -6,7 +6,7 @@ use interlock_core::{Time, Value};
 
 use super::{full_project, outline};
 use crate::testing::*;
-use crate::{Catalogue, Plan, Scope, StepKind, check};
+use crate::{Catalogue, Escalation, Plan, Scope, StepKind, Transport, check};
 
 fn full_plan() -> std::sync::Arc<Plan> {
     let checked = check(&full_project());
@@ -39,7 +39,7 @@ fn settings_leave_the_environment_unread() {
 fn a_write_keeps_its_rules() {
     let tool = full_plan().catalogue.tools["voucher.issue"].clone();
     let rules = tool.write_rules().unwrap();
-    let crate::Transport::Http(http) = &tool.transport else {
+    let Transport::Http(http) = &tool.transport else {
         panic!("{:?}", tool.transport);
     };
     assert_eq!(tool.backend(), Some("depot"));
@@ -215,4 +215,43 @@ fn mermaid_keeps_text_as_text() {
     .mermaid();
     let label = "a<br>let '#34;#93;#60;b#62;#37;#37;#123;x#125;#37;#37;#96;#35;1#59;' + 'é'";
     assert_eq!(chart, format!("flowchart TD\n    s0(\"{label}\")\n"));
+}
+
+#[test]
+fn a_function_has_no_backend_and_no_header() {
+    let tool = full_plan().catalogue.tools["points.add"].clone();
+    assert!(matches!(&tool.transport, Transport::Function(name) if name == "add_points"));
+    assert_eq!(
+        (tool.backend(), &tool.idempotency().unwrap().header),
+        (None, &None)
+    );
+}
+
+#[test]
+fn pauses_reminders_and_escalations_are_kept() {
+    let plan = full_plan();
+    let kind = |id: &str| &plan.steps[plan.index[id]].kind;
+    let (StepKind::Approval(approval), StepKind::Limit(limit)) = (kind("review"), kind("monthly"))
+    else {
+        panic!("{plan:?}");
+    };
+    let (role, after) = ("head".to_owned(), Duration::from_hours(24));
+    assert_eq!(approval.escalation, Some(Escalation { role, after }));
+    assert_eq!(approval.remind, Some(Duration::from_hours(4)));
+    assert_eq!(approval.approvers.escalate_to, None);
+    let requires = &plan.catalogue.tools["voucher.issue"]
+        .write_rules()
+        .unwrap()
+        .requires;
+    let demand = requires[1].or_approved_by.as_ref().unwrap();
+    assert_eq!(demand.escalate_to.as_deref(), Some("head"));
+    assert!(requires[2].limit.as_ref().unwrap().pauses && !limit.pauses);
+}
+
+#[test]
+fn a_field_keeps_its_schema_as_written() {
+    let input = &full_plan().input;
+    let schema = input.schema("leaving").unwrap().to_string();
+    assert_eq!(schema, r#"{"default":false,"type":"boolean"}"#);
+    assert_eq!(input.schema("other"), None);
 }

@@ -68,3 +68,26 @@ fn what_a_true_condition_proves() {
         |text| joined(parsed(text).conjuncts()),
     );
 }
+
+#[test]
+fn readings_are_the_longest_plain_paths() {
+    let readings = |text: &str| {
+        let found = parsed(text).readings(&scope()).into_iter();
+        let shown: Vec<_> = found
+            .map(|(path, value)| format!("{path}={value}"))
+            .collect();
+        format!("[{}]", shown.join(" "))
+    };
+    table(
+        r#"input.extra.z < input.amount && input['amount'] > 0 => [input.extra.z=1 input.amount=30.20]
+        true || input.count > 1 ? input.id : {'a': [input.status]} => [input.count=3 input.id="A1" input.status="shipped"]
+        input.tags[input.count].size() => [input.tags=["b","a"] input.count=3]
+        input.id.startsWith(input.status) => [input.id="A1" input.status="shipped"]
+        input.tags.exists(t, t == input.id) => [input.tags=["b","a"] input.id="A1"]
+        [{'id': 1}].all(input, input.id > 0) => []
+        has(input.secret) && has(input.extra.z) => []
+        input.note == steps.a.b || input.count.x => []
+        timestamp(input.placed) < now => [input.placed="2027-01-01T18:00:00+08:00"]"#,
+        readings,
+    );
+}

@@ -8,9 +8,6 @@ use crate::rules::wrong_value;
 use crate::yaml::Node;
 use crate::{EnvPart, EnvText};
 
-/// What an address is tried with in place of its variables: a port, and a part of a host or path.
-const STAND_INS: [&str; 2] = ["1", "a"];
-
 pub(super) fn backend(report: &mut Report, node: &Node) -> Option<EnvText> {
     let url = env_text(report, node)?;
     if !is_address(&url, &[' ', '?', '#']) {
@@ -73,16 +70,19 @@ fn is_address(url: &EnvText, strays: &[char]) -> bool {
     begins_well && !url.parts.iter().any(is_stray)
 }
 
-/// One that begins with a variable cannot be judged until the environment is read.
+/// Tries it with a port, or a part of a host or path, in place of each variable. One that begins
+/// with a variable cannot be judged until the environment is read.
 fn may_pass(url: &EnvText, test: impl Fn(&Url) -> bool) -> bool {
-    let passes = |stand_in: &str| {
-        let parts = url.parts.iter().map(|part| match part {
-            EnvPart::Text(text) => text,
-            EnvPart::Variable(_) => stand_in,
-        });
-        Url::parse(&parts.collect::<String>()).is_ok_and(|url| test(&url))
-    };
-    matches!(url.parts.first(), Some(EnvPart::Variable(_))) || STAND_INS.into_iter().any(passes)
+    let mut text = String::new();
+    for part in &url.parts {
+        text += match part {
+            EnvPart::Text(fixed) => fixed,
+            EnvPart::Variable(_) if text.is_empty() => return true,
+            EnvPart::Variable(_) if text.ends_with(':') => "1",
+            EnvPart::Variable(_) => "a",
+        };
+    }
+    Url::parse(&text).is_ok_and(|url| test(&url))
 }
 
 fn has_user(url: &Url) -> bool {

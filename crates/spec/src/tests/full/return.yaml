@@ -29,6 +29,8 @@ steps:
       role: lead
       count: 2
       expires: 3d
+      remind: 4h
+      escalate: { role: head, after: 1d }
       show:
         parcels: ${{ steps.found }}
   - id: vouchers

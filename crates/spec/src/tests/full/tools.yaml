@@ -28,12 +28,13 @@ voucher.issue:
       as: sent
       holds: result.owner == caller.subject
     - holds: args.worth <= sent.worth
-      or_approved_by: { role: lead, count: 2 }
+      or_approved_by: { role: lead, count: 2, escalate_to: head }
     - limit:
         per: all
         sum: ${{ args.worth }}
         max: 5000
         window: 7d
+        then: pause
 
 voucher.void:
   effect: write
@@ -48,7 +49,7 @@ account.close:
   http: { backend: depot, method: POST, path: /closures }
   lock: customer:${{ caller.subject }}
   requires:
-    - approved_by: lead
+    - approved_by: { role: lead, escalate_to: head }
 
 parcel.get:
   effect: read
@@ -59,6 +60,13 @@ parcel.get:
     owner: *text
     voucher_key: *text
     worth: { type: number }
+
+points.add:
+  effect: write
+  function: add_points
+  idempotency: { lifetime: 1h }
+  lock: customer:${{ caller.subject }}
+  requires: []
 
 mail.send:
   effect: notify
