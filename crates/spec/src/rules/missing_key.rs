@@ -10,9 +10,10 @@ pub(crate) const RULE: Rule = Rule {
     code: "E005",
     weight: Weight::Unreadable,
     title: "A key is missing",
-    what: "Some keys have no default. In particular a write needs `lock` and `requires`, \
-        `for_each` needs `max`, a requirement must demand something, and a workflow needs a \
-        step.",
+    what: "Some keys have no default. In particular a tool needs `http` or `function`, a write \
+        needs `lock` and `requires`, `idempotency` over HTTP needs `header`, `for_each` needs \
+        `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
+        needs `share`, and `oidc` needs a role in `operate`, `audit` or `admin`.",
     why: "These are choices that only the author can make. Any default for them would be \
         the unsafe one.",
     mend: "add the key; `requires: []` says that a write demands nothing",
@@ -36,6 +37,23 @@ pub(crate) fn of_section(report: &mut Report, node: &Node, section: &Section, ke
             format!("{} needs `{}`", section.name, key.name),
         )
         .help(format!("add `{}`: {doc}", key.name));
+}
+
+pub(crate) fn check_transport(report: &mut Report, name: &str, tool: &Node) {
+    // A key that was refused may have been meant in their place, as `mcp` is.
+    if !tool.has("http") && !tool.has("function") && report.faults().spare(tool) {
+        let message = format!("the tool `{}` has no `http`", shortened(name));
+        report
+            .add(&RULE, tool.place(), message)
+            .help("add `http` with `backend`, `method` and `path`, or name a Rust `function`");
+    }
+    let is_sent = tool.has("http") && tool.text_of("effect") == Some("write");
+    let keyed = tool.get("idempotency").filter(|node| !node.is_broken());
+    if let Some(node) = keyed.filter(|node| is_sent && !node.has("header")) {
+        report
+            .add(&RULE, node.place(), "`idempotency` needs `header`")
+            .help("add `header`: the header that carries the key, such as `Idempotency-Key`");
+    }
 }
 
 pub(crate) fn check_write(report: &mut Report, name: &str, tool: &Node) {
@@ -86,6 +104,25 @@ pub(crate) fn check_steps(report: &mut Report, workflow: &Node) {
     }
 }
 
+pub(crate) fn check_rollout(report: &mut Report, rollout: &Node) {
+    if let Some(canary) = rollout.get("canary").filter(|_| !rollout.has("share")) {
+        report
+            .add(&RULE, canary.key.clone(), "`canary` needs `share`")
+            .help("add the percentage of customers that get it, as in `share: 10`");
+    }
+}
+
+pub(crate) fn check_oidc(report: &mut Report, oidc: &Node) {
+    let mut lists = ["operate", "audit", "admin"]
+        .into_iter()
+        .filter_map(|key| oidc.get(key));
+    if !oidc.is_broken() && lists.all(|list| !list.is_broken() && list.items().is_empty()) {
+        report
+            .add(&RULE, oidc.place(), "`oidc` lets nobody in")
+            .help("list a role under `operate`, `audit` or `admin`, as in `operate: [support]`");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::*;
@@ -102,5 +139,33 @@ mod tests {
         assert_eq!(codes("- { id: a, limit: { max: 1 } }"), "E005");
         assert_eq!(codes("  []"), "E005");
         assert_eq!(codes_in(&with_workflow("")), "E005 E005 E005");
+    }
+
+    #[test]
+    fn a_tool_is_a_request_or_a_function() {
+        let http = "http: { backend: shop, method: POST, path: /t }";
+        let (bare, header) = (
+            "idempotency: { lifetime: 1h }",
+            "idempotency: { lifetime: 1h, header: K }",
+        );
+        for (keys, expected) in [
+            (String::new(), "E005"),
+            (format!("function: f, {http}"), "E008"),
+            (format!("function: f, {bare}"), ""),
+            (format!("function: f, {header}"), "E008"),
+            (format!("{http}, {bare}"), "E005"),
+            (format!("{http}, {header}"), ""),
+            ("function: a b".to_owned(), "E011"),
+            ("functon: f".to_owned(), "E003"),
+        ] {
+            let tool = format!("t: {{ effect: write, lock: a, requires: [], {keys} }}");
+            assert_eq!(tool_codes(&tool), expected, "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_kept_tool_without_its_header_is_not_restored() {
+        let keyed = requiring("") + "  idempotency: { lifetime: 1h }";
+        assert!(crate::Catalogue::restore(&keyed).is_err());
     }
 }
