@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use interlock_runtime::{Error, Journal, ProjectFiles};
+use interlock_runtime::{Error, Host, Journal, ProjectFiles};
 use interlock_store::{EmbeddedStore, MemoryStore, Store};
 
 use crate::args::Options;
@@ -74,8 +74,8 @@ impl Folders {
         self.open_store_if_any()
     }
 
-    pub fn journal(&self) -> Result<Journal, Failure> {
-        self.open_store().map(Journal::new)
+    pub async fn journal(&self) -> Result<Journal, Failure> {
+        Ok(Journal::open(self.open_store()?, Host::default()).await?)
     }
 
     fn store(&self) -> PathBuf {

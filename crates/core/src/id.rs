@@ -54,6 +54,10 @@ impl RunId {
         Self::new(at, [0; 10])
     }
 
+    pub fn started_at(self) -> Time {
+        Time::from_millis((self.0.as_u128() >> 80) as i64)
+    }
+
     /// The idempotency key of one write of this run. It is a UUID, the form most backends accept.
     pub fn write_key(self, site: &str) -> String {
         self.derive("write", site).to_string()

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use interlock_core::{ApprovalId, RecordError, RunId};
-use interlock_dag::Denied;
+use interlock_dag::{Denied, Pause};
 use interlock_store::StoreError;
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Error {
     #[error("{} is not a project folder: it has no interlock.yaml. Name one with --project, or make one with `interlock init`", .0.display())]
     NoProject(PathBuf),
@@ -25,6 +26,40 @@ pub enum Error {
     KeyReused(RunId),
     #[error("the backend `{backend}` cannot be used: {problem}")]
     Backend { backend: String, problem: String },
+    #[error(
+        "the tool `{tool}` is the function `{function}`, which only a program that embeds the library can supply, with `Host::with_function`"
+    )]
+    MissingFunction { tool: String, function: String },
+    #[error("the files were not loaded, and those from before stay in force: {}", .0.join("; "))]
+    LoadRefused(Vec<String>),
+    #[error("there is no write tool `{name}`; this project has: {known}")]
+    UnknownTool { name: String, known: String },
+    #[error("`{workflow}` has no version {version}; it has: {known}")]
+    UnknownVersion {
+        workflow: String,
+        version: String,
+        known: String,
+    },
+    #[error(
+        "`{0}` has no earlier version to go back to; put its file back beside the present one, or pause the workflow"
+    )]
+    NothingToRollBackTo(String),
+    #[error(
+        "the stable version of `{0}` was rolled back, and no earlier one is loaded; restore it, or name another in `versions`"
+    )]
+    NoVersionInService(String),
+    #[error("{0} is not paused")]
+    NotPaused(Pause),
+    #[error("`{workflow}` has {limit} live runs, which is its limit; try again shortly")]
+    TooManyRuns { workflow: String, limit: usize },
+    #[error("the engine is stopping, and changed nothing; try again shortly")]
+    ShuttingDown,
+    #[error("this token or sign-in is unknown, revoked or expired")]
+    NotSignedIn,
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("there is no token or sign-in {0}")]
+    UnknownToken(String),
     #[error("this store has no run {0}")]
     UnknownRun(RunId),
     #[error("this store has no approval {0}")]
@@ -45,6 +80,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// A word for programs, such as `key_reused` or `wrong_digest`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Denied(denied) => denied.into(),
+            other => other.into(),
+        }
+    }
+
     /// True if the request was at fault and changed nothing; false if the engine or its store was.
     pub fn is_the_callers(&self) -> bool {
         !matches!(
@@ -53,6 +96,8 @@ impl Error {
                 | Self::CutOffAfterWrite { .. }
                 | Self::Unreadable(_)
                 | Self::DriverLost(_)
+                | Self::TooManyRuns { .. }
+                | Self::ShuttingDown
         )
     }
 
@@ -76,5 +121,13 @@ impl From<RecordError> for Error {
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Unreadable(error.to_string())
+    }
+}
+
+/// For the `known` of an error.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    match names.into_iter().map(String::as_str).collect::<Vec<_>>() {
+        names if names.is_empty() => "none".to_owned(),
+        names => names.join(", "),
     }
 }

@@ -1,17 +1,28 @@
-//! The clock and the environment, which an embedding program or a test can replace.
+//! What the program around the engine supplies: the clock, the environment and function tools.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use interlock_core::Time;
+use interlock_core::{Time, Value};
+use interlock_spec::{EnvPart, EnvText};
 use tokio::time::Instant;
+
+use crate::tools::Function;
+use crate::{Call, ToolError};
 
 type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Host {
-    pub clock: Arc<dyn Fn() -> Time + Send + Sync>,
-    pub env: Arc<Environment>,
+    pub(crate) clock: Arc<dyn Fn() -> Time + Send + Sync>,
+    env: Arc<Environment>,
+    pub(crate) functions: Arc<BTreeMap<String, Function>>,
+}
+
+pub(crate) struct EnvValue {
+    pub variable: String,
+    pub value: String,
 }
 
 impl Default for Host {
@@ -19,7 +30,65 @@ impl Default for Host {
         Self {
             clock: Arc::new(|| SystemTime::now().into()),
             env: Arc::new(|name| std::env::var(name).ok()),
+            functions: Arc::default(),
         }
+    }
+}
+
+impl Host {
+    pub fn with_clock(self, clock: impl Fn() -> Time + Send + Sync + 'static) -> Self {
+        let clock = Arc::new(clock);
+        Self { clock, ..self }
+    }
+
+    pub fn with_env(self, env: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        let env = Arc::new(env);
+        Self { env, ..self }
+    }
+
+    /// Supplies the tools that have `function: NAME`.
+    pub fn with_function<F>(
+        mut self,
+        name: &str,
+        function: impl Fn(Call) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, ToolError>> + Send + 'static,
+    {
+        Arc::make_mut(&mut self.functions).insert(name.to_owned(), Function::new(function));
+        self
+    }
+
+    /// A setting with its `${{ env.NAME }}` read. The error says what to set.
+    pub fn fill(&self, text: &EnvText) -> Result<String, String> {
+        self.fill_noting(text, &mut Vec::new())
+    }
+
+    pub(crate) fn fill_noting(
+        &self,
+        text: &EnvText,
+        read: &mut Vec<EnvValue>,
+    ) -> Result<String, String> {
+        let mut filled = String::new();
+        for part in &text.parts {
+            match part {
+                EnvPart::Text(text) => filled.push_str(text),
+                EnvPart::Variable(variable) => {
+                    // A value read from a file often keeps the file's line end.
+                    let value = (self.env)(variable)
+                        .map(|value| value.trim().to_owned())
+                        .filter(|value| !value.is_empty());
+                    let value =
+                        value.ok_or_else(|| format!("set the environment variable {variable}"))?;
+                    filled.push_str(&value);
+                    read.push(EnvValue {
+                        variable: variable.clone(),
+                        value,
+                    });
+                }
+            }
+        }
+        Ok(filled)
     }
 }
 

@@ -1,27 +1,24 @@
-//! The names of streams and keys, and what the keys hold. This is a stored format. Nothing here is
-//! personal data: customers, orders and sessions appear only as keyed digests.
-
-use std::collections::BTreeMap;
+//! The names of streams and keys. This is a stored format. Nothing here is personal data: people,
+//! customers, orders and sessions appear only as keyed digests.
 
 use interlock_core::{ApprovalId, Digest, RunId, Secret, Time};
 use interlock_dag::shared::BudgetId;
-use interlock_dag::{Run, Status};
+use interlock_dag::{Actor, Pause, Status};
 use serde::{Deserialize, Serialize};
 
 pub const META: &str = "meta";
-pub const KEYS_FORMAT: u32 = 1;
+pub const LAST_ACTION: &str = "actions";
+pub const PAUSES: &str = "pauses";
+pub const WITHDRAWN: &str = "withdrawn";
 
 pub const RUNS: &str = "run/";
-pub const ASKING: &str = "asking/";
 pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
-
-#[derive(Serialize, Deserialize)]
-pub struct Meta {
-    pub format: u32,
-    pub secret: Secret,
-}
+pub const HELD: &str = "held/";
+pub const INBOX: &str = "inbox/";
+pub const TOKENS: &str = "token/";
+pub const SIGN_INS: &str = "signin/";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct RequestKey {
@@ -29,13 +26,17 @@ pub struct RequestKey {
     pub fingerprint: Digest,
 }
 
-/// Names both the run's stream and the key that holds its status.
+/// Names both the run's stream and the key that holds its summary.
 pub fn run(id: RunId) -> String {
     format!("{RUNS}{id}")
 }
 
 pub fn definition(digest: Digest) -> String {
     format!("definition/{digest}")
+}
+
+pub fn action(number: u64) -> String {
+    format!("action/{number}")
 }
 
 pub fn approval(id: ApprovalId) -> String {
@@ -46,9 +47,17 @@ pub fn with_status(status: Status) -> String {
     format!("status/{status}/")
 }
 
-/// Padded, so that keys sort by time.
 pub fn due(at: Time) -> String {
-    format!("{DUE}{:015}/", at.millis())
+    format!("{DUE}{}/", sortable(at))
+}
+
+pub fn sortable(at: Time) -> String {
+    format!("{:015}", at.millis())
+}
+
+/// Sorts after every key that begins with `prefix`.
+pub fn past(prefix: &str) -> String {
+    format!("{prefix}~")
 }
 
 pub fn request(secret: &Secret, caller: &str, key: &str) -> String {
@@ -71,23 +80,44 @@ pub fn budget(secret: &Secret, budget: &BudgetId) -> String {
     format!("budget/{}", secret.digest(parts))
 }
 
-/// The keys by which a run in this state is found. Each ends in its id and holds its status.
-pub fn indexes(run: &Run) -> BTreeMap<String, Status> {
-    let status = run.status();
-    let at_rest = status != Status::Running;
-    let prefixes = [
-        Some(RUNS.to_owned()),
-        Some(with_status(status)),
-        run.has_open_approval().then(|| ASKING.to_owned()),
-        run.needs_attention().then(|| ATTENTION.to_owned()),
-        run.queued_behind()
-            .filter(|_| at_rest)
-            .map(|_| QUEUED.to_owned()),
-        run.deadline().filter(|_| at_rest).map(due),
-    ];
-    prefixes
-        .into_iter()
-        .flatten()
-        .map(|prefix| (format!("{prefix}{}", run.id()), status))
-        .collect()
+pub fn person(secret: &Secret, name: &str) -> String {
+    short(secret.digest(["person", &Actor::plain_name(name)]))
+}
+
+pub fn pause(secret: &Secret, pause: &Pause) -> String {
+    short(match pause {
+        Pause::Tool(name) => secret.digest(["paused tool", name]),
+        Pause::Workflow(name) => secret.digest(["paused workflow", name]),
+        Pause::Caller(name) => secret.digest(["paused caller", &Actor::plain_name(name)]),
+        Pause::Shutdown => secret.digest(["shutdown"]),
+    })
+}
+
+/// The runs that wait for the end of one pause.
+pub fn held(pause: &str) -> String {
+    format!("{HELD}{pause}/")
+}
+
+pub fn found_by(secret: &Secret, term: &str) -> String {
+    let digest = secret.digest(["find", &term.trim().to_lowercase()]);
+    format!("find/{}/", short(digest))
+}
+
+/// The cards of one workflow that one role may decide.
+pub fn lane(role: &str, workflow: &str) -> String {
+    format!("{INBOX}{}/", short(Digest::of([role, workflow])))
+}
+
+pub fn claimed_by(secret: &Secret, name: &str) -> String {
+    format!("claimed/{}/", person(secret, name))
+}
+
+/// A card's place in any lane: soonest to expire first.
+pub fn card_position(expires_at: Time, approval: ApprovalId) -> String {
+    format!("{}.{approval}", sortable(expires_at))
+}
+
+/// Each run has several such names, and 128 bits tell them apart.
+fn short(digest: Digest) -> String {
+    hex::encode(&digest.as_bytes()[..16])
 }

@@ -12,6 +12,7 @@ use interlock_spec::{
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
+use crate::error::listed;
 
 /// A project's files, and what the checker made of them.
 pub struct ProjectFiles {
@@ -22,13 +23,25 @@ pub struct ProjectFiles {
 /// What an engine runs under.
 #[derive(Clone, Debug)]
 pub struct Project {
+    pub(crate) sources: Arc<Sources>,
     pub(crate) settings: Settings,
     pub(crate) catalogue: Arc<Catalogue>,
+    /// The stable version of each workflow.
     plans: Option<BTreeMap<String, Arc<Plan>>>,
+    /// Lowest first.
+    pub(crate) versions: BTreeMap<String, Vec<Arc<Plan>>>,
 }
 
-impl ProjectFiles {
-    pub fn read(folder: &Path) -> Result<Self, Error> {
+/// A folder's files before they are checked, which is cheap to compare with an earlier look.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Snapshot {
+    sources: Sources,
+    unreadable: Vec<Diagnostic>,
+    rules_are_whole: bool,
+}
+
+impl Snapshot {
+    pub fn take(folder: &Path) -> Result<Self, Error> {
         if !folder.join("interlock.yaml").exists() {
             return Err(Error::NoProject(folder.to_owned()));
         }
@@ -38,20 +51,37 @@ impl ProjectFiles {
         };
         let settings = reader.read("interlock.yaml");
         let tools = reader.has("tools.yaml").then(|| reader.read("tools.yaml"));
-        let rules_are_whole = reader.unreadable.is_empty();
-        let workflows = reader.workflows();
-        let mut files = Self::check(Sources {
-            settings,
-            tools,
-            workflows,
-        });
-        if !reader.unreadable.is_empty() {
+        Ok(Self {
+            rules_are_whole: reader.unreadable.is_empty(),
+            sources: Sources {
+                settings,
+                tools,
+                workflows: reader.workflows(),
+            },
+            unreadable: reader.unreadable,
+        })
+    }
+
+    pub fn holds(&self, sources: &Sources) -> bool {
+        self.unreadable.is_empty() && self.sources == *sources
+    }
+
+    pub fn check(self) -> ProjectFiles {
+        let mut files = ProjectFiles::check(self.sources);
+        if !self.unreadable.is_empty() {
             // What the checker says of a project with a file missing would only mislead.
-            files.checked.diagnostics = reader.unreadable;
+            files.checked.diagnostics = self.unreadable;
             files.checked.plans = None;
-            files.checked.catalogue.take_if(|_| !rules_are_whole);
+            files.checked.versions.clear();
+            files.checked.catalogue.take_if(|_| !self.rules_are_whole);
         }
-        Ok(files)
+        files
+    }
+}
+
+impl ProjectFiles {
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        Snapshot::take(folder).map(Snapshot::check)
     }
 
     pub fn check(sources: Sources) -> Self {
@@ -67,33 +97,54 @@ impl ProjectFiles {
             settings: Some(settings),
             catalogue: Some(catalogue),
             plans,
+            versions,
             ..
         } = &self.checked
         else {
             return Err(Error::ProjectFailsCheck);
         };
         Ok(Project {
+            sources: Arc::new(self.sources.clone()),
             settings: settings.clone(),
             catalogue: catalogue.clone(),
             plans: plans.clone(),
+            versions: versions.clone(),
         })
     }
 }
 
 impl Project {
+    /// For an engine that only reads the store and keeps its tokens. It can drive no run.
+    pub fn absent() -> Self {
+        Self {
+            sources: Arc::default(),
+            settings: Settings::default(),
+            catalogue: Catalogue::empty(),
+            plans: None,
+            versions: BTreeMap::new(),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The version that interlock.yaml names as stable.
     pub fn plan(&self, workflow: &str) -> Result<&Arc<Plan>, Error> {
         let plans = self.plans.as_ref().ok_or(Error::ProjectFailsCheck)?;
-        plans.get(workflow).ok_or_else(|| {
-            let names: Vec<&str> = plans.keys().map(String::as_str).collect();
-            let known = if names.is_empty() {
-                "none".to_owned()
-            } else {
-                names.join(", ")
-            };
-            Error::UnknownWorkflow {
-                name: workflow.to_owned(),
-                known,
-            }
+        plans.get(workflow).ok_or_else(|| Error::UnknownWorkflow {
+            name: workflow.to_owned(),
+            known: listed(plans.keys()),
+        })
+    }
+
+    pub(crate) fn version(&self, workflow: &str, version: &str) -> Result<&Arc<Plan>, Error> {
+        let plans = &self.versions[&self.plan(workflow)?.name];
+        let plan = plans.iter().find(|plan| plan.version == version);
+        plan.ok_or_else(|| Error::UnknownVersion {
+            workflow: workflow.to_owned(),
+            version: version.to_owned(),
+            known: listed(plans.iter().map(|plan| &plan.version)),
         })
     }
 }

@@ -21,9 +21,24 @@ pub struct StartRequest {
     pub session: Option<String>,
     /// The same key from the same caller gives the same run.
     pub key: Option<String>,
+    /// A W3C `traceparent`, which the run's calls carry on. One that is malformed is dropped.
+    pub traceparent: Option<String>,
 }
 
 impl StartRequest {
+    pub fn new(workflow: &str, input: Value, by: Actor, subject: &str) -> Self {
+        Self {
+            workflow: workflow.to_owned(),
+            input,
+            by,
+            subject: subject.to_owned(),
+            tier: None,
+            session: None,
+            key: None,
+            traceparent: None,
+        }
+    }
+
     pub(crate) fn check_limits(&self) -> Result<(), Error> {
         check_actor(&self.by)?;
         check_name("subject", &self.subject)?;
@@ -70,8 +85,23 @@ impl StartRequest {
                 session: self.session.clone().unwrap_or_else(|| id.to_string()),
             },
             dry_run,
+            traceparent: self.traceparent.clone().filter(|text| is_traceparent(text)),
         })
     }
+}
+
+fn is_traceparent(text: &str) -> bool {
+    let is_hex = |part: &str, length| {
+        part.len() == length
+            && part
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
+    let is_id = |part: &str, length| is_hex(part, length) && part.bytes().any(|byte| byte != b'0');
+    matches!(
+        text.split('-').collect::<Vec<_>>()[..],
+        ["00", trace, parent, flags] if is_id(trace, 32) && is_id(parent, 16) && is_hex(flags, 2)
+    )
 }
 
 /// A value built in Rust meets the same limits as one that came as text.
@@ -95,13 +125,14 @@ pub(crate) fn check_actor(actor: &Actor) -> Result<(), Error> {
         .try_for_each(|role| check_name("role", role))
 }
 
-pub(crate) fn check_comment(comment: Option<&str>) -> Result<(), Error> {
+pub(crate) fn check_command(by: &Actor, comment: Option<&str>) -> Result<(), Error> {
+    check_actor(by)?;
     comment.map_or(Ok(()), |comment| {
         check_length("comment", comment, MAX_COMMENT_CHARS)
     })
 }
 
-fn check_name(what: &'static str, text: &str) -> Result<(), Error> {
+pub(crate) fn check_name(what: &'static str, text: &str) -> Result<(), Error> {
     if text.contains(char::is_control) {
         return Err(Error::BadText {
             what,

@@ -1,1 +1,5 @@
-//! The HTTP API and the console, over an `Engine`.
+//! Interlock's HTTP API and console.
+
+mod console;
+
+pub use console::routes as console_routes;

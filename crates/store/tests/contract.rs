@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use interlock_store::{KeyRange, Order, 
-    Commit, EmbeddedStore, MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES, MemoryStore, Store,
-    StoreError, Version,
+use interlock_store::{
+    Commit, EmbeddedStore, KeyRange, MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES,
+    MemoryStore, Order, Store, StoreError, Version,
 };
 
 type Subject = Arc<dyn Store>;

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use interlock_core::{ApprovalId, Digest};
-use interlock_dag::{ApprovalView, Denied, Verdict, Vote};
-use interlock_runtime::{Error, RunFilter};
+use interlock_dag::{ApprovalView, Verdict, Vote};
+use interlock_runtime::RunFilter;
 
 use super::list::Pages;
 use super::{Context, Outcome, drive, now};
@@ -22,7 +22,7 @@ pub async fn execute(context: &Context, verb: ApprovalsVerb) -> Outcome {
 }
 
 async fn list(context: &Context) -> Outcome {
-    let mut pages = Pages::new(context, RunFilter::WithOpenApproval);
+    let mut pages = Pages::new(context, RunFilter::default());
     let mut open = Vec::new();
     while let Some(runs) = pages.next().await? {
         open.extend(runs.into_iter().flat_map(|run| run.approvals));
@@ -59,10 +59,8 @@ async fn show(context: &Context, id: ApprovalId) -> Outcome {
 }
 
 async fn find(context: &Context, id: ApprovalId) -> Result<ApprovalView, Failure> {
-    let journal = context.folders.journal()?;
-    let run = journal.run(journal.run_of_approval(id).await?).await?;
-    let approval = run.approvals.into_iter().find(|open| open.id == id);
-    Ok(approval.ok_or(Error::Denied(Denied::ApprovalClosed))?)
+    let journal = context.folders.journal().await?;
+    Ok(journal.card(id).await?.approval)
 }
 
 async fn vote(context: &Context, args: VoteArgs, verdict: Verdict) -> Outcome {

@@ -37,8 +37,7 @@ pub async fn finish(
     };
     let run = history.run.view();
     // Whatever became of the printing, the exit code must tell a script whether the run wrote.
-    if let Err(failure) = context.print(&run, || print::run::summary(&history, &context.occasion()))
-    {
+    if let Err(failure) = context.print(&run, || print::run::summary(&run, &context.occasion())) {
         failure.report();
     }
     answer?;

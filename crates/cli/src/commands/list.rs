@@ -1,10 +1,9 @@
 //! `runs list`, a page at a time, so that memory stays flat however many runs there are.
 
-use interlock_core::RunId;
 use interlock_dag::RunView;
-use interlock_runtime::RunFilter;
+use interlock_runtime::{RunFilter, RunOrder};
 
-use super::{Context, Outcome, without_expired};
+use super::{Context, Outcome};
 use crate::args::ListArgs;
 use crate::exit::Exit;
 use crate::failure::Failure;
@@ -17,7 +16,6 @@ const PAGE_RUNS: usize = 250;
 pub struct Pages<'a> {
     context: &'a Context,
     filter: RunFilter,
-    after: Option<RunId>,
     at_end: bool,
 }
 
@@ -25,8 +23,11 @@ impl<'a> Pages<'a> {
     pub fn new(context: &'a Context, filter: RunFilter) -> Self {
         Self {
             context,
-            filter,
-            after: None,
+            filter: RunFilter {
+                order: RunOrder::Oldest,
+                limit: Some(PAGE_RUNS),
+                ..filter
+            },
             at_end: false,
         }
     }
@@ -35,28 +36,27 @@ impl<'a> Pages<'a> {
         if self.at_end {
             return Ok(None);
         }
-        let journal = self.context.folders.journal()?;
-        let runs = journal.runs(self.filter, self.after, PAGE_RUNS).await?;
-        self.after = runs.last().map(|run| run.id);
-        self.at_end = runs.len() < PAGE_RUNS;
-        Ok(Some(runs.into_iter().map(without_expired).collect()))
+        let journal = self.context.folders.journal().await?;
+        let page = journal.runs(&self.filter).await?;
+        self.at_end = page.next.is_none();
+        self.filter.cursor = page.next;
+        Ok(Some(page.items))
     }
 }
 
 pub async fn list(context: &Context, args: &ListArgs) -> Outcome {
-    let filter = match args.status {
-        _ if args.attention => RunFilter::NeedingAttention,
-        Some(status) => RunFilter::Status(status),
-        None => RunFilter::All,
+    let filter = RunFilter {
+        status: args.status,
+        attention: args.attention,
+        ..RunFilter::default()
     };
-    let wanted = |run: &&RunView| args.status.is_none_or(|status| status == run.status);
     let limit = args.limit.map_or(usize::MAX, usize::from);
     let (mut pages, mut listed) = (Pages::new(context, filter), 0);
     while listed < limit
         && let Some(runs) = pages.next().await?
     {
         let mut page = Page::default();
-        for run in runs.iter().filter(wanted).take(limit - listed) {
+        for run in runs.iter().take(limit - listed) {
             add(&mut page, run, listed == 0, context.json)?;
             listed += 1;
         }

@@ -14,7 +14,7 @@ mod shop;
 use std::time::SystemTime;
 
 use interlock_core::Time;
-use interlock_dag::{Actor, RunView};
+use interlock_dag::Actor;
 use serde::Serialize;
 
 use crate::actor;
@@ -74,13 +74,6 @@ impl Context {
             now: now(),
         }
     }
-}
-
-/// A command that only reads fires no deadline, but a card past its time is not open.
-fn without_expired(mut run: RunView) -> RunView {
-    let now = now();
-    run.approvals.retain(|card| card.expires_at > now);
-    run
 }
 
 fn now() -> Time {

@@ -18,6 +18,7 @@ pub async fn run(context: &Context, args: RunArgs) -> Outcome {
         tier: args.tier,
         session: args.session,
         key: args.key,
+        traceparent: None,
     };
     if args.dry_run {
         dry_run(context, project, &request).await

@@ -5,7 +5,7 @@ use interlock_dag::{Event, Resolution, RunView};
 use interlock_runtime::{Engine, Error};
 use serde::Serialize;
 
-use super::{Context, Outcome, drive, list, without_expired};
+use super::{Context, Outcome, drive, list, now};
 use crate::args::{Remark, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
 use crate::json_argument;
@@ -60,8 +60,9 @@ async fn resolve(context: &Context, args: ResolveArgs) -> Outcome {
 }
 
 async fn show(context: &Context, id: RunId) -> Outcome {
-    let history = context.folders.journal()?.history(id).await?;
-    context.print(&without_expired(history.run.view()), || {
+    let history = context.folders.journal().await?.history(id).await?;
+    let history = history.into_view(now());
+    context.print(&history.run, || {
         print::run::with_timeline(&history, &context.occasion())
     })
 }
@@ -75,7 +76,7 @@ struct Entry<'a> {
 }
 
 async fn history(context: &Context, id: RunId) -> Outcome {
-    let history = context.folders.journal()?.history(id).await?;
+    let history = context.folders.journal().await?.history(id).await?;
     let (mut entries, mut page) = (Vec::new(), Page::default());
     for (seq, (at, event)) in history.events.iter().enumerate() {
         let (at, kind) = (*at, event.kind());

@@ -1,22 +1,20 @@
 //! What holds a run up, and the commands that move it on.
 
-use interlock_dag::{DoubtView, Event, Input, Moment, RunView, Status, Wait, decide};
-use interlock_runtime::History;
+use interlock_dag::{DoubtView, RunView, Status, Wait};
 
 use super::run::Occasion;
 use super::{Page, card};
 
-pub fn steps(page: &mut Page, history: &History, occasion: &Occasion) {
-    let run = history.run.view();
+pub fn steps(page: &mut Page, run: &RunView, occasion: &Occasion) {
     let id = run.id.to_string();
     let mut next = Next {
         page,
-        run: &run,
+        run,
         id: &id,
         occasion,
     };
     next.approvals();
-    match (&run.in_doubt, history.run.deadline()) {
+    match (&run.in_doubt, run.deadline) {
         (Some(doubt), _) => next.doubt(doubt),
         (None, Some(at)) if at <= occasion.now => {
             next.resume(format!("Its deadline passed at {at}. To fire it:"));
@@ -24,27 +22,9 @@ pub fn steps(page: &mut Page, history: &History, occasion: &Occasion) {
         (None, _) => next.wait(),
     }
     next.standing_writes();
-    if would_take_a_retry(history, occasion) {
+    if run.can_retry {
         next.offer("To have the engine try again:", &["retry"], &[]);
     }
-}
-
-/// Asks the executor, which changes nothing, so that a retry is offered only where it is allowed.
-fn would_take_a_retry(history: &History, occasion: &Occasion) -> bool {
-    let mut events = history.events.iter().rev();
-    let setup = events.find_map(|(_, event)| match event {
-        Event::SetupSeen(setup) => Some(setup),
-        _ => None,
-    });
-    setup.is_some_and(|setup| {
-        let moment = Moment {
-            now: occasion.now,
-            setup,
-            catalogue: &history.run.plan().catalogue,
-        };
-        let by = Some(occasion.reader.clone());
-        decide(&history.run, moment, Input::Retry { by }).is_ok()
-    })
 }
 
 struct Next<'a> {
@@ -81,7 +61,7 @@ impl Next<'_> {
             None if self.run.status == Status::Running => {
                 self.resume("It was cut off before it finished. To drive it on:".to_owned());
             }
-            Some(Wait::Approval) | None => {}
+            Some(Wait::Approval | Wait::Pause(_)) | None => {}
         }
     }
 

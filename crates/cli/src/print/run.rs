@@ -2,7 +2,7 @@
 
 use interlock_core::{Time, Value};
 use interlock_dag::{Actor, RunView, Status};
-use interlock_runtime::History;
+use interlock_runtime::HistoryView;
 
 use super::hints::Hints;
 use super::page::name;
@@ -16,24 +16,23 @@ pub struct Occasion<'a> {
 }
 
 /// Where a run stands, and what moves it on.
-pub fn summary(history: &History, occasion: &Occasion) -> Page {
-    let run = history.run.view();
-    let mut page = Page::of_line(title(&run));
-    outcome(&mut page, &run);
-    next::steps(&mut page, history, occasion);
+pub fn summary(run: &RunView, occasion: &Occasion) -> Page {
+    let mut page = Page::of_line(title(run));
+    outcome(&mut page, run);
+    next::steps(&mut page, run, occasion);
     page
 }
 
-pub fn with_timeline(history: &History, occasion: &Occasion) -> Page {
-    let run = history.run.view();
-    let mut page = Page::of_line(title(&run));
+pub fn with_timeline(history: &HistoryView, occasion: &Occasion) -> Page {
+    let run = &history.run;
+    let mut page = Page::of_line(title(run));
     page.fact("asked by", name(&run.caller));
     page.fact("for", name(&run.subject));
     page.fact("session", name(&run.session));
-    outcome(&mut page, &run);
+    outcome(&mut page, run);
     page.gap();
     page.nest("", &timeline::timeline(history));
-    next::steps(&mut page, history, occasion);
+    next::steps(&mut page, run, occasion);
     page
 }
 

@@ -3,9 +3,8 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use interlock_core::{Time, Value};
-use interlock_dag::{Actor, Body, Event, Input, Reply, Resolution, Verdict, Wait};
-use interlock_runtime::History;
-use interlock_spec::{Plan, Step, StepKind};
+use interlock_dag::{Actor, Body, Event, Input, Reply, Resolution, StepView, Verdict, Wait};
+use interlock_runtime::{HistoryEntry, HistoryView};
 
 use super::page::{name, quoted};
 use super::{Page, count, run};
@@ -13,14 +12,14 @@ use super::{Page, count, run};
 /// Reads and replies are cut to this many characters. What a write sent is never cut.
 const GLIMPSE: usize = 100;
 
-pub fn timeline(history: &History) -> Page {
+pub fn timeline(history: &HistoryView) -> Page {
     let mut teller = Teller {
-        plan: history.run.plan(),
+        steps: &history.steps,
         at: Time::default(),
         reply: None,
         entries: Vec::new(),
     };
-    for (at, event) in &history.events {
+    for HistoryEntry { at, event, .. } in &history.events {
         teller.at = *at;
         teller.event(event);
     }
@@ -54,7 +53,7 @@ struct Entry {
 }
 
 struct Teller<'a> {
-    plan: &'a Plan,
+    steps: &'a [StepView],
     at: Time,
     /// The input that the present events follow from, if it is a reply.
     reply: Option<&'a Reply>,
@@ -70,9 +69,7 @@ impl<'a> Teller<'a> {
             Event::Refreshed { steps } if !steps.is_empty() => {
                 self.tell("", "checking again, on fresh facts");
             }
-            Event::CallsPrepared { step, tool, calls }
-                if self.step(step).and_then(Step::write).is_none() =>
-            {
+            Event::CallsPrepared { step, tool, calls } if self.kind_of(step) != "write" => {
                 for call in calls {
                     self.tell(step, format!("called {tool} {}", glimpse(&call.args)));
                 }
@@ -133,6 +130,20 @@ impl<'a> Teller<'a> {
                 );
             }
             Event::ApprovalGranted { step } => self.tell(step, "granted"),
+            Event::ApprovalReminded { step } => self.tell(step, "still open, so a reminder is due"),
+            Event::ApprovalEscalated { step, role } => {
+                self.tell(step, format!("now open to the role {} too", name(role)))
+            }
+            Event::InputReplaced { input } => self.tell(
+                "",
+                format!("checking everything again, with {}", quoted(input)),
+            ),
+            Event::PausedByLimit(pause) => {
+                self.tell("", format!("reached a limit, which paused {pause}"))
+            }
+            Event::Parked(Wait::Pause(pause)) => {
+                self.tell("", format!("waiting while {pause} is paused"))
+            }
             Event::Parked(Wait::Timer(at)) => self.tell("", format!("waiting until {at}")),
             Event::Parked(Wait::Run(ahead)) => self.tell("", format!("waiting behind run {ahead}")),
 
@@ -198,6 +209,9 @@ impl<'a> Teller<'a> {
                 };
                 remark(by, deed, Some(comment))
             }
+            Input::Edit(edit) => remark(&edit.by, "edited its input", edit.comment.as_deref()),
+            Input::Claim { by, .. } => remark(by, "claimed the card", None),
+            Input::Release { by, .. } => remark(by, "gave up the card", None),
             Input::Cancel { by, comment } => remark(by, "cancelled it", comment.as_deref()),
             Input::Retry { by: Some(by) } => remark(by, "asked for another try", None),
             Input::Retry { by: None } => "the engine tried again".to_owned(),
@@ -209,20 +223,19 @@ impl<'a> Teller<'a> {
     }
 
     fn step_done(&mut self, step: &str, value: &Value) {
-        let text = match self.step(step).map(|step| &step.kind) {
-            Some(StepKind::Gate(_)) => "passed".to_owned(),
-            Some(StepKind::Let(_)) => format!("is {}", glimpse(value)),
-            Some(StepKind::Limit(_)) => "within the limit".to_owned(),
-            Some(StepKind::Approval(_)) => {
-                "the card is unchanged, so its approval stands".to_owned()
-            }
-            Some(StepKind::Call(_)) | None => return,
+        let text = match self.kind_of(step) {
+            "gate" => "passed".to_owned(),
+            "let" => format!("is {}", glimpse(value)),
+            "limit" => "within the limit".to_owned(),
+            "approval" => "the card is unchanged, so its approval stands".to_owned(),
+            _ => return,
         };
         self.tell(step, text);
     }
 
-    fn step(&self, id: &str) -> Option<&'a Step> {
-        self.plan.steps.get(*self.plan.index.get(id)?)
+    fn kind_of(&self, id: &str) -> &'a str {
+        let step = self.steps.iter().find(|step| step.id == id);
+        step.map_or("", |step| &step.kind)
     }
 
     fn reply_body(&self) -> String {

@@ -101,6 +101,7 @@ async fn fill(desk: &Desk, runs: usize) -> Vec<RunId> {
     let store = Arc::new(EmbeddedStore::open(&desk.path(".interlock")).unwrap());
     let engine = Engine::open(store, project, Host::default()).await.unwrap();
     let request = StartRequest {
+        traceparent: None,
         workflow: "sum".into(),
         input: Map::new().into(),
         by: Actor {

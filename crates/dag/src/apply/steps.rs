@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use interlock_core::Value;
 
-use crate::state::{CardState, Purpose, StepState};
 use crate::Run;
+use crate::state::{CardState, Purpose, StepState};
 
 impl Run {
     pub(super) fn set_state(&mut self, step: &str, state: StepState) {

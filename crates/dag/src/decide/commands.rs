@@ -9,7 +9,8 @@ use crate::state::{Phase, UndoState, Write};
 use crate::{CallId, Doubt, Event, Input, Pause, Reason, ReasonKind, Reply, Resolution, Status};
 
 /// Why an input was not taken. The run is as it was.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Denied {
     #[error("this approval is no longer open")]
     ApprovalClosed,

@@ -46,7 +46,9 @@ impl Decider<'_> {
             &self.run.scope(),
         )?;
         if let Some(excess) = claim.excess {
-            let pause = limit.pauses.then(|| Pause::Workflow(self.plan.name.clone()));
+            let pause = limit
+                .pauses
+                .then(|| Pause::Workflow(self.plan.name.clone()));
             return Err(self.refuse_by_limit(step, excess, pause));
         }
         self.emit(claim.held);

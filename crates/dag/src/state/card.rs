@@ -41,7 +41,9 @@ pub(crate) struct CardClocks {
 impl Card {
     pub fn may_be_decided_by(&self, actor: &Actor, now: Time) -> bool {
         let escalation = self.clocks.escalation.iter();
-        let mut roles = escalation.filter(|(at, _)| *at <= now).map(|(_, role)| role);
+        let mut roles = escalation
+            .filter(|(at, _)| *at <= now)
+            .map(|(_, role)| role);
         actor.roles.contains(&self.asked.role) || roles.any(|role| actor.roles.contains(role))
     }
 
@@ -62,8 +64,8 @@ impl Card {
     /// Reminders that were missed while nothing ran come as one.
     pub fn next_reminder(&self) -> Option<Time> {
         let (first, every) = (self.clocks.first_asked, self.clocks.remind_every?);
-        let made = (self.clocks.last_reminded.since(first).as_millis())
-            .checked_div(every.as_millis())?;
+        let made =
+            (self.clocks.last_reminded.since(first).as_millis()).checked_div(every.as_millis())?;
         Some(first + every.saturating_mul(u32::try_from(made + 1).ok()?))
     }
 }

@@ -137,8 +137,11 @@ impl Run {
     /// Every pause that could hold one of its writes, with callers by their plain names.
     pub fn pausable_by(&self) -> BTreeSet<Pause> {
         let writes = self.plan.steps.iter().filter_map(|step| step.write());
-        let tools = writes.flat_map(|call| call.undo.iter().map(|undo| &undo.tool).chain([&call.tool]));
-        let callers = self.requesters().map(|actor| Actor::plain_name(&actor.name));
+        let tools =
+            writes.flat_map(|call| call.undo.iter().map(|undo| &undo.tool).chain([&call.tool]));
+        let callers = self
+            .requesters()
+            .map(|actor| Actor::plain_name(&actor.name));
         (tools.map(|tool| Pause::Tool(tool.name.clone())))
             .chain([Pause::Workflow(self.plan.name.clone())])
             .chain(callers.map(Pause::Caller))

@@ -71,7 +71,7 @@ impl Run {
                 .is_some_and(|index| self.plan.steps[index].result_is_used)
     }
 
-    pub(crate) fn tool_at(&self, site: &Site) -> Option<&Arc<Tool>> {
+    pub fn tool_at(&self, site: &Site) -> Option<&Arc<Tool>> {
         let call = self.plan.steps[self.index_of(&site.step)?].call()?;
         if site.undo {
             call.undo.as_ref().map(|undo| &undo.tool)

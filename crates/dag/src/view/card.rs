@@ -130,8 +130,9 @@ impl Run {
             approval: self.brief(card, now),
             input: self.input.clone(),
             changes: Vec::new(),
-            grounds: (condition.map(|rule| ground(GroundKind::Condition, None, rule, &self.scope())))
-                .collect(),
+            grounds: (condition
+                .map(|rule| ground(GroundKind::Condition, None, rule, &self.scope())))
+            .collect(),
             votes: card.votes.clone(),
             facts: Vec::new(),
             read_at: self.refreshed_at.max(self.started_at),

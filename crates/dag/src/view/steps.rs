@@ -41,7 +41,11 @@ impl Run {
             id: step.id.clone(),
             kind: kind_of(step).to_owned(),
             tool: step.call().map(|call| call.tool.name.clone()),
-            parents: (step.parents.iter().map(|at| self.plan.steps[*at].id.clone())).collect(),
+            parents: (step
+                .parents
+                .iter()
+                .map(|at| self.plan.steps[*at].id.clone()))
+            .collect(),
             progress: self.progress_of(index),
         };
         self.plan.steps.iter().enumerate().map(view).collect()
@@ -49,7 +53,11 @@ impl Run {
 
     fn progress_of(&self, index: StepIndex) -> Progress {
         let id = &self.plan.steps[index].id;
-        let mut landed = self.landed.iter().filter(|it| it.site.step == *id).peekable();
+        let mut landed = self
+            .landed
+            .iter()
+            .filter(|it| it.site.step == *id)
+            .peekable();
         if self.in_doubt() && self.write.iter().any(|write| write.site.step == *id) {
             return Progress::InDoubt;
         }

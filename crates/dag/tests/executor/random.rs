@@ -105,7 +105,8 @@ impl World {
         match (action, request) {
             (0..=19, Some(request)) => self.answer(request, choice),
             (0..=9, None)
-                if self.bench.run.deadline().is_some() && !self.bench.run.has_open_approval() =>
+                if self.bench.run.deadline().is_some()
+                    && self.bench.run.view().approvals.is_empty() =>
             {
                 _ = self.bench.wake_at_deadline()
             }

@@ -1,21 +1,24 @@
 //! Deciding on an input and appending the outcome, as one commit.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_dag::{Event, Input, Moment, Run, Status, apply, decide};
+use interlock_dag::{Event, Input, Moment, Run, Setup, Status, apply, decide};
 
-use super::shared::Keys;
-use super::{Driver, has_work, needs, requests};
+use super::shared::Shared;
+use super::{Driver, Loaded, has_work, needs, observe, requests};
 use crate::host::RunClock;
 use crate::journal::seal;
-use crate::{Error, keys};
+use crate::{Error, index};
 
 /// A run as it will be if its events can be committed.
 struct Draft<'a> {
     run: Run,
     events: Vec<(Time, Event)>,
-    keys: Keys<'a>,
+    shared: Shared<'a>,
+    loaded: Arc<Loaded>,
+    now: Time,
 }
 
 impl Driver {
@@ -35,90 +38,89 @@ impl Driver {
     }
 
     async fn try_commit(&mut self, input: Input) -> Result<(), Error> {
-        // With its backend missing, an unsettled write would look as if it had moved.
-        if self.run.has_unsettled_write()
-            && (self.run.status() != Status::InDoubt || matches!(input, Input::Retry { .. }))
-        {
-            self.check_backends()?;
-        }
         let context = self.context.clone();
         let mut draft = Draft {
             run: self.run.clone(),
             events: Vec::new(),
-            keys: Keys::new(&context),
-        };
-        let moment = Moment {
+            shared: Shared::new(&context),
+            loaded: context.loaded(),
             now: self.clock.now(),
-            setup: &context.setup,
-            catalogue: &context.project.catalogue,
         };
+        // With its backend missing, an unsettled write would look as if it had moved.
+        if self.run.has_unsettled_write()
+            && (self.run.status() != Status::InDoubt || matches!(input, Input::Retry { .. }))
+        {
+            self.check_tools(&draft.loaded)?;
+        }
+        let restart = self.cut_off.then_some(Input::Restart);
         draft
-            .decide(
-                moment,
-                self.cut_off
-                    .then_some(Input::Restart)
-                    .into_iter()
-                    .chain([input])
-                    .collect(),
-            )
+            .decide(restart.into_iter().chain([input]).collect())
             .await?;
         if self.changes_nothing(&draft) {
             return Ok(());
         }
         let is_new = self.chain.length() == 0;
         if has_work(&draft.run) {
-            self.check_backends()?;
+            self.check_tools(&draft.loaded)?;
         }
         if let Some((key, request)) = self.request_key.as_ref().filter(|_| is_new) {
-            draft.keys.claim_request(key, request).await?;
+            draft.shared.claim_request(key, request).await?;
         }
-        let indexed = if is_new {
-            BTreeMap::new()
-        } else {
-            keys::indexes(&self.run)
-        };
-        draft.keys.reindex(indexed, keys::indexes(&draft.run))?;
-        self.append(draft, moment.now).await
+        self.append(draft).await
     }
 
-    fn check_backends(&mut self) -> Result<(), Error> {
-        if !self.backends_checked {
-            needs::backends(self.run.plan(), self.chain.length() == 0)
-                .try_for_each(|backend| self.context.backends.check(backend))?;
-            self.backends_checked = true;
+    /// Once only: from then on, a reply must be heard whatever has become of its backend.
+    fn check_tools(&mut self, loaded: &Loaded) -> Result<(), Error> {
+        if !self.tools_checked {
+            needs::tools(self.run.plan(), self.chain.length() == 0)
+                .try_for_each(|tool| loaded.tools.check(tool))?;
+            self.tools_checked = true;
         }
         Ok(())
     }
 
-    async fn append(&mut self, draft: Draft<'_>, now: Time) -> Result<(), Error> {
-        let Draft { run, events, keys } = draft;
+    async fn append(&mut self, draft: Draft<'_>) -> Result<(), Error> {
+        let Draft {
+            run,
+            events,
+            mut shared,
+            loaded,
+            now,
+        } = draft;
         let (context, mut chain) = (self.context.clone(), self.chain.clone());
-        let definitions = &context.journal.definitions;
-        definitions
-            .keep(
-                context.setup.catalogue,
-                &context.project.catalogue.source,
-                now,
-            )
-            .await?;
-        definitions
-            .keep(run.start().definitions.workflow, &run.plan().source, now)
-            .await?;
+        let journal = &context.journal;
+        let files = [
+            (loaded.setup.catalogue, &loaded.project.catalogue.source),
+            (run.start().definitions.workflow, &run.plan().source),
+        ];
+        for (digest, source) in files {
+            journal.definitions.keep(digest, source, now).await?;
+        }
+        let indexed = index::entries(&journal.secret, &run);
+        shared.keys.reindex(&self.indexed, &indexed)?;
 
-        let (mut commit, next_in_line) = keys.into_commit(&chain);
+        let mut commit = shared.keys.into_commit(&chain);
         for (at, event) in &events {
             commit
                 .records
                 .push(seal(&mut chain, *at, event.kind(), event)?);
         }
-        context.journal.store.append(commit).await?;
+        journal.store.append(commit).await?;
         if self.must_sync(&run, &events) {
-            context.journal.store.sync().await?;
+            journal.store.sync().await?;
         }
-        events.iter().for_each(|(_, event)| log(event));
+        if !context.is_dry {
+            events
+                .iter()
+                .for_each(|(_, event)| observe::event(&run, event));
+        }
         self.clock = RunClock::new(&context.host, run.updated_at().max(self.clock.now()));
         (self.run, self.chain, self.cut_off) = (run, chain, false);
-        next_in_line.into_iter().for_each(|id| context.wake(id));
+        (self.indexed, self.loaded) = (indexed, loaded);
+        shared
+            .next_in_line
+            .into_iter()
+            .for_each(|id| context.wake(id));
         Ok(())
     }
 
@@ -145,7 +147,7 @@ impl Driver {
                 event,
                 Event::WriteLanded { .. }
                     | Event::WriteMissed { .. }
-                    | Event::Heard(Input::Vote(_) | Input::Cancel { .. })
+                    | Event::Heard(Input::Vote(_) | Input::Edit(_) | Input::Cancel { .. })
             )
         };
         tells_someone || run.status() != Status::Running || events.iter().any(irreplaceable)
@@ -153,41 +155,29 @@ impl Driver {
 }
 
 impl Draft<'_> {
-    async fn decide(
-        &mut self,
-        moment: Moment<'_>,
-        mut inputs: VecDeque<Input>,
-    ) -> Result<(), Error> {
+    async fn decide(&mut self, mut inputs: VecDeque<Input>) -> Result<(), Error> {
         while let Some(input) = inputs.pop_front() {
+            let setup = Setup {
+                paused: self.shared.pauses_on(&self.run).await?,
+                ..self.loaded.setup.clone()
+            };
+            let moment = Moment {
+                now: self.now,
+                setup: &setup,
+                catalogue: &self.loaded.project.catalogue,
+            };
             let decision = decide(&self.run, moment, input)?;
             for event in decision.events {
                 apply(&mut self.run, decision.at, &event);
-                self.keys.apply(&self.run, &event).await?;
+                self.shared.apply(&self.run, &event).await?;
                 self.events.push((decision.at, event));
             }
             if let Some(question) = decision.question {
-                inputs.push_front(Input::Answer(self.keys.answer(&self.run, question).await?));
+                inputs.push_front(Input::Answer(
+                    self.shared.answer(&self.run, question).await?,
+                ));
             }
         }
         Ok(())
-    }
-}
-
-/// Names and causes only. Arguments and replies are customers' data, and stay in the journal.
-fn log(event: &Event) {
-    match event {
-        Event::WriteBegan { site, tool, .. } => tracing::info!(step = %site, tool, "write began"),
-        Event::WriteLanded { site, .. } => tracing::info!(step = %site, "write landed"),
-        Event::WriteMissed { site, cause }
-        | Event::WriteUnsettled { site, cause, .. }
-        | Event::CallRetried { site, cause, .. } => {
-            tracing::info!(step = %site, cause, "{}", event.kind());
-        }
-        Event::WriteDoubted { site, cause, .. } => {
-            tracing::warn!(step = %site, cause, "a write is in doubt")
-        }
-        Event::UndoAbandoned { cause } => tracing::warn!(cause, "a write could not be undone"),
-        Event::Ended { status, .. } => tracing::info!(%status, "ended"),
-        other => tracing::debug!("{}", other.kind()),
     }
 }

@@ -1,7 +1,9 @@
 //! One task for each run that has work to do. A run at rest has no task and is not in memory.
 
 mod commit;
+mod context;
 mod needs;
+mod observe;
 mod registry;
 mod shared;
 
@@ -9,97 +11,116 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use interlock_core::{Chain, RunId, Secret};
-use interlock_dag::{CallId, Effect, Input, Reply, Request, Run, RunView, Setup, Status, pending};
+use interlock_core::{Chain, RunId};
+use interlock_dag::{CallId, Effect, Input, Reply, Request, Run, RunView, Status, pending};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
-pub(crate) use registry::Registry;
+pub(crate) use context::{Context, Loaded};
+pub(crate) use registry::Slot;
 
+use crate::Error;
 use crate::host::RunClock;
-use crate::http::Backends;
-use crate::keys::RequestKey;
-use crate::{Error, Host, Journal, Project};
+use crate::index::{self, Entries};
+use crate::keys::{self, RequestKey};
 
 /// A release wakes the next in line at once. Looking again as well keeps that from mattering.
 const POLL_WHILE_QUEUED: Duration = Duration::from_millis(500);
 
-/// What all the drivers of one engine share.
-pub(crate) struct Context {
-    pub journal: Journal,
-    pub project: Project,
-    pub backends: Arc<Backends>,
-    pub setup: Setup,
-    pub secret: Secret,
-    pub host: Host,
-    pub registry: Registry,
-    /// Its store is thrown away afterwards, and its one run is a dry run.
-    pub is_dry: bool,
-}
-
 pub(crate) type Outcome = Result<RunView, Error>;
 
-pub(crate) struct Message {
-    pub input: Input,
+struct Message {
+    input: Input,
     /// Told at once if the input is not taken, and otherwise when the run next comes to rest.
-    pub waiter: Option<oneshot::Sender<Outcome>>,
+    waiter: Option<oneshot::Sender<Outcome>>,
+    /// Dropped once the input is in the journal, or its waiter has been told why not.
+    receipt: Option<oneshot::Sender<()>>,
+}
+
+impl From<Input> for Message {
+    fn from(input: Input) -> Self {
+        Self {
+            input,
+            waiter: None,
+            receipt: None,
+        }
+    }
 }
 
 /// A run that is not in the store yet.
 pub(crate) struct NewRun {
     pub run: Run,
     pub request_key: Option<(String, RequestKey)>,
+    pub slot: Slot,
+}
+
+/// How a run that has no driver is to get one.
+enum Opening {
+    New(Box<NewRun>),
+    Stored(Option<Slot>),
 }
 
 struct Driver {
     context: Arc<Context>,
+    /// What its last commit was decided under. Calls go to the places that the journal names.
+    loaded: Arc<Loaded>,
     run: Run,
     chain: Chain,
+    indexed: Entries,
     clock: RunClock,
     request_key: Option<(String, RequestKey)>,
     /// The journal shows work under way that this driver did not begin, and has not yet taken over.
     cut_off: bool,
-    backends_checked: bool,
+    tools_checked: bool,
     sent: HashMap<CallId, AbortHandle>,
     replies: JoinSet<(CallId, Reply)>,
-
     waiters: Vec<oneshot::Sender<Outcome>>,
+    /// Someone has been told the error that ends this driver, so the log need not be.
+    has_told_why: bool,
+    _slot: Slot,
 }
 
 impl Driver {
-    async fn open(context: Arc<Context>, id: RunId, new: Option<NewRun>) -> Result<Self, Error> {
-        let (run, chain, request_key) = match new {
-            Some(NewRun { run, request_key }) => {
-                (run, Chain::new(crate::keys::run(id)), request_key)
+    async fn open(context: Arc<Context>, id: RunId, opening: Opening) -> Result<Self, Error> {
+        let (run, chain, indexed, request_key, slot) = match opening {
+            Opening::New(new) => (
+                new.run,
+                Chain::new(keys::run(id)),
+                Entries::new(),
+                new.request_key,
+                new.slot,
+            ),
+            Opening::Stored(slot) => {
+                let history = context.journal.load(id).await?;
+                let indexed = index::entries(&context.journal.secret, &history.run);
+                let slot = slot.unwrap_or_else(|| context.registry.slot(&history.run.plan().name));
+                (history.run, history.chain, indexed, None, slot)
             }
-            None => context
-                .journal
-                .load(id)
-                .await
-                .map(|history| (history.run, history.chain, None))?,
         };
         Ok(Self {
             clock: RunClock::new(&context.host, run.updated_at()),
             cut_off: chain.length() > 0 && has_work(&run),
-            backends_checked: false,
+            tools_checked: false,
+            loaded: context.loaded(),
             context,
             run,
             chain,
+            indexed,
             request_key,
             sent: HashMap::new(),
             replies: JoinSet::new(),
-
             waiters: Vec::new(),
+            has_told_why: false,
+            _slot: slot,
         })
     }
 
     /// Returns when the run is at rest and has no message left.
     async fn drive(&mut self, mailbox: &mut mpsc::UnboundedReceiver<Message>) -> Result<(), Error> {
+        let mut draining = self.context.draining.subscribe();
         loop {
             if self.is_at_rest() {
-                self.waiters
-                    .drain(..)
-                    .for_each(|waiter| drop(waiter.send(Ok(self.run.view()))));
+                self.answer_waiters().await?;
                 let Some(message) = self.context.registry.next_or_retire(self.run.id(), mailbox)
                 else {
                     return Ok(());
@@ -112,46 +133,81 @@ impl Driver {
             let message = tokio::select! {
                 Some(message) = mailbox.recv() => message,
                 Some(joined) = self.replies.join_next() => match joined {
-                    Ok((call, reply)) if self.sent.remove(&call).is_some() => Message { input: Input::Reply { call, reply }, waiter: None },
+                    Ok((call, reply)) if self.sent.remove(&call).is_some() => Input::Reply { call, reply }.into(),
                     Err(error) if error.is_panic() => return Err(Error::DriverLost(self.run.id())),
                     Ok(_) | Err(_) => continue,
                 },
-                () = tokio::time::sleep(pause) => Message { input: Input::Wake, waiter: None },
+                () = tokio::time::sleep(pause) => Input::Wake.into(),
+                Ok(()) = draining.changed() => continue,
             };
             self.take(message).await?;
         }
     }
 
     fn is_at_rest(&self) -> bool {
-        self.cut_off || self.chain.length() == 0 || !has_work(&self.run)
+        self.cut_off || self.chain.length() == 0 || !has_work(&self.run) || self.is_drained()
     }
 
-    async fn take(&mut self, Message { input, waiter }: Message) -> Result<(), Error> {
-        let denial = match self.commit(input).await {
+    /// Reads can be made again by the next engine. Writes and notifications are seen through.
+    fn is_drained(&self) -> bool {
+        self.context.is_draining()
+            && !self.run.has_unsettled_write()
+            && requests(&self.run).all(|request| !request.tool.is_notify())
+    }
+
+    async fn answer_waiters(&mut self) -> Result<(), Error> {
+        // Only a run that comes to rest by itself has been synced on the way.
+        if self.run.status() == Status::Running && !self.waiters.is_empty() {
+            self.context.journal.store.sync().await?;
+        }
+        for waiter in self.waiters.drain(..) {
+            drop(waiter.send(Ok(self.run.view())));
+        }
+        Ok(())
+    }
+
+    async fn take(
+        &mut self,
+        Message {
+            input,
+            waiter,
+            receipt,
+        }: Message,
+    ) -> Result<(), Error> {
+        self.waiters.retain(|waiter| !waiter.is_closed());
+        let (error, outcome) = match self.commit(input).await {
             Ok(()) => {
                 self.waiters.extend(waiter);
                 return Ok(());
             }
-            Err(Error::Denied(denied)) => Error::Denied(denied),
-            Err(error) => {
-                self.waiters.extend(waiter);
-                return Err(error);
-            }
-        };
-        // A vote that came too late is what shows that the deadline passed with nobody driving.
-        let overdue = self
-            .run
-            .deadline()
-            .is_some_and(|deadline| deadline <= self.clock.now());
-        let woken = if overdue {
-            self.commit(Input::Wake).await
-        } else {
-            Ok(())
+            Err(denial @ Error::Denied(_)) => (denial, self.fire_if_overdue().await),
+            Err(error) => (self.explain(error.clone()), Err(error)),
         };
         if let Some(waiter) = waiter {
-            drop(waiter.send(Err(denial)));
+            drop(waiter.send(Err(error)));
+            self.has_told_why = outcome.is_err();
         }
-        woken
+        drop(receipt);
+        outcome
+    }
+
+    /// A vote that came too late is what shows that the deadline passed with nobody driving.
+    async fn fire_if_overdue(&mut self) -> Result<(), Error> {
+        match self.run.deadline() {
+            Some(deadline) if deadline <= self.clock.now() => self.commit(Input::Wake).await,
+            Some(_) | None => Ok(()),
+        }
+    }
+
+    /// Whoever hears that the store failed must not take it that nothing was written.
+    fn explain(&self, error: Error) -> Error {
+        match error {
+            Error::Store(cause) if self.run.may_have_written() => Error::CutOffAfterWrite {
+                run: self.run.id(),
+                cause,
+            },
+            other => other,
+        }
     }
 
     /// The only place from which a call leaves, and it sees only what has been committed.
@@ -165,14 +221,14 @@ impl Driver {
             wanted
         });
         for request in requests {
-            let (backends, clock) = (self.context.backends.clone(), self.clock.clone());
+            let (loaded, clock) = (self.loaded.clone(), self.clock.clone());
             self.sent.entry(request.call).or_insert_with(|| {
                 self.replies.spawn(async move {
                     let pause = clock.until(request.not_before);
                     if !pause.is_zero() {
                         tokio::time::sleep(pause).await;
                     }
-                    (request.call, backends.send(&request, &clock).await)
+                    (request.call, loaded.tools.send(&request, &clock).await)
                 })
             });
         }

@@ -1,10 +1,10 @@
-//! The backends that must be usable before a run is driven. Checking first means that a forgotten
+//! The tools that must be usable before a run is driven. Checking first means that a forgotten
 //! environment variable turns a command away, and does not fail a run that people have approved.
 
-use interlock_spec::Plan;
+use interlock_spec::{Plan, Tool};
 
 /// A new run has nothing to lose, so it does not need those behind an `if`.
-pub(super) fn backends(plan: &Plan, is_new: bool) -> impl Iterator<Item = &str> {
+pub(super) fn tools(plan: &Plan, is_new: bool) -> impl Iterator<Item = &Tool> {
     let calls = plan
         .steps
         .iter()
@@ -15,5 +15,5 @@ pub(super) fn backends(plan: &Plan, is_new: bool) -> impl Iterator<Item = &str> 
     });
     let with_probes =
         tools.flat_map(|tool| std::iter::once(tool).chain(tool.probe().map(|probe| &probe.tool)));
-    with_probes.map(|tool| tool.http.backend.as_str())
+    with_probes.map(AsRef::as_ref)
 }

@@ -2,18 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use interlock_core::RunId;
 use interlock_dag::Input;
 use tokio::sync::{mpsc, oneshot, watch};
 use tracing::Instrument;
 
-use super::{Context, Driver, Message, NewRun, Outcome};
+use super::{Context, Driver, Message, NewRun, Opening, Outcome};
 use crate::Error;
 
 #[derive(Default)]
 pub(crate) struct Registry {
     state: Mutex<State>,
+    /// How many runs of each workflow have a driver.
+    live: Mutex<HashMap<String, watch::Sender<usize>>>,
     tasks: watch::Sender<usize>,
 }
 
@@ -24,17 +27,58 @@ struct State {
     stuck: HashSet<RunId>,
 }
 
-impl Registry {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// Counts for one until it is dropped, even by a panic.
+pub(crate) struct Slot(watch::Sender<usize>);
 
+impl Slot {
+    fn new(count: &watch::Sender<usize>) -> Self {
+        count.send_modify(|count| *count += 1);
+        Self(count.clone())
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.0.send_modify(|count| *count -= 1);
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Registry {
     pub async fn idle(&self) {
         drop(self.tasks.subscribe().wait_for(|tasks| *tasks == 0).await);
     }
 
-    pub(super) fn is_stuck(&self, id: RunId) -> bool {
-        self.state().stuck.contains(&id)
+    pub fn live_runs(&self) -> impl Iterator<Item = (String, usize)> + use<> {
+        let live = locked(&self.live).clone();
+        live.into_iter()
+            .map(|(workflow, count)| (workflow, *count.borrow()))
+    }
+
+    /// For a run that exists already. A vote or a turn at a lock is never turned away.
+    pub(super) fn slot(&self, workflow: &str) -> Slot {
+        Slot::new(locked(&self.live).entry(workflow.to_owned()).or_default())
+    }
+
+    pub fn slot_within(&self, workflow: &str, limit: usize) -> Option<Slot> {
+        let mut live = locked(&self.live);
+        let count = live.entry(workflow.to_owned()).or_default();
+        let has_room = *count.borrow() < limit;
+        has_room.then(|| Slot::new(count))
+    }
+
+    pub fn is_driven(&self, id: RunId) -> bool {
+        locked(&self.state)
+            .mailboxes
+            .get(&id)
+            .is_some_and(|mailbox| !mailbox.is_closed())
+    }
+
+    pub fn is_stuck(&self, id: RunId) -> bool {
+        locked(&self.state).stuck.contains(&id)
     }
 
     /// Under the lock that senders take, so that no message is left in a mailbox with no driver.
@@ -43,7 +87,7 @@ impl Registry {
         id: RunId,
         mailbox: &mut mpsc::UnboundedReceiver<Message>,
     ) -> Option<Message> {
-        let mut state = self.state();
+        let mut state = locked(&self.state);
         let message = mailbox.try_recv().ok();
         if message.is_none() {
             state.mailboxes.remove(&id);
@@ -54,45 +98,56 @@ impl Registry {
 }
 
 impl Context {
-    /// Gives a run an input, and waits until it comes to rest.
-    pub async fn ask(self: &Arc<Self>, id: RunId, new: Option<NewRun>, input: Input) -> Outcome {
-        let (waiter, outcome) = oneshot::channel();
-        self.send(
-            id,
-            new,
-            Message {
-                input,
-                waiter: Some(waiter),
-            },
-        );
-        outcome.await.unwrap_or(Err(Error::DriverLost(id)))
+    /// Gives a run an input, and waits until it comes to rest. Patience is counted from when the
+    /// input was taken, so a run that is told as `running` has it in its journal.
+    pub async fn ask(
+        self: &Arc<Self>,
+        id: RunId,
+        new: Option<NewRun>,
+        input: Input,
+        patience: Duration,
+    ) -> Outcome {
+        let ((waiter, outcome), (receipt, taken)) = (oneshot::channel(), oneshot::channel());
+        let message = Message {
+            input,
+            waiter: Some(waiter),
+            receipt: Some(receipt),
+        };
+        let opening = new.map_or(Opening::Stored(None), |new| Opening::New(Box::new(new)));
+        if !self.send(id, opening, message) {
+            return Err(Error::ShuttingDown);
+        }
+        drop(taken.await);
+        match tokio::time::timeout(patience, outcome).await {
+            Ok(outcome) => outcome.unwrap_or(Err(Error::DriverLost(id))),
+            Err(_) => self.journal.run(id).await,
+        }
     }
 
     pub(super) fn wake(self: &Arc<Self>, id: RunId) {
         // From a dry run's store, another run would send real writes and journal none of them.
-        if self.is_dry {
-            return;
+        if !self.is_dry {
+            self.send(id, Opening::Stored(None), Input::Wake.into());
         }
-        self.send(
-            id,
-            None,
-            Message {
-                input: Input::Wake,
-                waiter: None,
-            },
-        );
     }
 
     /// A run that holds a lock may have been cut off, and then only this sets it going.
     pub(super) fn wake_if_undriven(self: &Arc<Self>, id: RunId) {
-        let driven = self.registry.state().mailboxes.contains_key(&id);
-        if !driven {
+        if !self.registry.is_driven(id) {
             self.wake(id);
         }
     }
 
-    fn send(self: &Arc<Self>, id: RunId, new: Option<NewRun>, message: Message) {
-        let mut state = self.registry.state();
+    pub fn wake_into(self: &Arc<Self>, id: RunId, slot: Slot) {
+        self.send(id, Opening::Stored(Some(slot)), Input::Wake.into());
+    }
+
+    /// False once the engine is draining. That is set under this lock, so `idle` misses no driver.
+    fn send(self: &Arc<Self>, id: RunId, opening: Opening, message: Message) -> bool {
+        let mut state = locked(&self.registry.state);
+        if self.is_draining() {
+            return false;
+        }
         if state
             .mailboxes
             .get(&id)
@@ -100,70 +155,66 @@ impl Context {
         {
             let (sender, mailbox) = mpsc::unbounded_channel();
             state.mailboxes.insert(id, sender);
-            let work = self.clone().run_driver(id, new, mailbox);
-            let counted = Counted::new(&self.registry.tasks);
+            let work = self.clone().run_driver(id, opening, mailbox);
+            // Counted until the task has let go of the store.
+            let counted = Slot::new(&self.registry.tasks);
             tokio::spawn(
                 async move {
                     work.await;
                     drop(counted);
                 }
-                .instrument(tracing::warn_span!("run", %id)),
+                .instrument(tracing::warn_span!(parent: None, "run", %id)),
             );
         }
         if let Some(mailbox) = state.mailboxes.get(&id) {
             drop(mailbox.send(message));
         }
+        true
+    }
+
+    pub fn begin_draining(&self) {
+        let _no_sender = locked(&self.registry.state);
+        self.draining.send_replace(true);
     }
 
     async fn run_driver(
         self: Arc<Self>,
         id: RunId,
-        new: Option<NewRun>,
+        opening: Opening,
         mut mailbox: mpsc::UnboundedReceiver<Message>,
     ) {
-        let (error, mut waiters, stored) = match Driver::open(self.clone(), id, new).await {
-            Ok(mut driver) => match driver.drive(&mut mailbox).await {
-                Ok(()) => return,
-                Err(Error::Store(cause)) if driver.run.may_have_written() => (
-                    Error::CutOffAfterWrite { run: id, cause },
-                    driver.waiters,
-                    true,
+        let (error, mut waiters, is_stored, is_told) =
+            match Driver::open(self.clone(), id, opening).await {
+                Ok(mut driver) => match driver.drive(&mut mailbox).await {
+                    Ok(()) => return,
+                    Err(error) => (
+                        driver.explain(error),
+                        driver.waiters,
+                        driver.chain.length() > 0,
+                        driver.has_told_why,
+                    ),
+                },
+                Err(error) => (
+                    error.clone(),
+                    Vec::new(),
+                    !matches!(error, Error::UnknownRun(_)),
+                    false,
                 ),
-                Err(error) => (error, driver.waiters, driver.chain.length() > 0),
-            },
-            Err(error) => (
-                error.clone(),
-                Vec::new(),
-                !matches!(error, Error::UnknownRun(_)),
-            ),
-        };
-        let mut state = self.registry.state();
+            };
+        let mut state = locked(&self.registry.state);
         state.mailboxes.remove(&id);
-        state.stuck.extend(stored.then_some(id));
+        state.stuck.extend(is_stored.then_some(id));
+        let mut unread: Vec<Message> = std::iter::from_fn(|| mailbox.try_recv().ok()).collect();
         waiters.extend(
-            std::iter::from_fn(|| mailbox.try_recv().ok()).filter_map(|message| message.waiter),
+            unread
+                .iter_mut()
+                .filter_map(|message| message.waiter.take()),
         );
-        if waiters.is_empty() {
+        let told = waiters
+            .into_iter()
+            .filter_map(|waiter| waiter.send(Err(error.clone())).ok());
+        if told.count() == 0 && !is_told {
             tracing::warn!("it cannot be driven on: {error}");
         }
-        waiters
-            .into_iter()
-            .for_each(|waiter| drop(waiter.send(Err(error.clone()))));
-    }
-}
-
-/// Counts a task until it has let go of the store, even if it panics.
-struct Counted(watch::Sender<usize>);
-
-impl Counted {
-    fn new(tasks: &watch::Sender<usize>) -> Self {
-        tasks.send_modify(|tasks| *tasks += 1);
-        Self(tasks.clone())
-    }
-}
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.0.send_modify(|tasks| *tasks -= 1);
     }
 }

@@ -1,42 +1,54 @@
-//! The keys that one commit reads and changes. The commit holds only if all it read is unchanged,
-//! which is what makes locks, limits, `excludes` and request keys atomic.
+//! What a run's commit reads and changes of the keys that runs share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use interlock_core::{Chain, RunId};
+use interlock_core::RunId;
 use interlock_dag::shared::{Answer, Budget, LockQueue, Question, Session, Turn};
-use interlock_dag::{Event, Run, Status};
-use interlock_store::{Commit, Entry};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use interlock_dag::{Event, Pause, Run, Status};
 
 use super::Context;
+use crate::engine::{PauseMark, PauseMarks};
+use crate::index::Summary;
+use crate::journal::Transaction;
 use crate::keys::RequestKey;
 use crate::{Error, keys};
 
-pub(super) struct Keys<'a> {
+pub(super) struct Shared<'a> {
     context: &'a Context,
-    read: BTreeMap<String, Option<Entry>>,
-    changed: BTreeMap<String, Option<Vec<u8>>>,
-    next_in_line: BTreeSet<RunId>,
+    pub keys: Transaction<'a>,
+    /// To be woken once the commit is made.
+    pub next_in_line: BTreeSet<RunId>,
 }
 
-impl<'a> Keys<'a> {
+impl<'a> Shared<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
-            read: BTreeMap::new(),
-            changed: BTreeMap::new(),
+            keys: context.journal.transaction(),
             next_in_line: BTreeSet::new(),
         }
     }
 
+    /// Every commit reads them, so none that begins a write can follow the pause that forbids it.
+    pub async fn pauses_on(&mut self, run: &Run) -> Result<BTreeSet<Pause>, Error> {
+        let marks: Option<PauseMarks> = self.keys.get(keys::PAUSES).await?;
+        let mut pauses = marks.map_or_else(BTreeSet::new, |marks| {
+            let is_marked = |pause: &Pause| {
+                marks.contains_key(&keys::pause(&self.context.journal.secret, pause))
+            };
+            run.pausable_by().into_iter().filter(is_marked).collect()
+        });
+        pauses.extend(self.context.is_draining().then_some(Pause::Shutdown));
+        Ok(pauses)
+    }
+
     pub async fn answer(&mut self, run: &Run, question: Question) -> Result<Answer, Error> {
-        let secret = &self.context.secret;
+        let secret = &self.context.journal.secret;
         Ok(match question {
             Question::Turn { locks } => Answer::Turn(self.turn(run.id(), &locks).await?),
             Question::Budget { budget, since } => {
                 let counted: Budget = self
+                    .keys
                     .get(&keys::budget(secret, &budget))
                     .await?
                     .unwrap_or_default();
@@ -46,7 +58,11 @@ impl<'a> Keys<'a> {
                 }
             }
             Question::Session => {
-                let session: Session = self.get(&self.session_key(run)).await?.unwrap_or_default();
+                let session: Session = self
+                    .keys
+                    .get(&self.session_key(run))
+                    .await?
+                    .unwrap_or_default();
                 Answer::Session {
                     excluded_by: session.excluder_of(run.plan()).map(str::to_owned),
                 }
@@ -58,15 +74,16 @@ impl<'a> Keys<'a> {
         let mut turn = Turn::default();
         for lock in locks {
             let queue: LockQueue = self
-                .get(&keys::lock(&self.context.secret, lock))
+                .keys
+                .get(&keys::lock(&self.context.journal.secret, lock))
                 .await?
                 .unwrap_or_default();
             turn.free_at = turn.free_at.max(queue.free_at());
             turn.longest_queue = turn.longest_queue.max(queue.runs().len());
             if let Some(ahead) = queue.ahead_of(id).filter(|_| !turn.stalled) {
-                let status: Option<Status> = self.get(&keys::run(ahead)).await?;
-                turn.stalled =
-                    status != Some(Status::Running) || self.context.registry.is_stuck(ahead);
+                let summary: Option<Summary> = self.keys.get(&keys::run(ahead)).await?;
+                turn.stalled = summary.is_none_or(|ahead| ahead.status != Status::Running)
+                    || self.context.registry.is_stuck(ahead);
                 turn.behind = Some(ahead);
             }
         }
@@ -75,20 +92,22 @@ impl<'a> Keys<'a> {
 
     /// Makes the changes to shared keys that an event stands for.
     pub async fn apply(&mut self, run: &Run, event: &Event) -> Result<(), Error> {
-        let (secret, id, now) = (&self.context.secret, run.id(), run.updated_at());
+        let (secret, id, now) = (&self.context.journal.secret, run.id(), run.updated_at());
         match event {
             Event::LocksQueued { locks } | Event::LocksTaken { locks } => {
                 for lock in locks {
-                    self.update(keys::lock(secret, lock), |queue: &mut LockQueue| {
-                        queue.join(id)
-                    })
-                    .await?;
+                    self.keys
+                        .update(&keys::lock(secret, lock), |queue: &mut LockQueue| {
+                            queue.join(id)
+                        })
+                        .await?;
                 }
             }
             Event::LocksReleased { locks, free_at } => {
                 for lock in locks {
                     let queue = self
-                        .update(keys::lock(secret, lock), |queue: &mut LockQueue| {
+                        .keys
+                        .update(&keys::lock(secret, lock), |queue: &mut LockQueue| {
                             queue.leave(id, *free_at, now)
                         })
                         .await?;
@@ -99,36 +118,56 @@ impl<'a> Keys<'a> {
                 hold,
                 counted_since,
             } => {
-                self.update(keys::budget(secret, &hold.budget), |budget: &mut Budget| {
-                    budget.hold(hold.amount, *counted_since)
-                })
-                .await?;
+                self.keys
+                    .update(
+                        &keys::budget(secret, &hold.budget),
+                        |budget: &mut Budget| budget.hold(hold.amount, *counted_since),
+                    )
+                    .await?;
             }
             Event::BudgetSpent(hold) => {
-                self.update(keys::budget(secret, &hold.budget), |budget: &mut Budget| {
-                    budget.spend(hold.amount, now)
-                })
-                .await?;
+                self.keys
+                    .update(
+                        &keys::budget(secret, &hold.budget),
+                        |budget: &mut Budget| budget.spend(hold.amount, now),
+                    )
+                    .await?;
             }
             Event::BudgetReturned(hold) => {
-                self.update(keys::budget(secret, &hold.budget), |budget: &mut Budget| {
-                    budget.give_back(hold.amount)
-                })
-                .await?;
+                self.keys
+                    .update(
+                        &keys::budget(secret, &hold.budget),
+                        |budget: &mut Budget| budget.give_back(hold.amount),
+                    )
+                    .await?;
             }
             Event::SessionClaimed => {
-                self.update(self.session_key(run), |session: &mut Session| {
-                    session.claim(run.plan())
-                })
-                .await?;
+                self.keys
+                    .update(&self.session_key(run), |session: &mut Session| {
+                        session.claim(run.plan())
+                    })
+                    .await?;
             }
             Event::SessionReturned => {
-                self.update(self.session_key(run), |session: &mut Session| {
-                    session.give_back(run.plan())
-                })
-                .await?;
+                self.keys
+                    .update(&self.session_key(run), |session: &mut Session| {
+                        session.give_back(run.plan())
+                    })
+                    .await?;
             }
-            Event::ApprovalAsked(asked) => self.set(keys::approval(asked.id), Some(&id))?,
+            Event::ApprovalAsked(asked) => self.keys.set(keys::approval(asked.id), &id)?,
+            Event::PausedByLimit(pause) => {
+                let mark = PauseMark::Limit {
+                    pause: pause.clone(),
+                    run: id,
+                    at: now,
+                };
+                self.keys
+                    .update(keys::PAUSES, |marks: &mut PauseMarks| {
+                        marks.entry(keys::pause(secret, pause)).or_insert(mark);
+                    })
+                    .await?;
+            }
             Event::Heard(_)
             | Event::SetupSeen(_)
             | Event::StepDone { .. }
@@ -150,6 +189,9 @@ impl<'a> Keys<'a> {
             | Event::WriteSimulated(_)
             | Event::ApprovalKept { .. }
             | Event::ApprovalGranted { .. }
+            | Event::ApprovalReminded { .. }
+            | Event::ApprovalEscalated { .. }
+            | Event::InputReplaced { .. }
             | Event::Deferred { .. }
             | Event::Parked(_)
             | Event::Unparked
@@ -163,77 +205,13 @@ impl<'a> Keys<'a> {
     }
 
     pub async fn claim_request(&mut self, key: &str, request: &RequestKey) -> Result<(), Error> {
-        match self.get::<RequestKey>(key).await? {
+        match self.keys.get::<RequestKey>(key).await? {
             Some(earlier) => Err(Error::KeyReused(earlier.run)),
-            None => self.set(key.to_owned(), Some(request)),
+            None => self.keys.set(key, request),
         }
-    }
-
-    /// A run's own keys need no condition: the length of its stream already fences them.
-    pub fn reindex(
-        &mut self,
-        mut before: BTreeMap<String, Status>,
-        after: BTreeMap<String, Status>,
-    ) -> Result<(), Error> {
-        for (key, status) in after {
-            if before.remove(&key) != Some(status) {
-                self.set(key, Some(&status))?;
-            }
-        }
-        self.changed
-            .extend(before.into_keys().map(|key| (key, None)));
-        Ok(())
-    }
-
-    /// The commit without its records, and the runs to wake once it is made.
-    pub fn into_commit(self, chain: &Chain) -> (Commit, BTreeSet<RunId>) {
-        let commit = Commit {
-            stream: chain.stream().to_owned(),
-            stream_length: chain.length(),
-            records: Vec::new(),
-            expect: self
-                .read
-                .into_iter()
-                .map(|(key, entry)| (key, entry.map(|entry| entry.version)))
-                .collect(),
-            set: self.changed.into_iter().collect(),
-        };
-        (commit, self.next_in_line)
     }
 
     fn session_key(&self, run: &Run) -> String {
-        keys::session(&self.context.secret, &run.start().caller.session)
-    }
-
-    async fn get<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
-        if !self.read.contains_key(key) {
-            self.read
-                .insert(key.to_owned(), self.context.journal.store.get(key).await?);
-        }
-        let stored = || self.read.get(key)?.as_ref().map(|entry| &entry.value);
-        let bytes = self.changed.get(key).map_or_else(stored, Option::as_ref);
-        Ok(bytes
-            .map(|bytes| serde_json::from_slice(bytes))
-            .transpose()?)
-    }
-
-    fn set(&mut self, key: String, value: Option<&impl Serialize>) -> Result<(), Error> {
-        self.changed
-            .insert(key, value.map(serde_json::to_vec).transpose()?);
-        Ok(())
-    }
-
-    /// An absent key stands for the default value, and the other way round.
-    async fn update<T>(&mut self, key: String, change: impl FnOnce(&mut T)) -> Result<T, Error>
-    where
-        T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
-    {
-        let before: T = self.get(&key).await?.unwrap_or_default();
-        let mut after = before.clone();
-        change(&mut after);
-        if after != before {
-            self.set(key, Some(&after).filter(|value| **value != T::default()))?;
-        }
-        Ok(after)
+        keys::session(&self.context.journal.secret, &run.start().caller.session)
     }
 }

@@ -1,51 +1,68 @@
-//! Reading runs back from the store.
+//! Reading the store: runs, lists of them, and actions.
 
+mod actions;
 mod definitions;
+mod format;
+mod history;
+mod inbox;
+mod list;
+mod overview;
+mod page;
+mod transaction;
+mod walk;
 
 use std::sync::Arc;
 
-use interlock_core::{ApprovalId, Chain, Record, RunId, Time};
-use interlock_dag::{Event, Input, Run, RunView, Status, apply};
+use interlock_core::{ApprovalId, Chain, Record, RunId, Secret, Time};
+use interlock_dag::{Event, Input, Run, RunView, apply};
 use interlock_store::Store;
 use serde::de::DeserializeOwned;
 
+pub use actions::{Action, ActionRecord, LoadedWorkflow};
 pub(crate) use definitions::{DefinitionStore, digest_of};
+pub use history::{History, HistoryEntry, HistoryView};
+pub use inbox::{ClaimFilter, InboxFilter};
+pub use list::{RunFilter, RunOrder};
+pub use overview::{Outcomes, Overview, QUEUE_AGES, QueueLane, Refusals};
+pub(crate) use page::shows;
+pub use page::{MAX_PAGE_ITEMS, Page};
+pub(crate) use transaction::Transaction;
+pub(crate) use walk::Walk;
 
-use crate::{Error, keys};
+use crate::index::Summary;
+use crate::{Error, Host, keys};
 
-/// The runs in a store. It needs no project, and changes nothing.
+/// What a store holds. It needs no project, drives no run and sends nothing.
 #[derive(Clone)]
 pub struct Journal {
     pub(crate) store: Arc<dyn Store>,
+    pub(crate) secret: Secret,
     pub(crate) definitions: Arc<DefinitionStore>,
-}
-
-/// A run, and the events that made it what it is.
-pub struct History {
-    pub run: Run,
-    pub events: Vec<(Time, Event)>,
-    pub(crate) chain: Chain,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum RunFilter {
-    All,
-    Status(Status),
-    WithOpenApproval,
-    /// In doubt, or with a standing write that nobody has acknowledged.
-    NeedingAttention,
+    host: Host,
 }
 
 impl Journal {
-    pub fn new(store: Arc<dyn Store>) -> Self {
-        Self {
+    /// Brings a store that an earlier version wrote up to date.
+    pub async fn open(store: Arc<dyn Store>, host: Host) -> Result<Self, Error> {
+        let meta = format::Meta::open(&*store).await?;
+        let journal = Self {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
+            secret: meta.secret,
             store,
+            host,
+        };
+        if meta.must_reindex {
+            journal.reindex().await?;
         }
+        Ok(journal)
+    }
+
+    pub fn now(&self) -> Time {
+        (self.host.clock)()
     }
 
     pub async fn run(&self, id: RunId) -> Result<RunView, Error> {
-        Ok(self.history(id).await?.run.view())
+        Ok(self.history(id).await?.run.view_at(self.now()))
     }
 
     pub async fn history(&self, id: RunId) -> Result<History, Error> {
@@ -53,28 +70,6 @@ impl Journal {
         // Nobody hears of what a crash could still take back.
         self.store.sync().await?;
         Ok(history)
-    }
-
-    /// Up to `limit` runs, oldest first, from the one after `after`.
-    pub async fn runs(
-        &self,
-        filter: RunFilter,
-        after: Option<RunId>,
-        limit: usize,
-    ) -> Result<Vec<RunView>, Error> {
-        let prefix = match filter {
-            RunFilter::All => keys::RUNS.to_owned(),
-            RunFilter::Status(status) => keys::with_status(status),
-            RunFilter::WithOpenApproval => keys::ASKING.to_owned(),
-            RunFilter::NeedingAttention => keys::ATTENTION.to_owned(),
-        };
-        let after = after.map(|id| format!("{prefix}{id}"));
-        let mut views = Vec::new();
-        for (key, _) in self.store.scan(&prefix, after.as_deref(), limit).await? {
-            views.push(self.load(id_in(&key)?).await?.run.view());
-        }
-        self.store.sync().await?;
-        Ok(views)
     }
 
     pub async fn run_of_approval(&self, id: ApprovalId) -> Result<RunId, Error> {
@@ -92,25 +87,16 @@ impl Journal {
             .transpose()?)
     }
 
-    /// The runs under an index, as far as the key `before`.
-    pub(crate) async fn ids(
-        &self,
-        prefix: &str,
-        before: Option<&str>,
-    ) -> Result<Vec<RunId>, Error> {
-        const PAGE: usize = 256;
-        let (mut ids, mut after) = (Vec::new(), None);
-        loop {
-            let mut page = self.store.scan(prefix, after.as_deref(), PAGE).await?;
-            page.retain(|(key, _)| before.is_none_or(|before| key.as_str() < before));
-            for (key, _) in &page {
-                ids.push(id_in(key)?);
-            }
-            if page.len() < PAGE {
-                return Ok(ids);
-            }
-            after = page.pop().map(|(key, _)| key);
-        }
+    pub(crate) async fn summary(&self, id: RunId) -> Result<Option<Summary>, Error> {
+        self.value(&keys::run(id)).await
+    }
+
+    pub(crate) fn walk(&self, prefix: &str) -> Walk<'_> {
+        Walk::new(&*self.store, prefix.to_owned())
+    }
+
+    pub(crate) fn transaction(&self) -> Transaction<'_> {
+        Transaction::new(&*self.store)
     }
 
     /// Verifies the run's chain and folds its events, under the files that it began with.

@@ -81,7 +81,15 @@ async fn an_unkeyed_write_that_hangs_is_sent_once_and_left_in_doubt() {
         ),
         (Status::InDoubt, 1)
     );
-    assert_eq!(rig.runs(RunFilter::NeedingAttention).await.len(), 1);
+    assert_eq!(
+        rig.runs(RunFilter {
+            attention: true,
+            ..RunFilter::default()
+        })
+        .await
+        .len(),
+        1
+    );
 }
 
 #[tokio::test]

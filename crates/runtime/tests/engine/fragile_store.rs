@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use interlock_store::{KeyRange, Commit, Entry, MemoryStore, Store, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
 
 #[derive(Default)]
 pub struct FragileStore {

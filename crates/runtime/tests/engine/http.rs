@@ -69,10 +69,7 @@ impl Wire {
         open(
             self.store.clone(),
             &self.sources,
-            Host {
-                env: Arc::new(env),
-                ..Host::default()
-            },
+            Host::default().with_env(env),
         )
         .await
         .unwrap()

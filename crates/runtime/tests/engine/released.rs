@@ -26,7 +26,7 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
         ..Rig::new().await
     };
 
-    let runs = rig.runs(RunFilter::All).await;
+    let runs = rig.runs(RunFilter::default()).await;
     assert_eq!(
         runs.iter().map(outcome).collect::<Vec<_>>(),
         ["completed", "waiting", "refused gate recent", "completed"]

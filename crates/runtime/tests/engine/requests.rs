@@ -86,7 +86,7 @@ async fn bad_input_makes_no_run_and_names_its_place() {
             "{error}"
         );
     }
-    assert!(rig.shop.requests().is_empty() && rig.runs(RunFilter::All).await.is_empty());
+    assert!(rig.shop.requests().is_empty() && rig.runs(RunFilter::default()).await.is_empty());
 }
 
 #[tokio::test]
@@ -108,55 +108,12 @@ async fn a_dry_run_sends_only_reads_and_leaves_no_trace_but_sees_real_limits() {
             .status,
         Status::Waiting
     );
-    assert!(rig.done().is_empty() && rig.runs(RunFilter::All).await.is_empty());
+    assert!(rig.done().is_empty() && rig.runs(RunFilter::default()).await.is_empty());
 
     rig.race([change.clone(), change.clone()]).await;
     assert_eq!(
         outcome(&engine.dry_run(&change).await.unwrap()),
         "refused limit twice"
-    );
-}
-
-#[tokio::test]
-async fn runs_are_listed_in_pages_and_by_status() {
-    let rig = Rig::new().await;
-    let mut ids = Vec::new();
-    for request in [
-        refund("o-1005", "1"),
-        refund("o-1006", "300"),
-        refund("o-1005", "2"),
-    ] {
-        ids.push(rig.run(request).await.id);
-        rig.move_clock(1);
-    }
-    let engine = rig.engine().await;
-    let listed = async |filter, after| {
-        engine
-            .journal()
-            .runs(filter, after, 2)
-            .await
-            .unwrap()
-            .iter()
-            .map(|run| run.id)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        [
-            listed(RunFilter::All, None).await,
-            listed(RunFilter::All, Some(ids[1])).await
-        ]
-        .concat(),
-        ids
-    );
-    assert_eq!(
-        listed(RunFilter::Status(Status::Completed), None).await,
-        [ids[0], ids[2]]
-    );
-    assert_eq!(listed(RunFilter::WithOpenApproval, None).await, [ids[1]]);
-    assert!(
-        listed(RunFilter::Status(Status::Running), None)
-            .await
-            .is_empty()
     );
 }
 

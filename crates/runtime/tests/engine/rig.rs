@@ -8,11 +8,11 @@ use std::time::SystemTime;
 use interlock_core::{Time, Value};
 use interlock_dag::{Actor, RunView, Verdict, Vote};
 use interlock_runtime::{
-    Engine, Error, Host, Journal, Project, ProjectFiles, RunFilter, StartRequest,
+    Engine, Error, Host, Journal, Project, ProjectFiles, RunFilter, RunOrder, StartRequest,
 };
 use interlock_shop::{Action, Fault, Shop};
 use interlock_spec::Sources;
-use interlock_store::{MemoryStore, Store};
+use interlock_store::{Entry, KeyRange, MemoryStore, Store};
 
 use crate::fragile_store::FragileStore;
 
@@ -32,15 +32,7 @@ pub fn person(name: &str, role: &str) -> Actor {
 }
 
 pub fn request(workflow: &str, input: &str) -> StartRequest {
-    StartRequest {
-        workflow: workflow.into(),
-        input: json(input),
-        by: person("job", "none"),
-        subject: "c-100".into(),
-        tier: None,
-        session: None,
-        key: None,
-    }
+    StartRequest::new(workflow, json(input), person("job", "none"), "c-100")
 }
 
 pub fn refund(order: &str, amount: &str) -> StartRequest {
@@ -199,10 +191,9 @@ impl Rig {
                 Time::from(SystemTime::now()).millis() + 1_000 * skew.load(Ordering::Relaxed),
             )
         };
-        Host {
-            clock: Arc::new(clock),
-            env: Arc::new(move |_| Some(url.clone())),
-        }
+        Host::default()
+            .with_clock(clock)
+            .with_env(move |_| Some(url.clone()))
     }
 
     /// A new engine, as after a restart.
@@ -253,8 +244,23 @@ impl Rig {
     }
 
     pub async fn runs(&self, filter: RunFilter) -> Vec<RunView> {
-        let journal = Journal::new(self.store.clone());
-        journal.runs(filter, None, 99).await.unwrap()
+        let journal = Journal::open(self.store.clone(), self.host())
+            .await
+            .unwrap();
+        let filter = RunFilter {
+            order: RunOrder::Oldest,
+            ..filter
+        };
+        journal.runs(&filter).await.unwrap().items
+    }
+
+    pub async fn keys(&self, prefix: &str) -> Vec<(String, Entry)> {
+        let range = KeyRange {
+            prefix: prefix.into(),
+            limit: usize::MAX,
+            ..KeyRange::default()
+        };
+        self.store.scan(&range).await.unwrap()
     }
 
     pub fn done(&self) -> Vec<Action> {

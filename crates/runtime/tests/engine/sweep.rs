@@ -140,10 +140,9 @@ async fn crash_and_recover(case: &Case, changes: usize, keeps_unsynced: bool) ->
         (case.outcome, case.writes),
         "{place}"
     );
-    assert_eq!(rig.runs(RunFilter::All).await.len(), 1, "{place}");
+    assert_eq!(rig.runs(RunFilter::default()).await.len(), 1, "{place}");
     assert!(
-        run.standing_writes.is_empty()
-            && rig.store.scan("lock/", None, 1).await.unwrap().is_empty(),
+        run.standing_writes.is_empty() && rig.keys("lock/").await.is_empty(),
         "{place}"
     );
     fragile.has_stopped()

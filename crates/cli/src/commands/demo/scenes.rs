@@ -157,6 +157,7 @@ impl<'a> Tour<'a> {
     async fn start(&self, workflow: &str, input: &str) -> Result<RunView, Failure> {
         let input = Value::parse(input.as_bytes());
         let request = StartRequest {
+            traceparent: None,
             workflow: workflow.to_owned(),
             input: input.map_err(|error| Failure::Demo(error.to_string()))?,
             by: actor("agent", &[]),

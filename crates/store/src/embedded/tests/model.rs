@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::{KeyRange, Order};
 use crate::{Entry, MemoryStore};
+use crate::{KeyRange, Order};
 
 #[derive(Clone, Debug)]
 enum Action {
@@ -25,7 +25,11 @@ enum Action {
 
 fn action() -> impl Strategy<Value = Action> {
     let name = |lengths| {
-        vec(prop::sample::select(vec!['a', '\0', 'é', char::MAX]), lengths).prop_map(String::from_iter)
+        vec(
+            prop::sample::select(vec!['a', '\0', 'é', char::MAX]),
+            lengths,
+        )
+        .prop_map(String::from_iter)
     };
     let size = prop::sample::select(vec![
         None,

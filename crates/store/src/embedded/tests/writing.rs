@@ -96,7 +96,7 @@ async fn a_failed_write_or_sync_is_fatal_and_the_store_reopens_whole() {
             store.append(step(3)).await.err(),
             store.read("run").await.err(),
             store.get("k").await.err(),
-            store.scan(&first("", 1)).await.err(),
+            store.scan(&super::first("", 1)).await.err(),
         ];
         for error in errors {
             assert!(

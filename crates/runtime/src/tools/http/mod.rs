@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use interlock_core::{Digest, Secret};
 use interlock_dag::{Reply, Request};
-use interlock_spec::{Method, Settings};
+use interlock_spec::{Http, Method, Settings};
 use reqwest::header::CONTENT_TYPE;
 
 use backend::Backend;
@@ -60,19 +60,17 @@ impl Backends {
         })
     }
 
-    pub async fn send(&self, request: &Request, clock: &RunClock) -> Reply {
-        let (backend, prepared) = match self.prepare(request) {
+    pub async fn send(&self, http: &Http, request: &Request, clock: &RunClock) -> Reply {
+        let (backend, prepared) = match self.prepare(http, request) {
             Ok(prepared) => prepared,
             Err(cause) => return Reply::Unsendable { cause },
         };
-        if request
-            .write
-            .as_ref()
-            .is_some_and(|terms| clock.now() > terms.send_by)
-        {
-            return Reply::NotSent {
-                cause: "its time to be sent had passed".to_owned(),
-            };
+        let _turn = match request.write {
+            Some(_) => None,
+            None => backend.reads.acquire().await.ok(),
+        };
+        if let Some(late) = super::too_late(request, clock) {
+            return late;
         }
         match prepared.send().await {
             Ok(response) => reply::read(response, request, backend, clock).await,
@@ -88,32 +86,38 @@ impl Backends {
         }
     }
 
-    fn prepare(&self, request: &Request) -> Result<(&Backend, reqwest::RequestBuilder), String> {
+    fn prepare(
+        &self,
+        http: &Http,
+        request: &Request,
+    ) -> Result<(&Backend, reqwest::RequestBuilder), String> {
         let tool = &request.tool;
-        let backend = self
-            .get(&tool.http.backend)
-            .map_err(|error| error.to_string())?;
+        let backend = self.get(&http.backend).map_err(|error| error.to_string())?;
         let Target {
             path_and_query,
             body,
-        } = Target::of(&tool.http, &request.args)?;
+        } = Target::of(http, &request.args)?;
         let idempotency = tool.idempotency();
         let repeatable = request.write.is_none() || idempotency.is_some();
         let mut prepared = backend.request(
-            method(tool.http.method),
+            method(http.method),
             &path_and_query,
             tool.timeout,
             repeatable,
         )?;
-        if let Some((idempotency, terms)) = idempotency.zip(request.write.as_ref()) {
-            prepared = prepared.header(&idempotency.header, &terms.key);
+        let key_header = idempotency.and_then(|idempotency| idempotency.header.as_deref());
+        if let Some((header, terms)) = key_header.zip(request.write.as_ref()) {
+            prepared = prepared.header(header, &terms.key);
+        }
+        if let Some(traceparent) = &request.traceparent {
+            prepared = prepared.header("traceparent", traceparent);
         }
         if let Some(body) = body {
             prepared = prepared.header(CONTENT_TYPE, "application/json").body(body);
         }
         // These replace what was set above, but for the key: a fixed one would make all writes one.
         let mut headers = backend.headers().clone();
-        idempotency.map(|idempotency| headers.remove(idempotency.header.as_str()));
+        key_header.map(|header| headers.remove(header));
         Ok((backend, prepared.headers(headers)))
     }
 }

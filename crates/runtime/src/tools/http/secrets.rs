@@ -5,16 +5,13 @@
 use interlock_core::Value;
 use reqwest::Url;
 
+use crate::host::EnvValue;
+
 pub(super) const HIDDEN: &str = "[hidden]";
 /// Anything shorter is no credential, and would be found in honest data by chance.
 const MIN_SECRET_BYTES: usize = 8;
 /// A shorter part of a path is as likely a word, such as `customers`, that honest data has too.
 const MIN_PATH_SECRET_BYTES: usize = 16;
-
-pub(super) struct EnvValue {
-    pub variable: String,
-    pub value: String,
-}
 
 /// Longest first, so that no part is hidden before the whole that holds it.
 pub(super) struct Secrets(Vec<Secret>);

@@ -6,19 +6,22 @@ use std::error::Error as _;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use interlock_spec::{EnvPart, EnvText};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
+use tokio::sync::Semaphore;
 
-use super::secrets::{EnvValue, HIDDEN, Secrets};
+use super::secrets::{HIDDEN, Secrets};
 use crate::Host;
 
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(5);
+/// A slow backend must not take all the sockets. Writes never queue: they have a time to be sent by.
+const MAX_OPEN_READS: usize = 256;
 
 pub(super) struct Backend {
     url: Url,
     headers: HeaderMap,
     pub secrets: Secrets,
+    pub reads: Semaphore,
     clients: Mutex<HashMap<Connecting, Client>>,
 }
 
@@ -32,7 +35,7 @@ impl Backend {
     pub fn resolve(settings: &interlock_spec::Backend, host: &Host) -> Result<Self, String> {
         let (mut url_secrets, mut header_secrets, mut headers) =
             (Vec::new(), Vec::new(), HeaderMap::new());
-        let url = Url::parse(&fill(&settings.url, host, &mut url_secrets)?).ok();
+        let url = Url::parse(&host.fill_noting(&settings.url, &mut url_secrets)?).ok();
         let url = url.filter(|url| {
             matches!(url.scheme(), "http" | "https")
                 && url.query().is_none()
@@ -42,8 +45,8 @@ impl Backend {
             url.ok_or("its url must begin with http:// or https://, and have no `?` or `#`")?;
         for (name, text) in &settings.headers {
             let bad = || format!("its header {name} has a character that HTTP does not allow");
-            let mut value =
-                HeaderValue::try_from(fill(text, host, &mut header_secrets)?).map_err(|_| bad())?;
+            let mut value = HeaderValue::try_from(host.fill_noting(text, &mut header_secrets)?)
+                .map_err(|_| bad())?;
             value.set_sensitive(true);
             headers.insert(HeaderName::try_from(name).map_err(|_| bad())?, value);
         }
@@ -52,6 +55,7 @@ impl Backend {
             url,
             headers,
             secrets,
+            reads: Semaphore::new(MAX_OPEN_READS),
             clients: Mutex::default(),
         })
     }
@@ -127,27 +131,4 @@ impl Backend {
                 .replace(self.url.host_str().unwrap_or(HIDDEN), HIDDEN),
         )
     }
-}
-
-fn fill(text: &EnvText, host: &Host, read: &mut Vec<EnvValue>) -> Result<String, String> {
-    let mut filled = String::new();
-    for part in &text.parts {
-        match part {
-            EnvPart::Text(text) => filled.push_str(text),
-            EnvPart::Variable(variable) => {
-                // A value read from a file often keeps the file's line end.
-                let value = (host.env)(variable)
-                    .map(|value| value.trim().to_owned())
-                    .filter(|value| !value.is_empty());
-                let value =
-                    value.ok_or_else(|| format!("set the environment variable {variable}"))?;
-                filled.push_str(&value);
-                read.push(EnvValue {
-                    variable: variable.clone(),
-                    value,
-                });
-            }
-        }
-    }
-    Ok(filled)
 }

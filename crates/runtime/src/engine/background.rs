@@ -1,0 +1,81 @@
+//! Keeping runs going, for a program that keeps running. A restart is the ordinary loop.
+
+use std::time::Duration;
+
+use interlock_core::RunId;
+use interlock_dag::Status;
+use tokio::time::{Instant, sleep};
+
+use super::Engine;
+use crate::{Error, keys};
+
+const TICK: Duration = Duration::from_millis(250);
+/// For a run that could not be driven, as when its backend lacks a setting.
+const STUCK_RUNS_WAIT: Duration = Duration::from_secs(30);
+
+impl Engine {
+    /// Fires timers, and takes up runs that were cut off or whose pause has ended. Returns once the
+    /// engine begins to drain, or with the error that stopped its store.
+    pub async fn keep_going(&self) -> Result<(), Error> {
+        let mut draining = self.context.draining.subscribe();
+        let work = async { tokio::try_join!(self.look_again(), self.tick_for_ever()) };
+        tokio::select! {
+            outcome = work => outcome.map(drop),
+            _ = draining.wait_for(|draining| *draining) => Ok(()),
+        }
+    }
+
+    async fn look_again(&self) -> Result<(), Error> {
+        for resumed in self.drive_all(self.second_looks().await?).await {
+            if let Some(error) = resumed.error {
+                tracing::warn!(run = %resumed.run, "it cannot be driven on: {error}");
+            }
+        }
+        Ok(())
+    }
+
+    async fn tick_for_ever(&self) -> Result<(), Error> {
+        let mut stuck_tried_at = Instant::now();
+        loop {
+            let tries_stuck = stuck_tried_at.elapsed() >= STUCK_RUNS_WAIT;
+            if tries_stuck {
+                stuck_tried_at = Instant::now();
+            }
+            let mut walks = vec![self.journal().walk(&keys::with_status(Status::Running))];
+            walks.extend(self.free_to_move(self.journal().now()).await?);
+            for mut runs in walks {
+                while let Some(id) = runs.next_run().await? {
+                    if tries_stuck || !self.context.registry.is_stuck(id) {
+                        self.take_up(id).await?;
+                    }
+                }
+            }
+            sleep(TICK).await;
+        }
+    }
+
+    /// A backlog gets half of its workflow's live runs, and so leaves room for new ones.
+    async fn take_up(&self, id: RunId) -> Result<(), Error> {
+        let registry = &self.context.registry;
+        if registry.is_driven(id) {
+            return Ok(());
+        }
+        // A run that cannot be read must not stop the others. Its driver will say what is wrong.
+        let workflow = match self.journal().summary(id).await {
+            Ok(Some(run)) => run.workflow,
+            Ok(None) | Err(Error::Unreadable(_)) => String::new(),
+            Err(error) => return Err(error),
+        };
+        let share = self
+            .context
+            .loaded()
+            .project
+            .settings
+            .max_live_runs
+            .div_ceil(2);
+        if let Some(slot) = registry.slot_within(&workflow, share) {
+            self.context.wake_into(id, slot);
+        }
+        Ok(())
+    }
+}

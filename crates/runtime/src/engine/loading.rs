@@ -1,0 +1,175 @@
+//! Putting edited files in force without a restart.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use interlock_spec::{Diagnostic, Settings};
+
+use super::Engine;
+use crate::driver::Loaded;
+use crate::journal::digest_of;
+use crate::project::Snapshot;
+use crate::{Action, Error, LoadedWorkflow, ProjectFiles};
+
+/// A change is loaded once two looks agree, so that half of a deployment is seldom taken for all.
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+const MAX_FINDINGS: usize = 20;
+
+/// The project that an engine was running under when it was asked.
+#[derive(Clone)]
+pub struct InForce(Arc<Loaded>);
+
+impl InForce {
+    pub fn settings(&self) -> &Settings {
+        &self.0.project.settings
+    }
+
+    /// The names of the tools that can be paused.
+    pub fn write_tools(&self) -> impl Iterator<Item = &String> + Clone {
+        let tools = self.0.project.catalogue.tools.values();
+        tools
+            .filter(|tool| tool.write_rules().is_some())
+            .map(|tool| &tool.name)
+    }
+}
+
+impl Engine {
+    pub fn in_force(&self) -> InForce {
+        InForce(self.context.loaded())
+    }
+
+    /// Why the last files that were offered are not in force. Empty if they are.
+    pub fn load_findings(&self) -> Vec<String> {
+        self.context.findings.borrow().clone()
+    }
+
+    /// All of the files come into force, or none. Either way it is journaled.
+    pub async fn load(&self, files: &ProjectFiles) -> Result<(), Error> {
+        let loaded = match self.prepare(files) {
+            Ok(loaded) => loaded,
+            Err(findings) => return self.refuse(findings).await,
+        };
+        self.journal_load(&loaded).await?;
+        self.context.loaded.send_replace(Arc::new(loaded));
+        self.context.findings.send_replace(Vec::new());
+        metrics::counter!("interlock_loads_total", "outcome" => "loaded").increment(1);
+        Ok(())
+    }
+
+    /// Journals the files in force, then loads the folder whenever it differs. Returns only with
+    /// the error that stopped the store.
+    pub async fn watch(&self, folder: &Path) -> Result<(), Error> {
+        self.journal_load(&self.context.loaded()).await?;
+        let (mut last_look, mut last_offered) = (None, None);
+        loop {
+            tokio::time::sleep(LOOK_EVERY).await;
+            let look = Some(look_at(folder.to_owned()).await);
+            let has_settled = look == std::mem::replace(&mut last_look, look.clone());
+            let Some(look) = look.filter(|look| has_settled && Some(look) != last_offered.as_ref())
+            else {
+                continue;
+            };
+            let is_first = last_offered.replace(look.clone()).is_none();
+            let outcome = match look {
+                Ok(files) if is_first && files.holds(&self.context.loaded().project.sources) => {
+                    Ok(())
+                }
+                Ok(files) => self.load(&off_thread(|| files.check()).await).await,
+                Err(finding) => self.refuse(vec![finding]).await,
+            };
+            match outcome {
+                Err(refusal @ Error::LoadRefused(_)) => tracing::warn!("{refusal}"),
+                other => other?,
+            }
+        }
+    }
+
+    fn prepare(&self, files: &ProjectFiles) -> Result<Loaded, Vec<String>> {
+        let project = files
+            .project()
+            .ok()
+            .filter(|_| files.checked.plans.is_some());
+        let project = project.ok_or_else(|| {
+            let errors = files
+                .checked
+                .diagnostics
+                .iter()
+                .filter(|finding| finding.is_error());
+            let tell = |error| tell(error, &files.sources.settings.path);
+            errors.take(MAX_FINDINGS).map(tell).collect::<Vec<_>>()
+        })?;
+        let (old, new) = (
+            self.context.loaded(),
+            Loaded::new(project, self.host(), &self.journal().secret),
+        );
+        // A running process cannot be given a new variable, and runs under way would fail for it.
+        let broken: Vec<String> = (new.project.settings.backends.keys())
+            .filter(|name| old.tools.check_backend(name).is_ok())
+            .filter_map(|name| Some(new.tools.check_backend(name).err()?.to_string()))
+            .collect();
+        if broken.is_empty() {
+            Ok(new)
+        } else {
+            Err(broken)
+        }
+    }
+
+    async fn refuse(&self, findings: Vec<String>) -> Result<(), Error> {
+        self.journal()
+            .note(Action::LoadRefused {
+                findings: findings.clone(),
+            })
+            .await?;
+        self.context.findings.send_replace(findings.clone());
+        metrics::counter!("interlock_loads_total", "outcome" => "refused").increment(1);
+        Err(Error::LoadRefused(findings))
+    }
+
+    async fn journal_load(&self, Loaded { project, setup, .. }: &Loaded) -> Result<(), Error> {
+        let (journal, mut workflows) = (self.journal(), Vec::new());
+        let definitions = &journal.definitions;
+        definitions
+            .keep(setup.catalogue, &project.catalogue.source, journal.now())
+            .await?;
+        for plan in project.versions.values().flatten() {
+            let digest = digest_of(&plan.source);
+            definitions
+                .keep(digest, &plan.source, journal.now())
+                .await?;
+            workflows.push(LoadedWorkflow {
+                name: plan.name.clone(),
+                version: plan.version.clone(),
+                digest,
+            });
+        }
+        let settings = journal
+            .secret
+            .digest(["settings", &project.sources.settings.text]);
+        journal
+            .note(Action::Loaded {
+                settings,
+                catalogue: setup.catalogue,
+                workflows,
+            })
+            .await
+    }
+}
+
+/// A message about the settings may quote them, and they may hold a secret.
+fn tell(error: &Diagnostic, settings_path: &str) -> String {
+    let message = match error.file == settings_path {
+        true => "`interlock check` shows what is wrong here",
+        false => &error.message,
+    };
+    format!("{}:{}: {}: {message}", error.file, error.line, error.code)
+}
+
+async fn look_at(folder: PathBuf) -> Result<Snapshot, String> {
+    off_thread(move || Snapshot::take(&folder).map_err(|error| error.to_string())).await
+}
+
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let outcome = tokio::task::spawn_blocking(work).await;
+    outcome.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

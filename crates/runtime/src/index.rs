@@ -1,0 +1,137 @@
+//! The keys by which a run is found, and what they hold. They follow from the run's state alone,
+//! and change in the same commit as it does. This is a stored format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use interlock_core::{RunId, Secret, Time, Value};
+use interlock_dag::{ReasonKind, Run, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::keys;
+
+const MAX_TERM_CHARS: usize = 100;
+const MAX_INPUT_TERMS: usize = 16;
+
+/// Enough to filter and count runs without reading them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub workflow: String,
+    pub version: String,
+    pub status: Status,
+    /// As `keys::person` names them.
+    pub caller: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<Refusal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Refusal {
+    pub kind: ReasonKind,
+    pub step: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardEntry {
+    pub run: RunId,
+    pub workflow: String,
+    /// That of its lane.
+    pub role: String,
+    pub is_escalation: bool,
+    pub asked_at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Held {
+    Summary(Summary),
+    Card(CardEntry),
+    /// The key ends in the run's id, and says all.
+    Nothing,
+}
+
+pub type Entries = BTreeMap<String, Held>;
+
+pub fn entries(secret: &Secret, run: &Run) -> Entries {
+    let at_rest = run.status() != Status::Running;
+    let states = [
+        Some(keys::with_status(run.status())),
+        run.needs_attention().then(|| keys::ATTENTION.to_owned()),
+        (run.queued_behind().filter(|_| at_rest)).map(|_| keys::QUEUED.to_owned()),
+        run.deadline().filter(|_| at_rest).map(keys::due),
+        (run.held_by()).map(|pause| keys::held(&keys::pause(secret, pause))),
+    ];
+    let searches = terms(run)
+        .into_iter()
+        .map(|term| keys::found_by(secret, &term));
+    let prefixes = states.into_iter().flatten().chain(searches);
+    let mut entries: Entries = prefixes
+        .map(|prefix| (format!("{prefix}{}", run.id()), Held::Nothing))
+        .collect();
+    entries.insert(keys::run(run.id()), Held::Summary(summary(secret, run)));
+    add_cards(&mut entries, secret, run);
+    entries
+}
+
+fn summary(secret: &Secret, run: &Run) -> Summary {
+    let start = run.start();
+    Summary {
+        workflow: start.workflow.clone(),
+        version: start.version.clone(),
+        status: run.status(),
+        caller: keys::person(secret, &start.caller.actor.name),
+        refusal: refusal(run),
+    }
+}
+
+pub fn refusal(run: &Run) -> Option<Refusal> {
+    let reason = run.reason().filter(|_| run.status() == Status::Refused)?;
+    Some(Refusal {
+        kind: reason.kind,
+        step: (run.stopped_at()).map(|index| run.plan().steps[index].id.clone()),
+    })
+}
+
+/// The customer, and whatever in the input looks like the id of an order or the like.
+fn terms(run: &Run) -> BTreeSet<String> {
+    let fields = run.input().as_map().into_iter().flat_map(|map| map.iter());
+    let ids = fields.filter_map(|(name, value)| match value {
+        Value::Text(text) => Some(text.to_string()),
+        Value::Number(_) | Value::WideNumber(_) if names_an_id(name) => Some(value.to_text()),
+        _ => None,
+    });
+    ids.filter(|id| !id.trim().contains(char::is_whitespace))
+        .filter(|id| id.chars().count() <= MAX_TERM_CHARS)
+        .take(MAX_INPUT_TERMS)
+        .chain([run.start().caller.subject.clone()])
+        .collect()
+}
+
+/// Other numbers are amounts, and would fill the index with what nobody looks for.
+fn names_an_id(field: &str) -> bool {
+    let field = field.to_lowercase();
+    ["id", "no", "number", "order"]
+        .iter()
+        .any(|end| field.ends_with(end))
+}
+
+fn add_cards(entries: &mut Entries, secret: &Secret, run: &Run) {
+    for card in run.approvals(run.updated_at()) {
+        let position = keys::card_position(card.expires_at, card.id);
+        let mut add = |lane: String, role: &str| {
+            let entry = CardEntry {
+                run: card.run,
+                workflow: card.workflow.clone(),
+                role: role.to_owned(),
+                is_escalation: role != card.role,
+                asked_at: card.asked_at,
+            };
+            entries.insert(format!("{lane}{position}"), Held::Card(entry));
+        };
+        for role in card.escalated_to.iter().chain([&card.role]) {
+            add(keys::lane(role, &card.workflow), role);
+        }
+        if let Some(claim) = &card.claim {
+            add(keys::claimed_by(secret, &claim.by), &card.role);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What was done to the engine and not to a run: loads, pauses, tokens. Actions are numbered
+//! without gaps, and each is a stream of one record. Their shapes are a stored format.
+
+use interlock_core::{Chain, Digest, Time};
+use interlock_dag::{Actor, Pause};
+use interlock_store::StoreError;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::page::{self, Page};
+use super::{Journal, Transaction, payload_of, seal};
+use crate::{Error, Grant, keys};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    Loaded {
+        /// Keyed, since interlock.yaml may hold secrets.
+        settings: Digest,
+        catalogue: Digest,
+        workflows: Vec<LoadedWorkflow>,
+    },
+    LoadRefused {
+        findings: Vec<String>,
+    },
+    Paused {
+        pause: Pause,
+        comment: Option<String>,
+    },
+    Unpaused {
+        pause: Pause,
+        comment: Option<String>,
+    },
+    RolledBack {
+        workflow: String,
+        version: String,
+    },
+    Restored {
+        workflow: String,
+        version: String,
+    },
+    TokenCreated {
+        grant: Grant,
+    },
+    /// Each of `ended` is the number of the action that let someone in.
+    Revoked {
+        ended: Vec<u64>,
+    },
+    SignedIn {
+        /// `None` for single sign-on.
+        token: Option<u64>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LoadedWorkflow {
+    pub name: String,
+    pub version: String,
+    pub digest: Digest,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ActionRecord {
+    pub number: u64,
+    pub at: Time,
+    /// Null for the engine itself.
+    pub by: Option<Actor>,
+    pub action: Action,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Payload {
+    by: Option<Actor>,
+    action: Action,
+}
+
+/// An action that is being decided on, with the keys that it changes.
+pub(crate) struct Acting<'a> {
+    journal: &'a Journal,
+    pub number: u64,
+    pub keys: Transaction<'a>,
+}
+
+impl Journal {
+    pub(crate) async fn begin_action(&self) -> Result<Acting<'_>, Error> {
+        let mut keys = self.transaction();
+        let number = keys
+            .update(keys::LAST_ACTION, |last: &mut u64| *last += 1)
+            .await?;
+        Ok(Acting {
+            journal: self,
+            number,
+            keys,
+        })
+    }
+
+    /// For an action of the engine's own that changes no key.
+    pub(crate) async fn note(&self, action: Action) -> Result<(), Error> {
+        while !self
+            .begin_action()
+            .await?
+            .commit(None, action.clone())
+            .await?
+        {}
+        Ok(())
+    }
+
+    pub(crate) async fn action(&self, number: u64) -> Result<ActionRecord, Error> {
+        let mut chain = Chain::new(keys::action(number));
+        let bytes = self.store.read(chain.stream()).await?.pop();
+        let bytes =
+            bytes.ok_or_else(|| Error::Unreadable(format!("action {number} is missing")))?;
+        let record = chain.follow(&bytes)?;
+        let Payload { by, action } = payload_of(&record)?;
+        Ok(ActionRecord {
+            number,
+            at: record.at,
+            by,
+            action,
+        })
+    }
+
+    /// Newest first.
+    pub async fn actions(
+        &self,
+        cursor: Option<&str>,
+        limit: Option<usize>,
+    ) -> Result<Page<ActionRecord>, Error> {
+        let before: u64 = cursor
+            .map_or(Ok(u64::MAX), str::parse)
+            .map_err(|_| page::bad_cursor())?;
+        let last: u64 = self.value(keys::LAST_ACTION).await?.unwrap_or_default();
+        let mut items = Vec::new();
+        for number in (1..before.min(last + 1)).rev().take(page::size(limit)?) {
+            items.push(self.action(number).await?);
+        }
+        self.store.sync().await?;
+        let oldest = items.last().map(|record| record.number);
+        let next = oldest
+            .filter(|number| *number > 1)
+            .map(|number| number.to_string());
+        Ok(Page { items, next })
+    }
+}
+
+impl Acting<'_> {
+    /// True once it is on disk. False if something that it read has changed: begin again.
+    pub async fn commit(self, by: Option<&Actor>, action: Action) -> Result<bool, Error> {
+        let (journal, mut chain) = (self.journal, Chain::new(keys::action(self.number)));
+        let mut commit = self.keys.into_commit(&chain);
+        let kind: &str = (&action).into();
+        let payload = Payload {
+            by: by.cloned(),
+            action,
+        };
+        commit
+            .records
+            .push(seal(&mut chain, journal.now(), kind, &payload)?);
+        match journal.store.append(commit).await {
+            Ok(()) => journal.store.sync().await?,
+            Err(StoreError::KeyChanged | StoreError::StreamMoved { .. }) => return Ok(false),
+            Err(error) => return Err(error.into()),
+        }
+        tracing::info!(action = self.number, "{kind}");
+        Ok(true)
+    }
+}

@@ -1,0 +1,87 @@
+//! The keys that one commit reads and changes. The commit holds only if all it read is unchanged,
+//! which is what makes locks, limits, `excludes`, pauses and request keys atomic.
+
+use std::collections::BTreeMap;
+
+use interlock_core::Chain;
+use interlock_store::{Commit, Entry, Store};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+use crate::index::Entries;
+
+pub(crate) struct Transaction<'a> {
+    store: &'a dyn Store,
+    read: BTreeMap<String, Option<Entry>>,
+    changed: BTreeMap<String, Option<Vec<u8>>>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(store: &'a dyn Store) -> Self {
+        Self {
+            store,
+            read: BTreeMap::new(),
+            changed: BTreeMap::new(),
+        }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
+        if !self.read.contains_key(key) {
+            self.read.insert(key.to_owned(), self.store.get(key).await?);
+        }
+        let stored = || self.read.get(key)?.as_ref().map(|entry| &entry.value);
+        let bytes = self.changed.get(key).map_or_else(stored, Option::as_ref);
+        Ok(bytes
+            .map(|bytes| serde_json::from_slice(bytes))
+            .transpose()?)
+    }
+
+    pub fn set(&mut self, key: impl Into<String>, value: &impl Serialize) -> Result<(), Error> {
+        self.changed
+            .insert(key.into(), Some(serde_json::to_vec(value)?));
+        Ok(())
+    }
+
+    pub fn remove(&mut self, key: impl Into<String>) {
+        self.changed.insert(key.into(), None);
+    }
+
+    /// An absent key stands for the default value, and the other way round.
+    pub async fn update<T>(&mut self, key: &str, change: impl FnOnce(&mut T)) -> Result<T, Error>
+    where
+        T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
+    {
+        let before: T = self.get(key).await?.unwrap_or_default();
+        let mut after = before.clone();
+        change(&mut after);
+        match &after {
+            same if *same == before => {}
+            empty if *empty == T::default() => self.remove(key),
+            changed => self.set(key, changed)?,
+        }
+        Ok(after)
+    }
+
+    /// A run's own keys need no condition: the length of its stream already fences them.
+    pub fn reindex(&mut self, before: &Entries, after: &Entries) -> Result<(), Error> {
+        let gone = before.keys().filter(|key| !after.contains_key(*key));
+        gone.for_each(|key| self.remove(key));
+        let mut changed = after
+            .iter()
+            .filter(|(key, held)| before.get(*key) != Some(held));
+        changed.try_for_each(|(key, held)| self.set(key, held))
+    }
+
+    /// Without its records, which are to follow on from `chain`.
+    pub fn into_commit(self, chain: &Chain) -> Commit {
+        let versions = self.read.into_iter();
+        Commit {
+            stream: chain.stream().to_owned(),
+            stream_length: chain.length(),
+            records: Vec::new(),
+            expect: (versions.map(|(key, entry)| (key, entry.map(|it| it.version)))).collect(),
+            set: self.changed.into_iter().collect(),
+        }
+    }
+}
