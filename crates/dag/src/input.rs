@@ -4,8 +4,8 @@ use interlock_core::{ApprovalId, Digest, Time, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::CallId;
 use crate::shared::Answer;
+use crate::{ApprovalView, CallId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -81,6 +81,15 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// Someone whose name and roles the calling program has made sure of.
+    pub fn new(name: &str, roles: &[&str]) -> Self {
+        Self {
+            name: name.to_owned(),
+            roles: roles.iter().map(|role| (*role).to_owned()).collect(),
+            asserted_by: None,
+        }
+    }
+
     /// `Ann` and `ann ` are one person, or one person could fill a quorum.
     pub fn is(&self, name: &str) -> bool {
         Self::plain_name(&self.name) == Self::plain_name(name)
@@ -151,6 +160,19 @@ pub struct Vote {
     pub verdict: Verdict,
     pub by: Actor,
     pub comment: Option<String>,
+}
+
+impl Vote {
+    /// For the card as it was seen, with no comment.
+    pub fn on(card: &ApprovalView, verdict: Verdict, by: Actor) -> Self {
+        Self {
+            approval: card.id,
+            digest: card.digest,
+            verdict,
+            by,
+            comment: None,
+        }
+    }
 }
 
 /// A new input for a run that waits at this card, in place of the whole of the old.

@@ -53,8 +53,10 @@ impl Run {
         self.facts.clear();
         self.calls.clear();
         self.locks.takings = 0;
-        self.cards
-            .values_mut()
-            .for_each(|card| card.state = CardState::Withdrawn);
+        for (index, card) in &mut self.cards {
+            if std::mem::replace(&mut card.state, CardState::Withdrawn) != CardState::Withdrawn {
+                self.must_ask.insert(*index);
+            }
+        }
     }
 }

@@ -9,14 +9,19 @@ use crate::{ApprovalAsked, CardWrite, Event, ReasonKind, Site};
 
 impl Decider<'_> {
     /// Works the card out from today's facts. Votes count only if it is the card they were cast on.
-    pub(super) fn seek_approval(&mut self, index: StepIndex, approval: &Approval) -> Flow {
+    pub(super) fn seek_approval(
+        &mut self,
+        index: StepIndex,
+        approval: &Approval,
+        applies: bool,
+    ) -> Flow {
         let step = self.plan.steps[index].id.clone();
-        let show = approval
-            .show
-            .as_ref()
-            .map_or(Ok(Value::Map(Default::default())), |show| {
-                self.weigh(&step, self.fill(&step, show)?)
-            })?;
+        let show = match approval.show.as_ref().map(|show| self.fill(&step, show)) {
+            // Asked only because of an edit, it may name steps that the same `if` has skipped.
+            Some(Err(_)) if !applies => Value::Map(Default::default()),
+            Some(show) => self.weigh(&step, show?)?,
+            None => Value::Map(Default::default()),
+        };
         let mut writes = Vec::new();
         for covered in &approval.covers {
             writes.extend(self.card_writes(*covered)?);
@@ -99,7 +104,10 @@ impl Decider<'_> {
                 write.args.canonical().to_string(),
             ]
         });
-        Digest::of(head.into_iter().chain(writes))
+        // An edit may change what the card does not list, and no vote from before it may count.
+        let edits = Some(self.run.editors.len()).filter(|edits| *edits > 0);
+        let edits = edits.map(|edits| edits.to_string());
+        Digest::of(head.into_iter().chain(writes).chain(edits))
     }
 
     pub(super) fn nudge_approvers(&mut self) {

@@ -4,6 +4,7 @@ use interlock_core::{Time, Value};
 
 use super::outcome::accept_result;
 use super::stop::{Stop, fail};
+use super::votes::MAX_EDITS;
 use super::{Decider, Flow, Halt};
 use crate::state::{Phase, UndoState, Write};
 use crate::{CallId, Doubt, Event, Input, Pause, Reason, ReasonKind, Reply, Resolution, Status};
@@ -28,6 +29,8 @@ pub enum Denied {
     Claimed(String),
     #[error("the run has written on its present input, so it cannot be edited; reject it instead")]
     AlreadyWritten,
+    #[error("the run has been edited {MAX_EDITS} times, which is the limit; decide it as it is")]
+    TooManyEdits,
     #[error("the edit changes nothing")]
     EmptyEdit,
     #[error("the edited input is not valid: {}", .0.join("; "))]

@@ -42,6 +42,7 @@ impl Decider<'_> {
         }
         let write = Candidate { site, tool, args };
         self.check_cards(write)?;
+        self.check_edit_was_approved(write)?;
         let lists: Vec<_> = self
             .versions(tool)
             .filter_map(Tool::write_rules)
@@ -300,6 +301,20 @@ impl Decider<'_> {
             ));
         }
         Ok(())
+    }
+
+    /// An edit can switch on a write that no approval stands before.
+    fn check_edit_was_approved(&self, write: Candidate) -> Flow {
+        let (run, step) = (&self.run, &write.site.step);
+        let is_behind = |card| run.index_of(step).is_some_and(|at| run.precedes(card, at));
+        let mut cards = run.cards.iter();
+        if run.editors.is_empty()
+            || cards.any(|(index, card)| card.state == CardState::Granted && is_behind(*index))
+        {
+            return Ok(());
+        }
+        let detail = "the input was edited, and no approval of the edit comes before this write";
+        Err(self.refuse_by_interlock(step, detail.to_owned()))
     }
 
     pub(super) fn refuse_by_interlock(&self, step: &str, detail: String) -> Halt {

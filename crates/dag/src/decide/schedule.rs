@@ -89,9 +89,9 @@ impl Decider<'_> {
     fn begin_step(&mut self, index: StepIndex) -> Flow {
         let step = &self.plan.steps[index];
         self.return_step_hold(&step.id);
-        if let Some(condition) = &step.condition
-            && !self.test(&step.id, condition)?
-        {
+        let condition = step.condition.as_ref();
+        let applies = condition.map_or(Ok(true), |condition| self.test(&step.id, condition))?;
+        if !applies && !self.run.must_ask.contains(&index) {
             self.emit(Event::StepSkipped {
                 step: step.id.clone(),
             });
@@ -99,7 +99,7 @@ impl Decider<'_> {
         }
         let value = match &step.kind {
             StepKind::Call(call) => return self.prepare_calls(index, call),
-            StepKind::Approval(approval) => return self.seek_approval(index, approval),
+            StepKind::Approval(approval) => return self.seek_approval(index, approval, applies),
             StepKind::Let(expr) => self.weigh(&step.id, self.compute(&step.id, expr)?)?,
             StepKind::Limit(limit) => self
                 .hold_step_limit(&step.id, limit)

@@ -10,7 +10,7 @@ use super::outcome::accept_result;
 use super::writes::SEND_WITHIN;
 use super::{Decider, Flow};
 use crate::state::{Phase, Write};
-use crate::{Doubt, Event, Reply};
+use crate::{Doubt, Event, Pause, Reply};
 
 impl Decider<'_> {
     pub(super) fn unsettle(&mut self, write: &Write, cause: String, reply: Option<&Reply>) {
@@ -46,6 +46,13 @@ impl Decider<'_> {
                 format!("{cause}, and its backend's url has changed since"),
             );
         } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
+            // If no attempt has arrived yet, a resend is the write. Only a shutdown sees it through.
+            self.held_by = self
+                .pause_on(&write.tool)
+                .filter(|pause| *pause != Pause::Shutdown);
+            if self.held_by.is_some() {
+                return Ok(false);
+            }
             self.emit(Event::WriteResent {
                 site: write.site.clone(),
                 send_by: self.send_by(),

@@ -6,6 +6,9 @@ use super::{Decider, Denied, Flow};
 use crate::state::Card;
 use crate::{Actor, Edit, Event, ReasonKind, Verdict, Vote};
 
+/// Each edit repeats the run's reads and notifications.
+pub(super) const MAX_EDITS: usize = 20;
+
 impl Decider<'_> {
     /// The card, if it is open and this person's roles let them decide it.
     fn card_open_to(&self, by: &Actor, id: ApprovalId) -> Result<&Card, Denied> {
@@ -72,6 +75,9 @@ impl Decider<'_> {
         }
         if self.run.may_have_written() {
             return Err(Denied::AlreadyWritten);
+        }
+        if self.run.editors.len() >= MAX_EDITS {
+            return Err(Denied::TooManyEdits);
         }
         match self.plan.input.accept(&edit.input) {
             Ok(input) if input == self.run.input => Err(Denied::EmptyEdit),

@@ -70,7 +70,7 @@ impl Decider<'_> {
         Ok(true)
     }
 
-    fn pause_on(&self, tool: &Tool) -> Option<Pause> {
+    pub(super) fn pause_on(&self, tool: &Tool) -> Option<Pause> {
         let bears = |pause: &&Pause| match pause {
             Pause::Tool(name) => *name == tool.name,
             Pause::Workflow(_) | Pause::Caller(_) | Pause::Shutdown => true,

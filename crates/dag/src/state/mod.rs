@@ -30,7 +30,11 @@ pub struct Run {
     pub(crate) caller: Value,
     /// That of `start`, until it is edited.
     pub(crate) input: Value,
+    /// One for each edit.
     pub(crate) editors: Vec<Actor>,
+    /// The approvals that had been asked when it was edited. Their `if` no longer skips them, or
+    /// one person could turn a request that needed others into a write of their own choosing.
+    pub(crate) must_ask: BTreeSet<StepIndex>,
     pub(crate) setup: Arc<Setup>,
     pub(crate) started_at: Time,
     /// The time of the last event. It never goes back.
@@ -80,6 +84,7 @@ impl Run {
             caller: start.caller.to_value(),
             input: start.input.clone(),
             editors: Vec::new(),
+            must_ask: BTreeSet::new(),
             start: Arc::new(start),
             setup: Arc::default(),
             started_at: Time::default(),

@@ -94,6 +94,8 @@ pub struct Ground {
 pub enum GroundKind {
     /// The approval step's `if` is true.
     Condition,
+    /// That `if` is false since an edit, and someone other than the editor must still approve.
+    Edited,
     /// The tool's `holds` is false, and the approval stands in for it.
     UnmetRule,
     /// The approval also lets the write pass the tool's limit.
@@ -124,15 +126,18 @@ impl Run {
 
     pub fn card(&self, id: ApprovalId, now: Time) -> Option<CardView> {
         let card = self.open_card(id)?;
-        let step = &self.plan.steps[self.index_of(&card.asked.step)?];
-        let condition = step.condition.iter();
+        let (index, scope) = (self.index_of(&card.asked.step)?, self.scope());
+        let condition = self.plan.steps[index].condition.iter().map(|rule| {
+            match self.must_ask.contains(&index) && rule.holds(&scope) == Ok(false) {
+                true => Ground::bare(GroundKind::Edited, None),
+                false => ground(GroundKind::Condition, None, rule, &scope),
+            }
+        });
         let mut view = CardView {
             approval: self.brief(card, now),
             input: self.input.clone(),
             changes: Vec::new(),
-            grounds: (condition
-                .map(|rule| ground(GroundKind::Condition, None, rule, &self.scope())))
-            .collect(),
+            grounds: condition.collect(),
             votes: card.votes.clone(),
             facts: Vec::new(),
             read_at: self.refreshed_at.max(self.started_at),
@@ -221,12 +226,7 @@ fn note_present(present: &mut Map, fact: &Fact, args: &Value) {
 
 fn grounds(requirement: &Requirement, role: &str, tool: &Tool, scope: &Scope) -> Vec<Ground> {
     let names_role = |demand: &Option<Approvers>| demand.iter().any(|it| it.role == role);
-    let bare = |kind| Ground {
-        kind,
-        tool: Some(tool.name.clone()),
-        rule: None,
-        readings: Vec::new(),
-    };
+    let bare = |kind| Ground::bare(kind, Some(tool));
     let mut found = Vec::new();
     found.extend(names_role(&requirement.approved_by).then(|| bare(GroundKind::Demand)));
     if names_role(&requirement.or_approved_by) {
@@ -240,10 +240,20 @@ fn grounds(requirement: &Requirement, role: &str, tool: &Tool, scope: &Scope) ->
 fn ground(kind: GroundKind, tool: Option<&Tool>, rule: &Expr, scope: &Scope) -> Ground {
     let readings = rule.readings(scope).into_iter();
     Ground {
-        kind,
-        tool: tool.map(|tool| tool.name.clone()),
         rule: Some(rule.source().to_owned()),
         readings: (readings.map(|(name, value)| Reading { name, value })).collect(),
+        ..Ground::bare(kind, tool)
+    }
+}
+
+impl Ground {
+    fn bare(kind: GroundKind, tool: Option<&Tool>) -> Self {
+        Self {
+            kind,
+            tool: tool.map(|tool| tool.name.clone()),
+            rule: None,
+            readings: Vec::new(),
+        }
     }
 }
 

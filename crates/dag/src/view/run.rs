@@ -1,11 +1,13 @@
 //! A run as its caller and operators see it. Step results are not in it.
 
+use std::collections::BTreeSet;
+
 use interlock_core::{RunId, Time, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::state::{Phase, StepState};
-use crate::{ApprovalView, Reason, Run, SimulatedWrite, Site, Status, Wait};
+use crate::{Actor, ApprovalView, Reason, Run, SimulatedWrite, Site, Status, Wait};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Run)]
@@ -109,7 +111,11 @@ impl Run {
     }
 
     pub(super) fn editor_names(&self) -> Vec<String> {
-        self.editors.iter().map(|by| by.name.clone()).collect()
+        let mut seen = BTreeSet::new();
+        let names = self.editors.iter().map(|by| by.name.clone());
+        names
+            .filter(|name| seen.insert(Actor::plain_name(name)))
+            .collect()
     }
 
     fn doubt_view(&self) -> Option<DoubtView> {

@@ -4,8 +4,6 @@ use interlock_dag::{Denied, Verdict};
 
 use crate::bench::*;
 
-const HOUR: u64 = 3_600;
-
 fn waiting(review: &str) -> Bench {
     let mut bench = Bench::start(&[ORDER, review, PAY], 250);
     assert_eq!(bench.serve().outcome(), "waiting");

@@ -10,6 +10,8 @@ use interlock_spec::{Catalogue, SourceFile, Sources, check};
 
 pub const TOOLS: &str = include_str!("tools.yaml");
 
+pub const HOUR: u64 = 3_600;
+
 pub const ORDER: &str = r#"
 - { id: order, call: order, with: { id: "${{ input.id }}" }, refusal: Not found. }
 - { id: owner, gate: steps.order.owner == caller.subject }"#;
@@ -65,11 +67,7 @@ pub fn lost() -> Reply {
 }
 
 pub fn person(name: &str, role: &str) -> Actor {
-    Actor {
-        name: name.into(),
-        roles: vec![role.into()],
-        asserted_by: None,
-    }
+    Actor::new(name, &[role])
 }
 
 pub fn seconds(count: u64) -> Duration {
@@ -184,6 +182,7 @@ impl Bench {
         let decision = decide(&self.run, self.moment(self.now, &self.setup), input)?;
         for event in decision.events {
             apply(&mut self.run, decision.at, &event);
+            note_setup(&mut self.setup, &event);
             self.journal.push((decision.at, event));
         }
         let answer = match decision.question {
@@ -308,13 +307,27 @@ impl Bench {
     }
 
     pub fn vote(&mut self, card: &ApprovalView, by: Actor, verdict: Verdict) -> Result<(), Denied> {
-        self.give(Input::Vote(Vote {
+        self.give(Input::Vote(Vote::on(card, verdict, by)))
+    }
+
+    pub fn edit(&mut self, card: &ApprovalView, by: Actor, input: &str) -> Result<(), Denied> {
+        self.give(Input::Edit(Edit {
             approval: card.id,
             digest: card.digest,
-            verdict,
+            input: json(input),
             by,
             comment: None,
         }))
+    }
+
+    pub fn pause(&mut self, pause: Pause) -> &mut Self {
+        self.setup.paused.insert(pause);
+        self
+    }
+
+    pub fn unpause(&mut self) -> &mut Self {
+        self.setup.paused.clear();
+        self.wake_after(Duration::ZERO)
     }
 
     pub fn approve(&mut self, step: &str) -> &mut Self {
@@ -386,8 +399,8 @@ impl Bench {
             let (at, Event::Heard(input)) = &recorded[0] else {
                 panic!("a decision opens with its input")
             };
-            if let Some((_, Event::SetupSeen(seen))) = recorded.get(1) {
-                setup = seen.clone();
+            if let Some((_, seen @ Event::SetupSeen(_))) = recorded.get(1) {
+                note_setup(&mut setup, seen);
             }
             let decision = decide(&run, self.moment(*at, &setup), input.clone()).unwrap();
             assert_eq!(
@@ -397,10 +410,19 @@ impl Bench {
                     .map(|(_, event)| event.clone())
                     .collect::<Vec<_>>()
             );
-            recorded
-                .iter()
-                .for_each(|(at, event)| apply(&mut run, *at, event));
+            for (at, event) in recorded {
+                apply(&mut run, *at, event);
+                note_setup(&mut setup, event);
+            }
         }
+    }
+}
+
+fn note_setup(setup: &mut Setup, event: &Event) {
+    match event {
+        Event::SetupSeen(seen) => *setup = seen.clone(),
+        Event::PausedByLimit(pause) => _ = setup.paused.insert(pause.clone()),
+        _ => {}
     }
 }
 

@@ -3,10 +3,13 @@
 
 mod approvals;
 mod bench;
+mod cards;
 mod dry_run;
+mod edits;
 mod fresh_facts;
 mod interlock;
 mod locks;
+mod pauses;
 mod random;
 mod retry;
 mod steps;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use interlock_core::{RunId, Value};
 use interlock_dag::shared::Turn;
-use interlock_dag::{Reply, Request, Resolution, Status, Verdict};
+use interlock_dag::{Event, Input, Pause, Reply, Request, Resolution, Status, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -13,7 +13,7 @@ use crate::undo::{HOLD, LINES};
 
 const LIMIT: &str = "\n- { id: budget, limit: { per: all, max: 9 } }";
 
-fn workflows() -> [String; 4] {
+fn workflows() -> [String; 5] {
     let branch = [
         "\n- { id: side, needs: [owner], approval: { role: finance, expires: 5h } }",
         &call("aside", "unkeyed", ""),
@@ -37,6 +37,15 @@ fn workflows() -> [String; 4] {
             PAY,
             &branch,
             &call("join", "risk", "needs: [pay, aside]"),
+        ]
+        .concat(),
+        [
+            ORDER,
+            LIMIT,
+            "\n- { id: review, if: input.amount > 100, approval: { role: finance, expires: 5h,
+                remind: 1h, escalate: { role: head, after: 90m } } }",
+            HOLD,
+            LINES,
         ]
         .concat(),
     ]
@@ -97,6 +106,52 @@ impl World {
         }
     }
 
+    fn work_on_card(&mut self, choice: u8) {
+        let Some(card) = self.bench.run.view().approvals.pop() else {
+            return;
+        };
+        let (approval, by) = (card.id, person("eve", "finance"));
+        let input = format!(
+            r#"{{"id": "A{choice}", "amount": {}}}"#,
+            40 * u32::from(choice)
+        );
+        drop(match choice {
+            0 => self.bench.give(Input::Claim { approval, by }),
+            1 => self.bench.give(Input::Release { approval, by }),
+            _ => self.bench.edit(&card, by, &input),
+        });
+    }
+
+    fn change_pauses(&mut self, choice: u8) {
+        match choice {
+            0 => self.bench.pause(Pause::Workflow("test".into())),
+            1 => self.bench.pause(Pause::Tool("keyed".into())),
+            2 => self.bench.pause(Pause::Tool("reverse".into())),
+            3 => self.bench.pause(Pause::Tool("pay".into())),
+            4 => self.bench.pause(Pause::Shutdown),
+            _ => self.bench.unpause(),
+        };
+    }
+
+    /// Judges the writes that leave under the pauses and the votes of their moment.
+    fn act_and_check(&mut self, action: u8, choice: u8) {
+        let known = self.bench.journal.len();
+        self.act(action, choice);
+        let (bench, paused) = (&self.bench, &self.bench.setup.paused);
+        for (place, (_, event)) in bench.journal.iter().enumerate().skip(known) {
+            let (Event::WriteBegan { site, .. } | Event::WriteResent { site, .. }) = event else {
+                continue;
+            };
+            let tool = Pause::Tool(bench.run.tool_at(site).unwrap().name.clone());
+            assert!(!paused.contains(&tool) && !paused.contains(&Pause::Workflow("test".into())));
+            assert!(!paused.contains(&Pause::Shutdown) || event.kind() == "write_resent");
+            let mut kinds = bench.journal[..place].iter().map(|(_, event)| event.kind());
+            let last_word = kinds.rfind(|kind| ["edit", "approval_granted"].contains(kind));
+            assert_ne!(last_word, Some("edit"), "an edit was written unapproved");
+        }
+        self.check();
+    }
+
     fn act(&mut self, action: u8, choice: u8) {
         let requests = self.bench.requests();
         let request = requests
@@ -122,6 +177,8 @@ impl World {
             (23, _) => drop(self.bench.retry()),
             (24, _) if choice == 0 => drop(self.bench.cancel()),
             (24, _) if choice == 1 => self.vote(Verdict::Reject),
+            (26..=29, _) => self.work_on_card(choice),
+            (30..=32, _) => self.change_pauses(choice),
             _ => {
                 let behind = choice
                     .is_multiple_of(3)
@@ -161,7 +218,7 @@ impl World {
                 "it is stuck"
             ),
             Status::Waiting => assert!(
-                requests.is_empty() && run.deadline().is_some(),
+                requests.is_empty() && (run.deadline().is_some() || run.held_by().is_some()),
                 "it waits for ever"
             ),
             Status::InDoubt => assert!(!run.locks().is_empty()),
@@ -182,24 +239,23 @@ impl World {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_write_lands_twice_and_every_run_can_be_brought_to_an_end(
-        workflow in 0..4usize,
-        script in prop::collection::vec((0..26u8, 0..12u8), 0..80),
+        workflow in 0..5usize,
+        script in prop::collection::vec((0..33u8, 0..12u8), 0..80),
     ) {
         let mut world = World { bench: Bench::start(&[&workflows()[workflow]], 250), ledger: BTreeMap::new() };
         for (action, choice) in script {
-            world.act(action, choice);
-            world.check();
+            world.act_and_check(action, choice);
         }
+        world.bench.unpause();
         for action in [25, 0, 22, 20].into_iter().cycle().take(240) {
             if world.bench.run.status().has_ended() {
                 break;
             }
-            world.act(action, 1);
-            world.check();
+            world.act_and_check(action, 1);
         }
         prop_assert!(world.bench.run.status().has_ended(), "{}", world.bench.outcome());
     }
