@@ -14,6 +14,8 @@ pub enum Error {
     NoProject(PathBuf),
     #[error("the project fails its check; `interlock check` shows why")]
     ProjectFailsCheck,
+    #[error("the project fails its check: {}", .0.join("; "))]
+    BadProject(Vec<String>),
     #[error("there is no workflow `{name}`; this project has: {known}")]
     UnknownWorkflow { name: String, known: String },
     #[error("the input is not valid: {}", .0.join("; "))]

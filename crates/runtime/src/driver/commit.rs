@@ -91,6 +91,11 @@ impl Driver {
         let journal = &context.journal;
         let files = [
             (loaded.setup.catalogue, &loaded.project.catalogue.source),
+            // A load can come between a request and its first commit.
+            (
+                run.start().definitions.catalogue,
+                &run.plan().catalogue.source,
+            ),
             (run.start().definitions.workflow, &run.plan().source),
         ];
         for (digest, source) in files {

@@ -161,7 +161,7 @@ impl Driver {
             self.context.journal.store.sync().await?;
         }
         for waiter in self.waiters.drain(..) {
-            drop(waiter.send(Ok(self.run.view())));
+            drop(waiter.send(Ok(self.run.view_at(self.clock.now()))));
         }
         Ok(())
     }
