@@ -4,6 +4,7 @@
 use interlock_core::{ApprovalId, Digest, RunId, Secret, Time};
 use interlock_dag::shared::BudgetId;
 use interlock_dag::{Actor, Pause, Status};
+use interlock_spec::{EnvPart, EnvText};
 use serde::{Deserialize, Serialize};
 
 pub const META: &str = "meta";
@@ -17,6 +18,7 @@ pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
 pub const HELD: &str = "held/";
 pub const INBOX: &str = "inbox/";
+pub const OUTBOX: &str = "outbox/";
 pub const TOKENS: &str = "token/";
 pub const SIGN_INS: &str = "signin/";
 
@@ -115,6 +117,16 @@ pub fn claimed_by(secret: &Secret, name: &str) -> String {
 /// A card's place in any lane: soonest to expire first.
 pub fn card_position(expires_at: Time, approval: ApprovalId) -> String {
     format!("{}.{approval}", sortable(expires_at))
+}
+
+/// The notices owed to one destination. `address` is as the settings spell it, and may be a secret.
+pub fn outbox(secret: &Secret, destination: &str, address: &EnvText) -> String {
+    let parts = address.parts.iter().flat_map(|part| match part {
+        EnvPart::Text(text) => ["text", text],
+        EnvPart::Variable(name) => ["env", name],
+    });
+    let place = secret.digest(["outbox"].into_iter().chain(parts));
+    format!("{OUTBOX}{destination}/{}/", short(place))
 }
 
 /// Each run has several such names, and 128 bits tell them apart.

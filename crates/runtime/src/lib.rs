@@ -10,9 +10,11 @@ mod driver;
 mod engine;
 mod error;
 mod host;
+mod http;
 mod index;
 mod journal;
 mod keys;
+mod notices;
 mod project;
 mod request;
 mod tools;
@@ -29,6 +31,7 @@ pub use journal::{
     LoadedWorkflow, MAX_PAGE_ITEMS, Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals,
     RunFilter, RunOrder,
 };
+pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
 pub use request::StartRequest;
 pub use tools::{Call, ToolError};

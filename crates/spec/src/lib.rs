@@ -24,6 +24,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{EvalError, Expr, Scope, Template};
 pub use fields::{FieldError, Fields};
 pub use grammar::{settings_schema, tools_schema, workflow_schema};
+pub use load::filled;
 pub use plan::*;
 pub use project::{Checked, SourceFile, Sources, check};
 pub use restore::RestoreError;

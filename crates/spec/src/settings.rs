@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
@@ -85,10 +88,13 @@ pub struct Callback {
     pub workflows: Option<BTreeSet<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub enum CallbackEvent {
+    #[serde(rename = "run.ended")]
     Ended,
+    #[serde(rename = "run.waiting")]
     Waiting,
+    #[serde(rename = "run.in_doubt")]
     InDoubt,
 }
 

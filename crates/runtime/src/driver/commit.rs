@@ -10,6 +10,7 @@ use super::shared::Shared;
 use super::{Driver, Loaded, has_work, needs, observe, requests};
 use crate::host::RunClock;
 use crate::journal::seal;
+use crate::notices::Change;
 use crate::{Error, index};
 
 /// A run as it will be if its events can be committed.
@@ -103,6 +104,19 @@ impl Driver {
         }
         let indexed = index::entries(&journal.secret, &run);
         shared.keys.reindex(&self.indexed, &indexed)?;
+        let change = Change {
+            before: self.run.status(),
+            run: &run,
+            events: &events,
+            length: chain.length() as usize + events.len(),
+        };
+        let owed = match context.is_dry {
+            true => Vec::new(),
+            false => loaded.destinations.owed_for(&change, journal.now()),
+        };
+        for notice in &owed {
+            shared.keys.set(notice.key(), &notice.terms)?;
+        }
 
         let mut commit = shared.keys.into_commit(&chain);
         for (at, event) in &events {
@@ -114,6 +128,7 @@ impl Driver {
         if self.must_sync(&run, &events) {
             journal.store.sync().await?;
         }
+        context.bell.ring(owed);
         if !context.is_dry {
             events
                 .iter()

@@ -8,6 +8,7 @@ use tokio::sync::watch;
 
 use super::registry::Registry;
 use crate::journal::digest_of;
+use crate::notices::{Bell, Destinations};
 use crate::tools::Tools;
 use crate::{Host, Journal, Project};
 
@@ -19,6 +20,7 @@ pub(crate) struct Context {
     /// Why the files in the folder are not the ones in force. Empty if they are.
     pub findings: watch::Sender<Vec<String>>,
     pub draining: watch::Sender<bool>,
+    pub bell: Bell,
     /// Its store is thrown away afterwards, and its one run is a dry run.
     pub is_dry: bool,
 }
@@ -27,6 +29,7 @@ pub(crate) struct Context {
 pub(crate) struct Loaded {
     pub project: Project,
     pub tools: Tools,
+    pub destinations: Destinations,
     /// Without pauses, which differ from run to run.
     pub setup: Setup,
 }
@@ -40,6 +43,7 @@ impl Context {
             loaded: watch::Sender::new(loaded),
             findings: watch::Sender::default(),
             draining: watch::Sender::default(),
+            bell: Bell::default(),
             is_dry,
         }
     }
@@ -64,6 +68,7 @@ impl Loaded {
             ..Setup::default()
         };
         Self {
+            destinations: Destinations::new(&project.settings, host, secret),
             project,
             tools,
             setup,

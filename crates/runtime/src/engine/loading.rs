@@ -25,6 +25,11 @@ impl InForce {
         &self.0.project.settings
     }
 
+    /// Why callbacks or chats cannot be used, as when a variable is unset. Their notices wait.
+    pub fn notice_problems(&self) -> Vec<String> {
+        self.0.destinations.problems().collect()
+    }
+
     /// The names of the tools that can be paused.
     pub fn write_tools(&self) -> impl Iterator<Item = &String> + Clone {
         let tools = self.0.project.catalogue.tools.values();
@@ -107,6 +112,7 @@ impl Engine {
         let broken: Vec<String> = (new.project.settings.backends.keys())
             .filter(|name| old.tools.check_backend(name).is_ok())
             .filter_map(|name| Some(new.tools.check_backend(name).err()?.to_string()))
+            .chain(new.destinations.problems_since(&old.destinations))
             .collect();
         if broken.is_empty() {
             Ok(new)

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::page::{self, Page};
 use super::{Journal, Transaction, payload_of, seal};
-use crate::{Error, Grant, keys};
+use crate::{Error, Grant, LostNotice, keys};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -50,6 +50,12 @@ pub enum Action {
     SignedIn {
         /// `None` for single sign-on.
         token: Option<u64>,
+    },
+    NoticesGivenUp {
+        /// As in interlock.yaml: `callbacks.NAME` or `chat.NAME`.
+        destination: String,
+        cause: String,
+        notices: Vec<LostNotice>,
     },
 }
 

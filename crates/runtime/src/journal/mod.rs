@@ -101,10 +101,15 @@ impl Journal {
 
     /// Verifies the run's chain and folds its events, under the files that it began with.
     pub(crate) async fn load(&self, id: RunId) -> Result<History, Error> {
+        self.load_first(id, usize::MAX).await
+    }
+
+    /// The run as it stood when it had this many events.
+    pub(crate) async fn load_first(&self, id: RunId, count: usize) -> Result<History, Error> {
         let mut chain = Chain::new(keys::run(id));
         let mut events = Vec::new();
-        for bytes in self.store.read(chain.stream()).await? {
-            let record = chain.follow(&bytes)?;
+        for bytes in self.store.read(chain.stream()).await?.iter().take(count) {
+            let record = chain.follow(bytes)?;
             events.push((record.at, payload_of(&record)?));
         }
         let Some((_, Event::Heard(Input::Start(start)))) = events.first() else {

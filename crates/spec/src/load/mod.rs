@@ -17,6 +17,7 @@ use std::time::Duration;
 
 pub(crate) use catalogue::{Toolbox, catalogue};
 pub(crate) use draft::{Draft, DraftStep, Site, Write};
+pub use settings::filled;
 pub(crate) use settings::settings;
 pub(crate) use workflow::workflow;
 

@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     what: "Some keys have no default. In particular a tool needs `http` or `function`, a write \
         needs `lock` and `requires`, `idempotency` over HTTP needs `header`, `for_each` needs \
         `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
-        needs `share`, and `oidc` needs a role in `operate`, `audit` or `admin`.",
+        needs `share`, `chat` needs `server.url`, and `oidc` needs a role in `operate`, \
+        `audit` or `admin`.",
     why: "These are choices that only the author can make. Any default for them would be \
         the unsafe one.",
     mend: "add the key; `requires: []` says that a write demands nothing",
@@ -101,6 +102,20 @@ pub(crate) fn check_steps(report: &mut Report, workflow: &Node) {
         report
             .add(&RULE, steps.place(), "this workflow has no steps")
             .help("add a step");
+    }
+}
+
+pub(crate) fn check_console(report: &mut Report, settings: &Node) {
+    let server = settings.get("server");
+    let may_have_url = server.is_some_and(|server| server.is_broken() || server.has("url"));
+    if let Some((_, chat)) = settings
+        .entries_of("chat")
+        .first()
+        .filter(|_| !may_have_url)
+    {
+        report
+            .add(&RULE, chat.key.clone(), "a chat needs `server.url`")
+            .help("add `server: { url: https://… }`: where the links in its messages lead");
     }
 }
 

@@ -5,7 +5,8 @@ use crate::testing::*;
 use crate::{CallbackEvent, ChatKind, Language, Settings, check};
 
 const SIGN_IN: &str = "issuer: 'https://id.example', client_id: a";
-const HOOK: &str = "url: 'https://a.example', secret: s";
+const SERVER: &str = "server: { url: 'https://desk.example' }\n";
+const HOOK: &str = "url: 'https://a.example', secret: '${{ env.S }}'";
 
 fn loaded(text: &str) -> Settings {
     check(&configured(text)).settings.unwrap()
@@ -70,7 +71,10 @@ fn what_is_left_out_has_its_default() {
         (&*callback.events, &callback.workflows),
         (&CallbackEvent::ALL[..], &None)
     );
-    let chat = &loaded(&format!("chat: {{ a: {{ kind: feishu, {HOOK} }} }}")).chats["a"];
+    let chat = &loaded(&format!(
+        "{SERVER}chat: {{ a: {{ kind: feishu, {HOOK} }} }}"
+    ))
+    .chats["a"];
     assert_eq!(
         (chat.kind, chat.language, &chat.roles),
         (ChatKind::Feishu, Language::English, &None)
@@ -149,12 +153,16 @@ fn callbacks_and_chats_are_held_to_their_forms() {
     table(
         "callbacks: { a: { @ } }",
         &[
-            ("url: 'https://a.example/b?c=${{ env.C }}', secret: s", ""),
+            (
+                "url: 'https://a.example/b?c=${{ env.C }}', secret: '${{ env.S }}'",
+                "",
+            ),
+            ("url: 'https://a.example', secret: s", "E006"),
             ("url: 'https://a.example'", "E005"),
             ("url: 'https://a.example', secret: ' '", "E006"),
-            ("url: 'https://a.example#b', secret: s", "E006"),
-            ("url: 'https://?b', secret: s", "E006"),
-            ("url: 'ftp://a.example', secret: s", "E006"),
+            ("url: 'https://a.example#b', secret: '${{ env.S }}'", "E006"),
+            ("url: 'https://?b', secret: '${{ env.S }}'", "E006"),
+            ("url: 'ftp://a.example', secret: '${{ env.S }}'", "E006"),
         ],
     );
     table(
@@ -167,13 +175,25 @@ fn callbacks_and_chats_are_held_to_their_forms() {
         ],
     );
     table(
-        &format!("chat: {{ a: {{ {HOOK}, @ }} }}"),
+        &format!("{SERVER}chat: {{ a: {{ {HOOK}, @ }} }}"),
         &[
             ("kind: slack", "E008"),
             ("kind: teams", "E006"),
             ("", "E005"),
             ("kind: feishu, language: fr", "E006"),
             ("kind: feishu, roles: []", "E006"),
+        ],
+    );
+}
+
+#[test]
+fn a_chat_needs_a_console_to_link_to() {
+    table(
+        &format!("@chat: {{ a: {{ kind: feishu, {HOOK} }} }}"),
+        &[
+            ("", "E005"),
+            ("server: { max_live_runs: 5 }\n", "E005"),
+            (SERVER, ""),
         ],
     );
 }
@@ -188,7 +208,7 @@ fn receivers_are_few_and_plainly_named() {
                 .collect::<String>()
         };
         table(
-            &format!("{key}: {{ @ }}"),
+            &format!("{SERVER}{key}: {{ @ }}"),
             &[
                 (&many(20), ""),
                 (&many(21), "E009"),

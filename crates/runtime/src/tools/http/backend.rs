@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::error::Error as _;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -10,8 +9,8 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
 use tokio::sync::Semaphore;
 
-use super::secrets::{HIDDEN, Secrets};
-use crate::Host;
+use super::secrets::Secrets;
+use crate::{Host, http};
 
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(5);
 /// A slow backend must not take all the sockets. Writes never queue: they have a time to be sent by.
@@ -100,35 +99,16 @@ impl Backend {
     }
 
     fn client(&self, connecting: Connecting) -> Result<Client, String> {
-        let mut builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .no_proxy()
-            .connect_timeout(connecting.within)
-            .user_agent(concat!("interlock/", env!("CARGO_PKG_VERSION")));
+        let mut builder = http::client_for(&self.url).connect_timeout(connecting.within);
         if !connecting.pooled {
             builder = builder.pool_max_idle_per_host(0);
-        }
-        if self.url.scheme() == "http" {
-            // Loading the system's roots is slow, and fails on a machine that has none.
-            builder = builder.tls_certs_only([]);
         }
         builder.build().map_err(|error| self.describe(error))
     }
 
     /// The error's root cause, with nothing of the address.
     pub fn describe(&self, error: reqwest::Error) -> String {
-        if error.is_timeout() {
-            return "it timed out".to_owned();
-        }
-        let error = error.without_url();
-        let root = std::iter::successors(error.source(), |cause| (*cause).source())
-            .last()
-            .unwrap_or(&error);
-        self.secrets.hide_in_text(
-            &root
-                .to_string()
-                .replace(self.url.host_str().unwrap_or(HIDDEN), HIDDEN),
-        )
+        self.secrets
+            .hide_in_text(&http::root_cause(error, &self.url))
     }
 }

@@ -1,16 +1,13 @@
 //! Reading a response within its limits, and keeping secrets that it echoes out of the journal.
 
-use std::time::Duration;
-
-use chrono::DateTime;
-use interlock_core::{JsonError, MAX_INPUT_BYTES, Time, Value};
+use interlock_core::{JsonError, MAX_INPUT_BYTES, Value};
 use interlock_dag::{Body, Reply, Request};
 use reqwest::Response;
-use reqwest::header::RETRY_AFTER;
 
 use super::backend::Backend;
 use super::secrets::Secrets;
 use crate::host::RunClock;
+use crate::http;
 
 /// Enough of an error's body for an operator to see what the backend objected to.
 const MAX_EXCERPT_CHARS: usize = 500;
@@ -22,13 +19,9 @@ pub(super) async fn read(
     backend: &Backend,
     clock: &RunClock,
 ) -> Reply {
-    let retry_after = response
-        .headers()
-        .get(RETRY_AFTER)
-        .and_then(|value| value.to_str().ok());
-    let retry_at = retry_after.and_then(|text| retry_time(text, clock.now()));
+    let retry_at = http::retry_at(&response, clock.now());
     let status = response.status();
-    let body = match bytes_of(&mut response).await {
+    let body = match http::bytes_of(&mut response, MAX_INPUT_BYTES).await {
         // Half a reply can be asked for again. But a write's 2xx must never be forgotten.
         Err(error) if status.is_success() && request.write.is_none() => {
             return Reply::Lost {
@@ -49,27 +42,6 @@ pub(super) async fn read(
         status: status.as_u16(),
         body,
         retry_at,
-    }
-}
-
-/// `None` past the limit.
-async fn bytes_of(response: &mut Response) -> reqwest::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if bytes.len() + chunk.len() > MAX_INPUT_BYTES {
-            return Ok(None);
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(Some(bytes))
-}
-
-fn retry_time(text: &str, now: Time) -> Option<Time> {
-    match text.trim().parse() {
-        Ok(seconds) => Some(now + Duration::from_secs(seconds)),
-        Err(_) => DateTime::parse_from_rfc2822(text)
-            .ok()
-            .map(|date| Time::from_millis(date.timestamp_millis())),
     }
 }
 

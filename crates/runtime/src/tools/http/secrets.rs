@@ -6,8 +6,8 @@ use interlock_core::Value;
 use reqwest::Url;
 
 use crate::host::EnvValue;
+use crate::http::HIDDEN;
 
-pub(super) const HIDDEN: &str = "[hidden]";
 /// Anything shorter is no credential, and would be found in honest data by chance.
 const MIN_SECRET_BYTES: usize = 8;
 /// A shorter part of a path is as likely a word, such as `customers`, that honest data has too.

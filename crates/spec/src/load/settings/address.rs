@@ -3,6 +3,7 @@
 use url::{Host, Url};
 
 use super::env_text;
+use super::filled::Fault;
 use crate::report::Report;
 use crate::rules::wrong_value;
 use crate::yaml::Node;
@@ -21,26 +22,35 @@ pub(super) fn backend(report: &mut Report, node: &Node) -> Option<EnvText> {
 /// Of a callback or a chat.
 pub(super) fn hook(report: &mut Report, node: &Node) -> Option<EnvText> {
     let url = env_text(report, node)?;
-    if !is_address(&url, &[' ', '#']) || !may_pass(&url, |_| true) {
-        let help = "begin it with `https://` or `http://` and a host, and leave out spaces and `#`";
-        wrong_value::report(report, node, "`url` is not an address to post to", help);
+    if let Err(fault) = judge_hook(&url) {
+        wrong_value::report(report, node, fault.message, fault.help);
     }
     Some(url)
 }
 
+pub(super) fn judge_hook(url: &EnvText) -> Result<(), Fault> {
+    let is_sound = is_address(url, &[' ', '#']) && may_pass(url, |_| true);
+    is_sound.then_some(()).ok_or(Fault {
+        message: "`url` is not an address to post to",
+        help: "begin it with `https://` or `http://` and a host, and leave out spaces and `#`",
+    })
+}
+
 pub(super) fn console(report: &mut Report, node: &Node) -> Option<EnvText> {
     let url = env_text(report, node)?;
-    let is_origin = |url: &Url| url.path() == "/" && !has_user(url);
-    if !is_address(&url, &[' ', '?', '#']) || !may_pass(&url, is_origin) {
-        let help = "give `https://` or `http://`, a host and perhaps a port, and nothing more";
-        wrong_value::report(
-            report,
-            node,
-            "`url` is not the address of a whole site",
-            help,
-        );
+    if let Err(fault) = judge_console(&url) {
+        wrong_value::report(report, node, fault.message, fault.help);
     }
     Some(url)
+}
+
+pub(super) fn judge_console(url: &EnvText) -> Result<(), Fault> {
+    let is_origin = |url: &Url| url.path() == "/" && !has_user(url);
+    let is_sound = is_address(url, &[' ', '?', '#']) && may_pass(url, is_origin);
+    is_sound.then_some(()).ok_or(Fault {
+        message: "`url` is not the address of a whole site",
+        help: "give `https://` or `http://`, a host and perhaps a port, and nothing more",
+    })
 }
 
 pub(super) fn issuer(report: &mut Report, node: &Node) -> Option<EnvText> {

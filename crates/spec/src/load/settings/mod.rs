@@ -2,6 +2,7 @@
 
 mod address;
 mod env_text;
+pub mod filled;
 mod notices;
 mod oidc;
 

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::env_text::credential;
-use super::{address, by_name, names};
+use super::{address, by_name, filled, names};
 use crate::load::if_given;
 use crate::report::Report;
-use crate::rules::{bad_name, out_of_range, pointless_key, wrong_value};
+use crate::rules::{bad_name, missing_key, out_of_range, pointless_key, wrong_value};
 use crate::yaml::Node;
-use crate::{Callback, CallbackEvent, Chat, ChatKind, Language};
+use crate::{Callback, CallbackEvent, Chat, ChatKind, EnvPart, EnvText, Language};
 
 pub(super) fn callbacks(report: &mut Report, tree: &Node) -> Option<BTreeMap<String, Callback>> {
     check_names(report, tree, "callbacks", "callback");
@@ -17,6 +17,7 @@ pub(super) fn callbacks(report: &mut Report, tree: &Node) -> Option<BTreeMap<Str
 
 pub(super) fn chats(report: &mut Report, tree: &Node) -> Option<BTreeMap<String, Chat>> {
     check_names(report, tree, "chat", "chat");
+    missing_key::check_console(report, tree);
     by_name(report, tree, "chat", chat)
 }
 
@@ -29,7 +30,7 @@ fn check_names(report: &mut Report, tree: &Node, key: &str, kind: &str) {
 
 fn callback(report: &mut Report, node: &Node) -> Option<Callback> {
     let url = node.get("url").and_then(|n| address::hook(report, n));
-    let secret = node.get("secret").and_then(|n| credential(report, n));
+    let secret = node.get("secret").and_then(|n| signing_key(report, n));
     let events = selection(report, node, "events");
     let workflows = selection(report, node, "workflows");
     let events = events?;
@@ -44,6 +45,17 @@ fn callback(report: &mut Report, node: &Node) -> Option<Callback> {
         events: CallbackEvent::ALL.into_iter().filter(is_wanted).collect(),
         workflows: workflows?,
     })
+}
+
+fn signing_key(report: &mut Report, node: &Node) -> Option<EnvText> {
+    let secret = credential(report, node)?;
+    if let [EnvPart::Text(text)] = &secret.parts[..]
+        && !text.trim().is_empty()
+        && let Err(fault) = filled::signing_key(text)
+    {
+        wrong_value::report(report, node, fault.message, fault.help);
+    }
+    Some(secret)
 }
 
 fn chat(report: &mut Report, node: &Node) -> Option<Chat> {
