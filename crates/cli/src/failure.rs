@@ -2,8 +2,8 @@
 
 use std::io;
 
-use interlock_dag::Denied;
 use interlock_runtime::Error;
+use interlock_server::ClientError;
 use interlock_store::StoreError;
 
 use crate::exit::Exit;
@@ -13,6 +13,8 @@ use crate::print::{self, Page};
 pub enum Failure {
     #[error(transparent)]
     Engine(#[from] Error),
+    #[error(transparent)]
+    Api(#[from] ClientError),
     #[error(transparent)]
     OpeningStore(#[from] StoreError),
     #[error("{0}")]
@@ -42,37 +44,57 @@ impl Failure {
         self.exit()
     }
 
+    /// The engine's word for what went wrong.
+    pub fn code(&self) -> Option<&str> {
+        match self {
+            Self::Engine(error) => Some(error.code()),
+            Self::Api(ClientError::Problem(problem)) => Some(&problem.code),
+            _ => None,
+        }
+    }
+
     fn exit(&self) -> Exit {
         match self {
+            _ if self.code() == Some("cut_off_after_write") => Exit::InDoubt,
+            Self::Api(ClientError::ReplyLost(_)) => Exit::InDoubt,
             Self::Engine(error) if error.is_the_callers() => Exit::Usage,
-            Self::Engine(Error::CutOffAfterWrite { .. }) => Exit::InDoubt,
-            Self::OpeningStore(StoreError::NotAStore { .. } | StoreError::NotAFolder { .. })
-            | Self::Usage(_) => Exit::Usage,
-            Self::Engine(_) | Self::OpeningStore(_) | Self::Io { .. } | Self::Demo(_) => {
-                Exit::Failed
+            Self::Api(ClientError::Problem(problem)) if problem.is_of_request_or_settings() => {
+                Exit::Usage
             }
+            Self::OpeningStore(StoreError::NotAStore { .. } | StoreError::NotAFolder { .. })
+            | Self::Api(ClientError::Unsendable(_))
+            | Self::Usage(_) => Exit::Usage,
+            Self::Engine(_)
+            | Self::Api(_)
+            | Self::OpeningStore(_)
+            | Self::Io { .. }
+            | Self::Demo(_) => Exit::Failed,
         }
     }
 
     /// The engine knows no flags or verbs, so those mends are named here.
     fn mend(&self) -> Option<&'static str> {
-        let Self::Engine(error) = self else {
-            return None;
-        };
-        Some(match error {
-            Error::UnknownRun(_) => "`interlock runs list` shows the runs in this store",
-            Error::UnknownApproval(_) | Error::Denied(Denied::ApprovalClosed) => {
+        if let Self::Api(ClientError::ReplyLost(_)) = self {
+            return Some(
+                "look with `interlock runs list --newest` before you repeat it; a run with --key is safe to repeat",
+            );
+        }
+        Some(match self.code()? {
+            "unknown_run" => "`interlock runs list` shows the runs in this store",
+            "unknown_approval" | "approval_closed" => {
                 "`interlock approvals list` shows the open approvals"
             }
-            Error::Denied(Denied::ApprovalExpired(_)) => "start a new run to ask again",
-            Error::Denied(Denied::WrongRole(_)) => "if you hold that role, say so with --role",
-            Error::Denied(Denied::OwnRequest(_) | Denied::SecondVote(_)) => {
-                "another person must decide, and names themselves with --as"
+            "approval_expired" => "start a new run to ask again",
+            "wrong_role" => "if you hold that role, say so with --role, or use a token that has it",
+            "own_request" | "second_vote" => {
+                "another person must decide, and names themselves with --as or by their token"
             }
-            Error::Denied(Denied::BadResult { .. }) => "give it with --result, as JSON or a file",
-            Error::Denied(Denied::WriteUnsettled) => {
+            "bad_result" => "give it with --result, as JSON or a file",
+            "write_unsettled" => {
                 "`interlock resume` finishes a write in flight, and `interlock runs resolve` settles one in doubt"
             }
+            "unknown_token" => "`interlock token list` shows the tokens",
+            "not_paused" => "`interlock pauses` shows what is",
             _ => return None,
         })
     }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use interlock_runtime::{Error, Host, Journal, ProjectFiles};
-use interlock_store::{EmbeddedStore, MemoryStore, Store};
+use interlock_runtime::{Error, ProjectFiles};
+use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};
 
+use crate::announcement::Announcement;
 use crate::args::Options;
 use crate::failure::Failure;
 
@@ -15,6 +16,21 @@ const SETTINGS: &str = "interlock.yaml";
 pub struct Folders {
     project: Option<PathBuf>,
     store: Option<PathBuf>,
+}
+
+/// What a command does where there is no store yet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfMissing {
+    Make,
+    /// As an empty one, wherever it was named.
+    Pretend,
+    /// As an empty one in a project, and as an error at a path that was named.
+    NoRuns,
+}
+
+pub enum Opened {
+    Store(Arc<dyn Store>),
+    Served(Announcement),
 }
 
 impl Folders {
@@ -41,44 +57,55 @@ impl Folders {
         Ok(ProjectFiles::read(self.project())?)
     }
 
-    /// Waits for its turn at the store, and holds it until the result is dropped.
-    pub fn open_or_make_store(&self) -> Result<Arc<dyn Store>, Failure> {
-        Ok(Arc::new(EmbeddedStore::open(&self.store())?))
-    }
-
-    /// Makes nothing on disk: a store that is not there yet reads as empty.
-    pub fn open_store_if_any(&self) -> Result<Arc<dyn Store>, Failure> {
+    /// Waits for its turn at the store, and holds it until the result is dropped. Where there is none
+    /// and none is made, it reads as empty.
+    pub fn open_store(&self, if_missing: IfMissing) -> Result<Opened, Failure> {
         let store = self.store();
+        self.check_paths(if_missing)?;
         let is_empty = store.read_dir().is_ok_and(|mut all| all.next().is_none());
-        if is_empty || store.try_exists().is_ok_and(|exists| !exists) {
-            return Ok(Arc::new(MemoryStore::default()));
+        let is_missing = is_empty || store.try_exists().is_ok_and(|exists| !exists);
+        if is_missing && if_missing != IfMissing::Make {
+            return Ok(Opened::Store(Arc::new(MemoryStore::default())));
         }
-        self.open_or_make_store()
+        let folder = store.clone();
+        match EmbeddedStore::open_unless(&store, move || Announcement::find(&folder).is_some()) {
+            Err(busy @ StoreError::Busy { .. }) => Ok(Opened::Served(self.server().ok_or(busy)?)),
+            opened => Ok(Opened::Store(Arc::new(opened?))),
+        }
     }
 
-    /// For commands about earlier runs, where a mistyped path must not pass for "no runs".
-    pub fn open_store(&self) -> Result<Arc<dyn Store>, Failure> {
-        let project = self.project();
+    /// A mistyped path must not pass for "no runs", or get a store of its own.
+    fn check_paths(&self, if_missing: IfMissing) -> Result<(), Failure> {
         let is_missing = !self.store().exists();
-        if !project.is_dir()
-            || is_missing && self.store.is_none() && !project.join(SETTINGS).exists()
-        {
-            return Err(Error::NoProject(project.to_owned()).into());
+        if !self.project().is_dir() || is_missing && self.store.is_none() && !self.is_in_project() {
+            return Err(Error::NoProject(self.project().to_owned()).into());
         }
-        if let Some(store) = self.store.as_ref().filter(|_| is_missing) {
-            return Err(Failure::Usage(format!(
-                "there is no store at {}; correct --store or INTERLOCK_STORE, or make it with a first `interlock run`",
-                store.display()
-            )));
+        match &self.store {
+            Some(store) if is_missing && if_missing == IfMissing::NoRuns => {
+                Err(Failure::Usage(format!(
+                    "there is no store at {}; correct --store or INTERLOCK_STORE, or make it with a first `interlock run`",
+                    store.display()
+                )))
+            }
+            _ => Ok(()),
         }
-        self.open_store_if_any()
     }
 
-    pub async fn journal(&self) -> Result<Journal, Failure> {
-        Ok(Journal::open(self.open_store()?, Host::default()).await?)
+    pub fn server(&self) -> Option<Announcement> {
+        Announcement::find(&self.store())
     }
 
-    fn store(&self) -> PathBuf {
+    /// The same for every way of naming the folder. `None` outside a project.
+    pub fn project_identity(&self) -> Option<String> {
+        let path = self.project().canonicalize().ok()?;
+        (self.is_in_project()).then(|| path.to_string_lossy().into_owned())
+    }
+
+    fn is_in_project(&self) -> bool {
+        self.project().join(SETTINGS).exists()
+    }
+
+    pub fn store(&self) -> PathBuf {
         let default = || self.project().join(DEFAULT_STORE);
         self.store.clone().unwrap_or_else(default)
     }

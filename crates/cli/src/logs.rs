@@ -9,8 +9,16 @@ use tracing_subscriber::prelude::*;
 use crate::failure::Failure;
 use crate::print::{self, Page};
 
-pub fn start() -> Result<(), Failure> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Person,
+    /// Gets JSON, and more of it.
+    Machine,
+}
+
+pub fn start(reader: Reader) -> Result<(), Failure> {
     let level = match std::env::var_os("INTERLOCK_LOG").filter(|level| !level.is_empty()) {
+        None if reader == Reader::Machine => LevelFilter::INFO,
         None => LevelFilter::WARN,
         Some(level) => level.to_string_lossy().parse().map_err(|_| {
             Failure::Usage("INTERLOCK_LOG must be off, error, warn, info or debug".to_owned())
@@ -22,6 +30,10 @@ pub fn start() -> Result<(), Failure> {
         .with_ansi(false)
         .with_target(false)
         .with_writer(|| LogLine);
+    let lines = match reader {
+        Reader::Person => lines.boxed(),
+        Reader::Machine => (lines.json().flatten_event(true).with_span_list(false)).boxed(),
+    };
     tracing_subscriber::registry().with(ours).with(lines).init();
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `interlock` command: wiring and printing. Every rule lives in the libraries.
 
 mod actor;
+mod announcement;
 mod args;
 mod commands;
 mod exit;
@@ -12,7 +13,7 @@ mod print;
 
 use std::process::ExitCode;
 
-use crate::args::Cli;
+use crate::args::{Cli, Verb};
 use crate::exit::Exit;
 use crate::failure::Failure;
 
@@ -33,7 +34,10 @@ fn main() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<Exit, Failure> {
-    logs::start()?;
+    logs::start(match cli.verb {
+        Verb::Serve { .. } => logs::Reader::Machine,
+        _ => logs::Reader::Person,
+    })?;
     let runtime = tokio::runtime::Runtime::new().map_err(Failure::io("start its threads"))?;
     runtime.block_on(commands::execute(cli))
 }

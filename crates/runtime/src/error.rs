@@ -20,6 +20,8 @@ pub enum Error {
     UnknownWorkflow { name: String, known: String },
     #[error("the input is not valid: {}", .0.join("; "))]
     BadInput(Vec<String>),
+    #[error("the input is not valid: {0}")]
+    InputTooLarge(String),
     #[error("the {what} {problem}")]
     BadText { what: &'static str, problem: String },
     #[error(

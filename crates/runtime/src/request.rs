@@ -1,6 +1,6 @@
 //! A request for a run, and the limits on what callers and operators type.
 
-use interlock_core::{Digest, RunId, Secret, Value};
+use interlock_core::{Digest, JsonError, RunId, Secret, Value};
 use interlock_dag::{Actor, Caller, Definitions, Start};
 use interlock_spec::Plan;
 
@@ -108,7 +108,10 @@ fn is_traceparent(text: &str) -> bool {
 pub(crate) fn check_value(value: &Value) -> Result<(), Error> {
     Value::parse(value.to_string().as_bytes())
         .map(drop)
-        .map_err(|error| Error::BadInput(vec![error.to_string()]))
+        .map_err(|error| match error {
+            JsonError::TooLarge { .. } => Error::InputTooLarge(error.to_string()),
+            _ => Error::BadInput(vec![error.to_string()]),
+        })
 }
 
 pub(crate) fn check_actor(actor: &Actor) -> Result<(), Error> {

@@ -3,41 +3,61 @@
 use std::io::{self, IsTerminal};
 
 use interlock_core::{ApprovalId, Digest};
-use interlock_dag::{ApprovalView, Verdict, Vote};
-use interlock_runtime::RunFilter;
+use interlock_dag::{ApprovalView, CardView, Verdict};
+use interlock_server::wire::{Amendment, Decision, InboxQuery};
+use serde::Serialize;
 
-use super::list::Pages;
+use super::list::{self, Table};
 use super::{Context, Outcome, drive, now};
-use crate::args::{ApprovalsVerb, VoteArgs};
+use crate::args::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
+use crate::exit::Exit;
 use crate::failure::Failure;
+use crate::json_argument;
 use crate::print::{self, Page, card, rows};
 
 pub async fn execute(context: &Context, verb: ApprovalsVerb) -> Outcome {
+    let mark = async |id, verb| {
+        let outcome = order(context, id, verb, &()).await;
+        outcome.map(|_| Exit::Done)
+    };
     match verb {
-        ApprovalsVerb::List => list(context).await,
+        ApprovalsVerb::List(args) => list(context, args).await,
         ApprovalsVerb::Show { id } => show(context, id).await,
         ApprovalsVerb::Approve(args) => vote(context, args, Verdict::Approve).await,
         ApprovalsVerb::Reject(args) => vote(context, args, Verdict::Reject).await,
+        ApprovalsVerb::Edit(args) => edit(context, args).await,
+        ApprovalsVerb::Claim { id } => mark(id, "claim").await,
+        ApprovalsVerb::Release { id } => mark(id, "release").await,
     }
 }
 
-async fn list(context: &Context) -> Outcome {
-    let mut pages = Pages::new(context, RunFilter::default());
-    let mut open = Vec::new();
-    while let Some(runs) = pages.next().await? {
-        open.extend(runs.into_iter().flat_map(|run| run.approvals));
-    }
-    open.sort_by_key(|approval| approval.expires_at);
-    context.print(&open, || {
-        let Some(first) = open.first() else {
-            return Page::of_line("No open approvals.");
-        };
-        let mut page = Page::of_line(rows::approval_heading());
-        open.iter().for_each(|one| page.line(rows::approval(one)));
+async fn order(context: &Context, id: ApprovalId, verb: &str, body: &impl Serialize) -> Outcome {
+    drive::order(context, None, &["approvals", &id.to_string(), verb], body).await
+}
+
+async fn list(context: &Context, args: InboxArgs) -> Outcome {
+    let table = Table {
+        path: "approvals",
+        heading: rows::approval_heading(),
+        row: rows::approval,
+        if_empty: "No open approvals.",
+    };
+    let query = |cursor, limit| InboxQuery {
+        workflow: args.workflow.clone(),
+        search: args.search.clone(),
+        cursor,
+        limit,
+        ..InboxQuery::default()
+    };
+    let first = list::print(context, &table, args.most.limit, query).await?;
+    if let Some(first) = first.filter(|_| !context.json) {
         let show = ["approvals", "show", &first.id.to_string()];
-        page.command("To see a card:", context.hints.command(&show, &[]));
-        page
-    })
+        let mut page = Page::of_line("");
+        page.line("To see a card:");
+        page.line(format!("  {}", context.hints.command(&show, &[])));
+        print::to_stdout(&page)?;
+    }
+    Ok(Exit::Done)
 }
 
 async fn show(context: &Context, id: ApprovalId) -> Outcome {
@@ -59,26 +79,30 @@ async fn show(context: &Context, id: ApprovalId) -> Outcome {
 }
 
 async fn find(context: &Context, id: ApprovalId) -> Result<ApprovalView, Failure> {
-    let journal = context.folders.journal().await?;
-    Ok(journal.card(id).await?.approval)
+    let card: CardView = context.get(&["approvals", &id.to_string()], &()).await?;
+    Ok(card.approval)
 }
 
-async fn vote(context: &Context, args: VoteArgs, verdict: Verdict) -> Outcome {
+async fn vote(context: &Context, args: VoteArgs, decision: Verdict) -> Outcome {
     let digest = match args.digest {
         Some(digest) => digest,
-        None => ask(context, args.id, verdict).await?,
+        None => ask(context, args.id, decision).await?,
     };
-    let engine = drive::open(context).await?;
-    let run = engine.journal().run_of_approval(args.id).await?;
-    let vote = Vote {
-        approval: args.id,
+    let vote = Decision {
+        decision,
         digest,
-        verdict,
-        by: context.actor.clone(),
-        comment: args.comment,
+        comment: args.why.comment,
     };
-    let answer = engine.vote(vote).await;
-    drive::finish(context, engine, run, answer).await
+    order(context, args.id, "decision", &vote).await
+}
+
+async fn edit(context: &Context, args: EditArgs) -> Outcome {
+    let edit = Amendment {
+        digest: args.digest,
+        input: json_argument::read("--input", &args.input)?,
+        comment: args.why.comment,
+    };
+    order(context, args.id, "edit", &edit).await
 }
 
 /// Gives the digest of the card that the person saw. The store is free while they think.

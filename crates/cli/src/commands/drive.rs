@@ -1,45 +1,52 @@
-//! What every command that drives a run does before and after.
+//! What every command that drives a run does.
 
 use interlock_core::RunId;
 use interlock_dag::RunView;
-use interlock_runtime::{Engine, Error, Host};
+use interlock_server::ClientError;
+use serde::Serialize;
 
-use super::{Context, Outcome, check};
-use crate::failure::Failure;
-use crate::print::{self, Page};
+use super::link::{Link, Need};
+use super::{Context, Outcome};
+use crate::print;
 
-/// An engine for runs that exist already.
-pub async fn open(context: &Context) -> Result<Engine, Failure> {
-    let project = check::settings_and_tools(context)?;
-    Ok(Engine::open(context.folders.open_store()?, project, Host::default()).await?)
+/// Gives an order to a run that exists. `id` is the run's, where the command names it.
+pub async fn order(
+    context: &Context,
+    id: Option<RunId>,
+    path: &[&str],
+    body: &impl Serialize,
+) -> Outcome {
+    let link = Link::open(context, Need::Steering).await?;
+    let answer = link.api.order(path, body).await;
+    let id = id.or(match &answer {
+        Ok(run) => Some(run.id),
+        Err(ClientError::Problem(problem)) => problem.run,
+        Err(_) => None,
+    });
+    finish(context, link, id, answer).await
 }
 
 /// Lets the engine finish, closes the store, and prints the run as it then stands. A command that
 /// was denied prints it too: the run may have moved, as when a vote finds its card expired.
 pub async fn finish(
     context: &Context,
-    engine: Engine,
-    id: RunId,
-    answer: Result<RunView, Error>,
+    link: Link,
+    id: Option<RunId>,
+    answer: Result<RunView, ClientError>,
 ) -> Outcome {
-    engine.idle().await;
-    let history = engine.journal().history(id).await;
-    drop(engine);
-    let history = match history {
-        Ok(history) => history,
-        // The store has stopped since the run came to rest, and its answer still holds.
-        Err(unreadable) => {
-            let run = answer?;
-            tracing::warn!("{unreadable}");
-            context.print(&run, || Page::of_line(print::rows::run(&run)))?;
-            return Ok(run.status.into());
-        }
+    link.idle().await;
+    let latest: Option<RunView> = match id {
+        Some(id) => link.api.get(&["runs", &id.to_string()], &()).await.ok(),
+        None => None,
     };
-    let run = history.run.view();
-    // Whatever became of the printing, the exit code must tell a script whether the run wrote.
-    if let Err(failure) = context.print(&run, || print::run::summary(&run, &context.occasion())) {
-        failure.report();
+    drop(link);
+    // If the store or the server has stopped since the run came to rest, its answer still holds.
+    if let Some(run) = latest.as_ref().or(answer.as_ref().ok()) {
+        // Whatever became of the printing, the exit code must tell a script whether the run wrote.
+        if let Err(failure) = context.print(run, || print::run::summary(run, &context.occasion())) {
+            failure.report();
+        }
     }
-    answer?;
-    Ok(run.status.into())
+    let answered = answer?;
+    Ok(latest.unwrap_or(answered).status.into())
 }

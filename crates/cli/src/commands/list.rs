@@ -1,87 +1,69 @@
-//! `runs list`, a page at a time, so that memory stays flat however many runs there are.
+//! Long lists, a page at a time, so that memory stays flat. The store is let go between pages, so
+//! that a slow reader holds nobody up.
 
-use interlock_dag::RunView;
-use interlock_runtime::{RunFilter, RunOrder};
+use std::num::NonZeroUsize;
 
-use super::{Context, Outcome};
-use crate::args::ListArgs;
-use crate::exit::Exit;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Context;
 use crate::failure::Failure;
-use crate::print::{self, Page, Reader, rows};
+use crate::print::{self, Page, Reader};
 
-const PAGE_RUNS: usize = 250;
+const PAGE_ITEMS: usize = 250;
 
-/// Runs without their expired cards. Takes the store for each page and lets go between, so that
-/// a slow reader holds nobody up.
-pub struct Pages<'a> {
-    context: &'a Context,
-    filter: RunFilter,
-    at_end: bool,
+pub struct Table<T> {
+    pub path: &'static str,
+    pub heading: String,
+    pub row: fn(&T) -> String,
+    pub if_empty: &'static str,
 }
 
-impl<'a> Pages<'a> {
-    pub fn new(context: &'a Context, filter: RunFilter) -> Self {
-        Self {
-            context,
-            filter: RunFilter {
-                order: RunOrder::Oldest,
-                limit: Some(PAGE_RUNS),
-                ..filter
-            },
-            at_end: false,
-        }
-    }
-
-    pub async fn next(&mut self) -> Result<Option<Vec<RunView>>, Failure> {
-        if self.at_end {
-            return Ok(None);
-        }
-        let journal = self.context.folders.journal().await?;
-        let page = journal.runs(&self.filter).await?;
-        self.at_end = page.next.is_none();
-        self.filter.cursor = page.next;
-        Ok(Some(page.items))
-    }
-}
-
-pub async fn list(context: &Context, args: &ListArgs) -> Outcome {
-    let filter = RunFilter {
-        status: args.status,
-        attention: args.attention,
-        ..RunFilter::default()
-    };
-    let limit = args.limit.map_or(usize::MAX, usize::from);
-    let (mut pages, mut listed) = (Pages::new(context, filter), 0);
-    while listed < limit
-        && let Some(runs) = pages.next().await?
-    {
+/// `query` takes a cursor and a page's size. Gives the first item, if the reader is still there.
+pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
+    context: &Context,
+    table: &Table<T>,
+    limit: Option<NonZeroUsize>,
+    query: impl Fn(Option<String>, Option<usize>) -> Q,
+) -> Result<Option<T>, Failure> {
+    let (mut left, mut cursor, mut first) = (limit.map_or(usize::MAX, usize::from), None, None);
+    loop {
+        let query = query(cursor, Some(left.min(PAGE_ITEMS)));
+        let interlock_runtime::Page { items, next } = context.get(&[table.path], &query).await?;
         let mut page = Page::default();
-        for run in runs.iter().take(limit - listed) {
-            add(&mut page, run, listed == 0, context.json)?;
-            listed += 1;
+        for item in items {
+            table.add(&mut page, &item, first.is_none(), context.json)?;
+            first.get_or_insert(item);
+            left -= 1;
         }
         if print::to_stdout(&page)? == Reader::Gone {
-            return Ok(Exit::Done);
+            return Ok(None);
+        }
+        cursor = next;
+        if cursor.is_none() || left == 0 {
+            break;
         }
     }
-    print::to_stdout(&match (context.json, listed) {
-        (true, 0) => Page::of_line("[]"),
-        (true, _) => Page::of_line("]"),
-        (false, 0) => Page::of_line("No runs."),
-        (false, _) => Page::default(),
+    print::to_stdout(&match (context.json, &first) {
+        (true, None) => Page::of_line("[]"),
+        (true, Some(_)) => Page::of_line("]"),
+        (false, None) => Page::of_line(table.if_empty),
+        (false, Some(_)) => Page::default(),
     })?;
-    Ok(Exit::Done)
+    Ok(first)
 }
 
-fn add(page: &mut Page, run: &RunView, is_first: bool, json: bool) -> Result<(), Failure> {
-    if json {
-        let lead = if is_first { '[' } else { ',' };
-        page.line(format!("{lead}{}", print::json_line(run)?));
-        return Ok(());
+impl<T: Serialize> Table<T> {
+    fn add(&self, page: &mut Page, item: &T, is_first: bool, json: bool) -> Result<(), Failure> {
+        if json {
+            let lead = if is_first { '[' } else { ',' };
+            page.line(format!("{lead}{}", print::json_line(item)?));
+            return Ok(());
+        }
+        if is_first {
+            page.line(&self.heading);
+        }
+        page.line((self.row)(item));
+        Ok(())
     }
-    if is_first {
-        page.line(rows::run_heading());
-    }
-    page.line(rows::run(run));
-    Ok(())
 }

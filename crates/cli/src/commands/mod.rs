@@ -1,21 +1,28 @@
 //! One file for each verb, and what they share.
 
+mod actions;
 mod approvals;
 mod check;
 mod demo;
 mod drive;
 mod init;
+mod link;
 mod list;
+mod pauses;
 mod resume;
 mod run;
 mod runs;
+mod serve;
 mod shop;
+mod tokens;
+mod workflows;
 
 use std::time::SystemTime;
 
 use interlock_core::Time;
 use interlock_dag::Actor;
 use serde::Serialize;
+use url::Url;
 
 use crate::actor;
 use crate::args::{Cli, Verb};
@@ -31,20 +38,23 @@ type Outcome = Result<Exit, Failure>;
 /// What the flags that every command takes come to.
 struct Context {
     folders: Folders,
+    server: Option<Url>,
     actor: Actor,
     hints: Hints,
     json: bool,
 }
 
 pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
+    options.check_server(&verb)?;
     let context = &Context {
         folders: Folders::new(&options)?,
         actor: actor::of(&options),
         hints: Hints::new(&options),
         json: options.json,
+        server: options.server,
     };
     match verb {
-        Verb::Demo => demo::demo(context).await,
+        Verb::Demo { console, listen } => demo::demo(context, console.then_some(&listen)).await,
         Verb::Init { dir } => init::init(context, dir.as_deref()),
         Verb::Shop { port } => shop::shop(context, port).await,
         Verb::Check => check::check(context),
@@ -54,6 +64,13 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Runs(verb) => runs::execute(context, verb).await,
         Verb::Approvals(verb) => approvals::execute(context, verb).await,
         Verb::Resume => resume::resume(context).await,
+        Verb::Serve { listen } => serve::serve(context, &listen).await,
+        Verb::Token(verb) => tokens::execute(context, verb).await,
+        Verb::Pause(args) => pauses::pause(context, args).await,
+        Verb::Unpause(args) => pauses::unpause(context, args).await,
+        Verb::Pauses => pauses::list(context).await,
+        Verb::Workflows(verb) => workflows::execute(context, verb).await,
+        Verb::Actions(most) => actions::list(context, most).await,
     }
 }
 

@@ -1,29 +1,24 @@
 //! `resume`.
 
 use interlock_dag::{RunView, Status};
-use interlock_runtime::Resumed;
+use interlock_server::wire::{Resumption, StuckRun};
 
-use super::{Context, Outcome, drive};
+use super::link::Need;
+use super::{Context, Outcome};
 use crate::exit::Exit;
 use crate::print::{self, Page, rows};
 
 pub async fn resume(context: &Context) -> Outcome {
-    let engine = drive::open(context).await?;
-    let resumed = engine.resume().await;
-    engine.idle().await;
-    let (mut runs, mut errors) = (Vec::new(), Page::default());
-    for Resumed { run: id, error } in resumed? {
-        let unreadable = engine.journal().run(id).await.map(|run| runs.push(run));
-        if let Some(error) = error.or(unreadable.err()) {
-            errors.line(format!("error: run {id} could not be driven: {error}"));
-        }
-    }
-    drop(engine);
+    let resumed = context.post(Need::Steering, &["resume"], &()).await;
+    let Resumption { runs, stuck } = resumed?;
     context.print(&runs, || page(context, &runs))?;
-    print::to_stderr(&errors);
-    Ok(match errors.as_str() {
-        "" => Exit::Done,
-        _ => Exit::Failed,
+    for StuckRun { run, why } in &stuck {
+        let error = format!("error: run {run} could not be driven: {why}");
+        print::to_stderr(&Page::of_line(error));
+    }
+    Ok(match stuck.is_empty() {
+        true => Exit::Done,
+        false => Exit::Failed,
     })
 }
 

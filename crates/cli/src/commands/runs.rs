@@ -1,93 +1,138 @@
 //! `runs`.
 
-use interlock_core::{RunId, Time, Value};
-use interlock_dag::{Event, Resolution, RunView};
-use interlock_runtime::{Engine, Error};
+use interlock_core::RunId;
+use interlock_runtime::{Cancellation, HistoryView, RunFilter, RunOrder};
+use interlock_server::wire::{Finding, Remark, VersionRemark};
 use serde::Serialize;
 
-use super::{Context, Outcome, drive, list, now};
-use crate::args::{Remark, ResolveArgs, RunsVerb};
+use super::link::Need;
+use super::list::{self, Table};
+use super::{Context, Outcome, drive};
+use crate::args::{CancelArgs, ListArgs, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::json_argument;
-use crate::print::{self, Page};
+use crate::print::{self, Page, rows};
 
 pub async fn execute(context: &Context, verb: RunsVerb) -> Outcome {
-    let by = context.actor.clone();
     match verb {
-        RunsVerb::List(args) => list::list(context, &args).await,
+        RunsVerb::List(args) => list(context, args).await,
         RunsVerb::Show { id } => show(context, id).await,
         RunsVerb::History { id } => history(context, id).await,
         RunsVerb::Resolve(args) => resolve(context, args).await,
-        RunsVerb::Cancel(Remark { id, comment }) => {
-            order(context, id, async |engine| {
-                engine.cancel(id, by, comment).await
-            })
-            .await
-        }
-        RunsVerb::Retry { id } => {
-            order(context, id, async |engine| engine.retry(id, by).await).await
-        }
-        RunsVerb::Ack(Remark { id, comment }) => {
-            let acknowledge = async |engine: &Engine| engine.acknowledge(id, by, comment).await;
-            order(context, id, acknowledge).await.map(|_| Exit::Done)
+        RunsVerb::Cancel(args) => cancel(context, args).await,
+        RunsVerb::Retry { id } => order(context, id, "retry", &()).await,
+        RunsVerb::Ack { id, why } => {
+            let remark = Remark {
+                comment: why.comment,
+            };
+            let outcome = order(context, id, "acknowledge", &remark).await;
+            outcome.map(|_| Exit::Done)
         }
     }
 }
 
-async fn order(
-    context: &Context,
-    id: RunId,
-    command: impl AsyncFnOnce(&Engine) -> Result<RunView, Error>,
-) -> Outcome {
-    let engine = drive::open(context).await?;
-    let answer = command(&engine).await;
-    drive::finish(context, engine, id, answer).await
+async fn order(context: &Context, id: RunId, verb: &str, body: &impl Serialize) -> Outcome {
+    drive::order(context, Some(id), &["runs", &id.to_string(), verb], body).await
 }
 
-async fn resolve(context: &Context, args: ResolveArgs) -> Outcome {
-    let resolution = match &args.result {
-        _ if args.not_applied => Resolution::NotApplied,
-        Some(result) => Resolution::Applied {
-            result: json_argument::read("--result", result)?,
+async fn list(context: &Context, args: ListArgs) -> Outcome {
+    let filter = RunFilter {
+        status: args.status,
+        attention: args.attention,
+        workflow: args.workflow,
+        version: args.version,
+        caller: args.caller,
+        subject: args.subject,
+        search: args.search,
+        since: args.since,
+        until: args.until,
+        order: match args.newest {
+            true => RunOrder::Newest,
+            false => RunOrder::Oldest,
         },
-        None => Resolution::Applied {
-            result: Value::Null,
-        },
+        ..RunFilter::default()
     };
-    let (id, by) = (args.id, context.actor.clone());
-    let resolve = async |engine: &Engine| engine.resolve(id, by, resolution, args.comment).await;
-    order(context, id, resolve).await
+    let table = Table {
+        path: "runs",
+        heading: rows::run_heading(),
+        row: rows::run,
+        if_empty: "No runs.",
+    };
+    let query = |cursor, limit| RunFilter {
+        cursor,
+        limit,
+        ..filter.clone()
+    };
+    list::print(context, &table, args.most.limit, query).await?;
+    Ok(Exit::Done)
 }
 
-async fn show(context: &Context, id: RunId) -> Outcome {
-    let history = context.folders.journal().await?.history(id).await?;
-    let history = history.into_view(now());
-    context.print(&history.run, || {
-        print::run::with_timeline(&history, &context.occasion())
+async fn cancel(context: &Context, args: CancelArgs) -> Outcome {
+    let comment = args.why.comment;
+    if let Some(id) = args.id {
+        return order(context, id, "cancel", &Remark { comment }).await;
+    }
+    let workflow = args.workflow.unwrap_or_default();
+    let version = args.version.unwrap_or_default();
+    let (path, body) = (
+        ["workflows", &workflow, "cancel"],
+        VersionRemark { version, comment },
+    );
+    let outcome: Cancellation = context.post(Need::Steering, &path, &body).await?;
+    context.print(&outcome, || {
+        let cancelled = print::count(outcome.cancelled.len(), "run");
+        let mut page = Page::of_line(format!("Cancelled {cancelled}."));
+        for left in &outcome.left {
+            page.line(format!("Run {} is left: {}", left.run, left.why));
+        }
+        page
+    })?;
+    Ok(match outcome.left.is_empty() {
+        true => Exit::Done,
+        false => Exit::Failed,
     })
 }
 
-#[derive(Serialize)]
-struct Entry<'a> {
-    seq: usize,
-    at: Time,
-    kind: &'static str,
-    event: &'a Event,
+async fn resolve(context: &Context, args: ResolveArgs) -> Outcome {
+    let read = |result: String| json_argument::read("--result", &result);
+    let finding = Finding {
+        applied: args.applied,
+        result: args.result.map(read).transpose()?,
+        comment: args.comment,
+    };
+    order(context, args.id, "resolve", &finding).await
+}
+
+async fn history_of(context: &Context, id: RunId) -> Result<HistoryView, Failure> {
+    context
+        .get(&["runs", &id.to_string(), "history"], &())
+        .await
+}
+
+async fn show(context: &Context, id: RunId) -> Outcome {
+    match history_of(context, id).await {
+        Ok(history) => context.print(&history.run, || {
+            print::run::with_timeline(&history, &context.occasion())
+        }),
+        // A token that only starts runs may see its run, but not what the run has read.
+        Err(failure) if failure.code() == Some("forbidden") => {
+            let run = context.get(&["runs", &id.to_string()], &()).await?;
+            context.print(&run, || print::run::summary(&run, &context.occasion()))
+        }
+        Err(failure) => Err(failure),
+    }
 }
 
 async fn history(context: &Context, id: RunId) -> Outcome {
-    let history = context.folders.journal().await?.history(id).await?;
-    let (mut entries, mut page) = (Vec::new(), Page::default());
-    for (seq, (at, event)) in history.events.iter().enumerate() {
-        let (at, kind) = (*at, event.kind());
-        let json = print::json_line(event)?;
-        page.line(format!("{seq:>4}  {:24}  {json}", at.to_string()));
-        entries.push(Entry {
-            seq,
-            at,
-            kind,
-            event,
-        });
+    let (entries, mut page) = (history_of(context, id).await?.events, Page::default());
+    for entry in &entries {
+        let json = print::json_line(&entry.event)?;
+        page.line(format!(
+            "{:>4}  {:24}  {json}",
+            entry.seq,
+            entry.at.to_string()
+        ));
     }
     context.print(&entries, || page)
 }

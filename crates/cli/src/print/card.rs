@@ -17,10 +17,19 @@ pub fn card(approval: &ApprovalView, now: Time) -> Page {
     let (workflow, step) = (&approval.workflow, &approval.step);
     inside.fact("run", format!("{}, {workflow} at {step}", approval.run));
     inside.fact("asked by", name(&approval.caller));
+    for editor in &approval.edited_by {
+        inside.fact("edited by", name(editor));
+    }
     inside.fact("for", name(&approval.subject));
     inside.nest("  ", &request(approval));
     inside.fact("needs", needs(approval));
     inside.fact("votes", votes(approval));
+    if let Some(claim) = &approval.claim {
+        inside.fact(
+            "claimed",
+            format!("by {}, until {}", name(&claim.by), claim.until),
+        );
+    }
     inside.fact("expires", expiry(approval.expires_at, now));
     inside.fact("digest", approval.digest.to_string());
 
@@ -49,7 +58,9 @@ pub fn request(approval: &ApprovalView) -> Page {
 
 pub fn needs(approval: &ApprovalView) -> String {
     let approvals = count(approval.count as usize, "approval");
-    format!("{approvals} by the role {}", name(&approval.role))
+    let further = approval.escalated_to.iter();
+    let further: String = further.map(|role| format!(" or {}", name(role))).collect();
+    format!("{approvals} by the role {}{further}", name(&approval.role))
 }
 
 fn votes(approval: &ApprovalView) -> String {
@@ -72,6 +83,7 @@ fn expiry(at: Time, now: Time) -> String {
 
 pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page {
     let barred = [&approval.caller, &approval.subject].into_iter();
+    let barred = barred.chain(&approval.edited_by);
     let is_barred = barred.chain(&approval.approved_by).any(|by| reader.is(by));
     let voter = if is_barred {
         SOMEONE_ELSE

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
+use interlock_dag::Pause;
 use shlex::Quoter;
 
 use crate::args::Options;
 
-/// The program as it was called, and the folders that it was given.
+/// The program as it was called, and the folders or the server that it was given.
 #[derive(Clone)]
 pub struct Hints {
     program: String,
     project: Option<String>,
     store: Option<String>,
+    server: Option<String>,
 }
 
 impl Hints {
@@ -21,6 +23,7 @@ impl Hints {
             program: program.to_string_lossy().into_owned(),
             project: options.project.as_deref().map(word_for),
             store: options.store.as_deref().map(word_for),
+            server: options.server.as_ref().map(ToString::to_string),
         }
     }
 
@@ -36,19 +39,44 @@ impl Hints {
             program: self.program.clone(),
             project: None,
             store: None,
+            server: None,
         }
     }
 
+    pub fn unpause(&self, pause: &Pause) -> Option<String> {
+        let flag = match pause {
+            Pause::Tool(name) => ("--tool", name.as_str()),
+            Pause::Workflow(name) => ("--workflow", name.as_str()),
+            Pause::Caller(name) => ("--caller", name.as_str()),
+            Pause::Shutdown => return None,
+        };
+        Some(self.command(&["unpause"], &[flag]))
+    }
+
     pub fn command(&self, words: &[&str], flags: &[(&str, &str)]) -> String {
-        let folders = [("--project", &self.project), ("--store", &self.store)];
+        let folders = [
+            ("--project", &self.project),
+            ("--store", &self.store),
+            ("--server", &self.server),
+        ];
         let folders = folders.into_iter();
         let folders = folders.filter_map(|(flag, folder)| Some((flag, folder.as_deref()?)));
         let mut line = vec![quote(&self.program)];
         line.extend(words.iter().map(|word| quote(word)));
-        line.extend(flags.iter().copied().chain(folders).map(|(flag, value)| {
-            let joint = if value.starts_with('-') { '=' } else { ' ' };
-            format!("{flag}{joint}{}", quote(value))
-        }));
+        // From afar, the token says who is acting.
+        let applies =
+            |(flag, _): &(&str, &str)| self.server.is_none() || !["--as", "--role"].contains(flag);
+        line.extend(
+            flags
+                .iter()
+                .copied()
+                .filter(applies)
+                .chain(folders)
+                .map(|(flag, value)| {
+                    let joint = if value.starts_with('-') { '=' } else { ' ' };
+                    format!("{flag}{joint}{}", quote(value))
+                }),
+        );
         line.join(" ")
     }
 }

@@ -48,7 +48,7 @@ impl Next<'_> {
     }
 
     fn wait(&mut self) {
-        match self.run.waiting_for {
+        match &self.run.waiting_for {
             _ if self.run.status.has_ended() => {}
             Some(Wait::Timer(at)) => self.resume(format!("It waits until {at}. From then on:")),
             Some(Wait::Run(ahead)) => {
@@ -59,9 +59,16 @@ impl Next<'_> {
                 );
             }
             None if self.run.status == Status::Running => {
-                self.resume("It was cut off before it finished. To drive it on:".to_owned());
+                self.resume("It has not finished. If nothing is driving it:".to_owned());
             }
-            Some(Wait::Approval | Wait::Pause(_)) | None => {}
+            Some(Wait::Pause(pause)) => match self.occasion.hints.unpause(pause) {
+                Some(unpause) => {
+                    let purpose = format!("It waits because {pause} is paused. To end that:");
+                    self.page.command(purpose, unpause);
+                }
+                None => self.resume("The engine was stopping. To drive it on:".to_owned()),
+            },
+            Some(Wait::Approval) | None => {}
         }
     }
 

@@ -4,8 +4,10 @@ use std::fmt::Display;
 
 use interlock_core::Time;
 use interlock_dag::{ApprovalView, RunView};
+use interlock_runtime::{ActionRecord, PauseView, TokenView, VersionView};
 
-use super::page::name;
+use super::json_line;
+use super::page::{name, quoted};
 
 pub fn run_heading() -> String {
     run_columns([&"RUN", &"STARTED", &"STATUS", &"WORKFLOW", &"FOR"])
@@ -55,6 +57,94 @@ pub fn approval(approval: &ApprovalView) -> String {
 fn approval_columns(cells: [&dyn Display; 6]) -> String {
     let [id, expires, role, votes, workflow, subject] = cells.map(ToString::to_string);
     format!("{id:36}  {expires:20}  {role:10}  {votes:5}  {workflow:16}  {subject}")
+}
+
+pub fn pause(view: &PauseView) -> String {
+    let by = match (&view.by, view.run) {
+        (Some(by), _) => format!(" by {}", name(by)),
+        (None, Some(run)) => format!(" when run {run} reached its limit"),
+        (None, None) => String::new(),
+    };
+    let why = view.comment.iter();
+    let why: String = why
+        .map(|why| format!(": {}", quoted(&why.as_str().into())))
+        .collect();
+    format!(
+        "Paused at {}{by}, {}{why}",
+        to_the_second(view.since),
+        view.pause
+    )
+}
+
+pub fn version_heading() -> String {
+    version_columns([&"WORKFLOW", &"VERSION", &"SERVICE", &"SHARE"])
+}
+
+pub fn version(workflow: &str, view: &VersionView) -> String {
+    version_columns([
+        &workflow,
+        &view.version,
+        &view.service,
+        &format!("{}%", view.share),
+    ])
+}
+
+fn version_columns(cells: [&dyn Display; 4]) -> String {
+    let [workflow, version, service, share] = cells.map(ToString::to_string);
+    format!("{workflow:24}  {version:10}  {service:11}  {share}")
+}
+
+pub fn token_heading() -> String {
+    token_columns([
+        &"ID",
+        &"NAME",
+        &"SCOPES",
+        &"EXPIRES",
+        &"ROLES",
+        &"WORKFLOWS",
+    ])
+}
+
+pub fn token(TokenView { id, grant, .. }: &TokenView) -> String {
+    token_columns([
+        id,
+        &name(&grant.name),
+        &names(&grant.scopes),
+        &(grant.expires_at).map_or("never".to_owned(), |at| to_the_second(at).to_string()),
+        &names(&grant.roles),
+        &grant.workflows.as_ref().map_or("(all)".to_owned(), names),
+    ])
+}
+
+fn token_columns(cells: [&dyn Display; 6]) -> String {
+    let [id, name, scopes, expires, roles, workflows] = cells.map(ToString::to_string);
+    format!("{id:>4}  {name:16}  {scopes:14}  {expires:20}  {roles:16}  {workflows}")
+}
+
+fn names(items: impl IntoIterator<Item: ToString>) -> String {
+    let names = items.into_iter().map(|item| name(&item.to_string()));
+    names.collect::<Vec<_>>().join(",")
+}
+
+pub fn action_heading() -> String {
+    action_columns([&"NO.", &"AT", &"BY", &"WHAT"])
+}
+
+pub fn action(record: &ActionRecord) -> String {
+    action_columns([
+        &record.number,
+        &to_the_second(record.at),
+        &record
+            .by
+            .as_ref()
+            .map_or("(the engine)".to_owned(), |by| name(&by.name)),
+        &json_line(&record.action).unwrap_or_else(|failure| failure.to_string()),
+    ])
+}
+
+fn action_columns(cells: [&dyn Display; 4]) -> String {
+    let [number, at, by, what] = cells.map(ToString::to_string);
+    format!("{number:>4}  {at:20}  {by:16}  {what}")
 }
 
 fn to_the_second(time: Time) -> Time {

@@ -46,6 +46,9 @@ pub fn status(status: Status) -> String {
 }
 
 pub(super) fn outcome(page: &mut Page, run: &RunView) {
+    for editor in &run.edited_by {
+        page.fact("edited by", name(editor));
+    }
     if let Some(reason) = &run.reason {
         page.fact("reason", &reason.message);
         if let Some(step) = &reason.step {

@@ -23,7 +23,11 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 pub struct Lock(File);
 
 impl Lock {
-    pub fn wait_for(path: &Path, patience: Duration) -> Result<Self, StoreError> {
+    pub fn wait_for(
+        path: &Path,
+        patience: Duration,
+        is_vain: &dyn Fn() -> bool,
+    ) -> Result<Self, StoreError> {
         let file = File::open(path).map_err(StoreError::io(path))?;
         let started = Instant::now();
         let mut warned = false;
@@ -34,10 +38,10 @@ impl Lock {
                 Err(TryLockError::WouldBlock) => {}
             }
             let waited = started.elapsed();
-            if waited >= patience {
+            if waited >= patience || is_vain() {
                 return Err(StoreError::Busy {
                     path: path.to_owned(),
-                    seconds: patience.as_secs(),
+                    seconds: waited.as_secs(),
                 });
             }
             if waited >= QUIET_WAIT && !warned {
@@ -60,9 +64,13 @@ impl Drop for Lock {
 }
 
 /// Locks the folder itself: there is no lock file that could be mistaken for stale and deleted.
-pub fn claim(dir: &Path, patience: Duration) -> Result<Lock, StoreError> {
+pub fn claim(
+    dir: &Path,
+    patience: Duration,
+    is_vain: &dyn Fn() -> bool,
+) -> Result<Lock, StoreError> {
     create(dir)?;
-    let lock = Lock::wait_for(dir, patience)?;
+    let lock = Lock::wait_for(dir, patience, is_vain)?;
     if !has_journal(dir)? {
         check_unused(dir)?;
     }

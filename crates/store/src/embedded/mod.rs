@@ -40,6 +40,7 @@ struct Settings {
     /// Opening checks the whole of the newest segment, so segments are small.
     segment_bytes: usize,
     lock_patience: Duration,
+    waiting_is_vain: Box<dyn Fn() -> bool + Send + Sync>,
     disk: Arc<dyn Disk>,
 }
 
@@ -48,6 +49,7 @@ impl Default for Settings {
         Self {
             segment_bytes: 4 << 20,
             lock_patience: Duration::from_secs(5 * 60),
+            waiting_is_vain: Box::new(|| false),
             disk: Arc::new(RealDisk),
         }
     }
@@ -58,6 +60,18 @@ impl EmbeddedStore {
     /// process has it open.
     pub fn open(dir: &Path) -> Result<Self, StoreError> {
         Self::open_with(dir, &Settings::default())
+    }
+
+    /// As `open`, but gives `Busy` as soon as the holder is known to be one that will not let go.
+    pub fn open_unless(
+        dir: &Path,
+        waiting_is_vain: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Result<Self, StoreError> {
+        let settings = Settings {
+            waiting_is_vain: Box::new(waiting_is_vain),
+            ..Settings::default()
+        };
+        Self::open_with(dir, &settings)
     }
 
     /// False only when `dir` surely holds no store. One that is damaged or unreadable exists, so
@@ -73,7 +87,7 @@ impl EmbeddedStore {
 
     fn open_with(dir: &Path, settings: &Settings) -> Result<Self, StoreError> {
         let dir = &std::path::absolute(dir).map_err(StoreError::io(dir))?;
-        let lock = folder::claim(dir, settings.lock_patience)?;
+        let lock = folder::claim(dir, settings.lock_patience, &settings.waiting_is_vain)?;
         let (journal, index, appender) = recovery::open(dir, settings)?;
         let shared = Arc::new(Shared::new(journal, index));
         let writer = Writer::new(shared.clone(), appender);

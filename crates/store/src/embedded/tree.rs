@@ -30,7 +30,7 @@ impl Tree {
         let data = self.dir.join("db");
         if data.is_file() {
             // sled's threads keep its lock for a moment after it is dropped.
-            Lock::wait_for(&data, CLOSING_PATIENCE)?;
+            Lock::wait_for(&data, CLOSING_PATIENCE, &|| false)?;
         }
         let config = sled::Config::new()
             .path(&self.dir)

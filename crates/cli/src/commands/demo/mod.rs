@@ -1,5 +1,7 @@
 //! `demo`: the shipped workflows, really run, against a shop and a store that last only this long.
 
+mod agent;
+mod console;
 mod project;
 mod scenes;
 
@@ -23,19 +25,28 @@ struct Played<'a> {
     ledger: Vec<Entry>,
 }
 
-pub async fn demo(context: &Context) -> Outcome {
+/// `console` is the address at which to leave the console open, in place of the tour.
+pub async fn demo(context: &Context, console: Option<&str>) -> Outcome {
     let shop = shop::start(0).await?;
     let folder = tempfile::tempdir().map_err(Failure::io("make a temporary store"))?;
-    let engine = open(&shop, EmbeddedStore::open(folder.path())?).await?;
-    let mut tour = Tour::new(&engine, &shop);
-    let played = tour.play().await;
-    let Tour { mut page, runs, .. } = tour;
+    let project = ProjectFiles::check(project::shipped(&shop.url())).project()?;
+    let store = Arc::new(EmbeddedStore::open(folder.path())?);
+    let engine = Engine::open(store, project.clone(), Host::default()).await?;
+    let outcome = match console {
+        Some(address) => console::serve(context, &engine, &project, &shop, address).await,
+        None => tour(context, &engine, &shop).await,
+    };
     engine.idle().await;
     drop(engine);
-    folder
-        .close()
-        .map_err(Failure::io("remove the temporary store"))?;
+    let removed = folder.close();
+    removed.map_err(Failure::io("remove the temporary store"))?;
+    outcome
+}
 
+async fn tour(context: &Context, engine: &Engine, shop: &Shop) -> Outcome {
+    let mut tour = Tour::new(engine, shop);
+    let played = tour.play().await;
+    let Tour { mut page, runs, .. } = tour;
     if played.is_ok() {
         what_next(&mut page, &context.hints.without_folders());
     }
@@ -44,14 +55,13 @@ pub async fn demo(context: &Context) -> Outcome {
     played.and(printed)
 }
 
-async fn open(shop: &Shop, store: EmbeddedStore) -> Result<Engine, Failure> {
-    let project = ProjectFiles::check(project::shipped(&shop.url())).project()?;
-    Ok(Engine::open(Arc::new(store), project, Host::default()).await?)
-}
-
 fn what_next(page: &mut Page, hints: &Hints) {
     page.command(
-        "Next, write a small project of your own:",
+        "Next, work an approval queue in the browser:",
+        hints.command(&["demo", "--console"], &[]),
+    );
+    page.command(
+        "Or write a small project of your own:",
         hints.command(&["init", "my-project"], &[]),
     );
     page.command(

@@ -3,16 +3,16 @@
 use std::io;
 
 use interlock_core::Value;
-use interlock_dag::{Actor, RunView, Status, Verdict, Vote};
-use interlock_runtime::{Engine, ProjectFiles, StartRequest};
+use interlock_dag::{RunView, Status, Verdict, Vote};
+use interlock_runtime::{Engine, ProjectFiles};
 use interlock_shop::{Action, Fault, Shop};
 
+use super::agent::{CUSTOMER, actor, change_address, ensure, expect, start};
 use super::project;
 use crate::commands::now;
 use crate::failure::Failure;
 use crate::print::{self, Page, card};
 
-const CUSTOMER: &str = "c-100";
 const INDENT: &str = "   ";
 
 pub struct Tour<'a> {
@@ -46,7 +46,7 @@ impl<'a> Tour<'a> {
     async fn goes_through(&mut self) -> Result<(), Failure> {
         self.page
             .heading("1. A new address for o-1001, which has not shipped.");
-        let run = self.change_address("o-1001", "3 Quay Road").await?;
+        let run = change_address(self.engine, "o-1001", "3 Quay Road").await?;
         self.conclude(run, Status::Completed)?;
         self.say("Completed: the owner, the status and the risk were checked before the write.");
         Ok(())
@@ -55,7 +55,7 @@ impl<'a> Tour<'a> {
     async fn is_refused(&mut self) -> Result<(), Failure> {
         self.page
             .heading("2. The same for o-1004, which has shipped.");
-        let run = self.change_address("o-1004", "3 Quay Road").await?;
+        let run = change_address(self.engine, "o-1004", "3 Quay Road").await?;
         let message = run.reason.as_ref().map(|reason| reason.message.clone());
         self.conclude(run, Status::Refused)?;
         self.say(&format!("Refused: {}", message.unwrap_or_default()));
@@ -65,7 +65,7 @@ impl<'a> Tour<'a> {
     async fn is_held_then_approved(&mut self) -> Result<(), Failure> {
         self.page
             .heading("3. Sending o-1002 to a PO box, which is a high risk.");
-        let run = self.change_address("o-1002", "PO Box 77").await?;
+        let run = change_address(self.engine, "o-1002", "PO Box 77").await?;
         let approval = run.approvals.first();
         let approval = approval.ok_or_else(|| Failure::Demo("nobody was asked".into()))?;
         self.say("Held, with a ticket for support and this card:");
@@ -89,9 +89,12 @@ impl<'a> Tour<'a> {
         self.page
             .heading("4. A refund of 12.50 on o-1005. The shop pays, but its reply is lost.");
         self.shop.inject(Action::Refund, Fault::LoseReply);
-        let run = self
-            .start("refund", r#"{"order_id":"o-1005","amount":12.50}"#)
-            .await?;
+        let run = start(
+            self.engine,
+            "refund",
+            r#"{"order_id":"o-1005","amount":12.50}"#,
+        )
+        .await?;
         self.conclude(run, Status::Completed)?;
         let requests = self.shop.requests().into_iter();
         let refunds = requests.filter(|request| request.action == Some(Action::Refund));
@@ -146,58 +149,13 @@ impl<'a> Tour<'a> {
         Ok(())
     }
 
-    async fn change_address(&self, order: &str, street: &str) -> Result<RunView, Failure> {
-        let input = format!(
-            r#"{{"order_id": "{order}", "address": {{"recipient": "Front desk", "street": "{street}",
-                "city": "Salem", "region": "OR", "postal_code": "97302", "country": "US"}}}}"#
-        );
-        self.start("address-update", &input).await
-    }
-
-    async fn start(&self, workflow: &str, input: &str) -> Result<RunView, Failure> {
-        let input = Value::parse(input.as_bytes());
-        let request = StartRequest {
-            traceparent: None,
-            workflow: workflow.to_owned(),
-            input: input.map_err(|error| Failure::Demo(error.to_string()))?,
-            by: actor("agent", &[]),
-            subject: CUSTOMER.to_owned(),
-            tier: None,
-            session: None,
-            key: None,
-        };
-        Ok(self.engine.start(&request).await?)
-    }
-
     fn conclude(&mut self, run: RunView, told: Status) -> Result<(), Failure> {
-        let status = run.status;
-        let why = run
-            .reason
-            .as_ref()
-            .map(|reason| format!(": {}", reason.message));
+        let outcome = expect(&run, told);
         self.runs.push(run);
-        let problem = format!(
-            "the run is {status}, and not {told}{}",
-            why.unwrap_or_default()
-        );
-        ensure(status == told, &problem)
+        outcome
     }
 
     fn say(&mut self, line: &str) {
         self.page.line(format!("{INDENT}{line}"));
     }
-}
-
-fn actor(name: &str, roles: &[&str]) -> Actor {
-    Actor {
-        name: name.to_owned(),
-        roles: roles.iter().map(ToString::to_string).collect(),
-        asserted_by: None,
-    }
-}
-
-fn ensure(holds: bool, problem: &str) -> Result<(), Failure> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Failure::Demo(problem.to_owned()))
 }

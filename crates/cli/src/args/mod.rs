@@ -1,15 +1,25 @@
 //! The verbs and flags. Their comments are the text of `--help`.
 
+mod approvals;
+mod controls;
+mod runs;
+
 use std::iter::successors;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use interlock_core::{ApprovalId, Digest, RunId};
-use interlock_dag::Status;
+use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use strum::VariantNames;
+use url::Url;
 
+pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
+pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
+pub use self::runs::{CancelArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
+use crate::failure::Failure;
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
 const ROLE: &str = "role";
 const EXIT_CODES: &str = "Exit codes: 0 completed, 1 failed or cancelled, 2 bad usage or input, \
                           3 refused, 4 waiting, 5 in doubt.";
@@ -34,6 +44,9 @@ pub struct Options {
     #[arg(long, global = true, value_name = "DIR")]
     #[arg(env = "INTERLOCK_STORE", hide_env_values = true)]
     pub store: Option<PathBuf>,
+    /// Work through the server at this address, with the token in INTERLOCK_TOKEN
+    #[arg(long, global = true, value_name = "URL", value_parser = server)]
+    pub server: Option<Url>,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -47,7 +60,14 @@ pub struct Options {
 #[derive(Subcommand)]
 pub enum Verb {
     /// Take a short tour against a built-in shop
-    Demo,
+    Demo {
+        /// In place of the tour, leave the console open with cards waiting
+        #[arg(long)]
+        console: bool,
+        /// The console's address and port
+        #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS, requires = "console")]
+        listen: String,
+    },
     /// Write a starter project
     Init {
         /// Where to write it [default: the project folder]
@@ -75,110 +95,62 @@ pub enum Verb {
     Approvals(ApprovalsVerb),
     /// Drive every unfinished run as far as it goes
     Resume,
+    /// Serve the API and the console, and keep runs going
+    Serve {
+        /// The address and port; port 0 takes a free one
+        #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+        listen: String,
+    },
+    /// Let jobs and people in, and shut them out
+    #[command(subcommand)]
+    Token(TokenVerb),
+    /// Let no new write begin for a tool, a workflow or a caller
+    Pause(PauseArgs),
+    /// End a pause
+    Unpause(PauseArgs),
+    /// List what is paused
+    Pauses,
+    /// Look at the versions of workflows, and roll one back
+    #[command(subcommand)]
+    Workflows(WorkflowsVerb),
+    /// List loads, pauses, rollbacks, tokens and sign-ins, newest first
+    Actions(Most),
 }
 
 #[derive(Args)]
-pub struct RunArgs {
-    pub workflow: String,
-    /// A JSON object, a file that holds one, or - for standard input
-    #[arg(long, value_name = "JSON|FILE|-", default_value = "{}")]
-    pub input: String,
-    /// The customer that the run is for
-    #[arg(long)]
-    pub subject: String,
-    /// The conversation that it belongs to [default: the run's id]
-    #[arg(long)]
-    pub session: Option<String>,
-    /// The customer's tier, which expressions see as caller.tier
-    #[arg(long)]
-    pub tier: Option<String>,
-    /// Makes the request safe to repeat: the same key gives the same run
-    #[arg(long)]
-    pub key: Option<String>,
-    /// Make the reads, and list the writes without sending them
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[derive(Subcommand)]
-pub enum RunsVerb {
-    /// List runs, oldest first
-    List(ListArgs),
-    /// Show a run with its timeline
-    Show { id: RunId },
-    /// Print every event in a run's journal
-    History { id: RunId },
-    /// Stop a run, and undo its writes
-    Cancel(Remark),
-    /// Try a failed run, or a write in doubt, again
-    Retry { id: RunId },
-    /// Note that a run's standing writes have been dealt with
-    Ack(Remark),
-    /// Say whether a write in doubt landed
-    Resolve(ResolveArgs),
+pub struct Why {
+    /// Why, for the journal
+    #[arg(long, value_name = "TEXT")]
+    pub comment: Option<String>,
 }
 
 #[derive(Args)]
-pub struct ListArgs {
-    /// Only runs with this status
-    #[arg(long)]
-    #[arg(value_parser = PossibleValuesParser::new(Status::VARIANTS).try_map(|name| name.parse::<Status>()))]
-    pub status: Option<Status>,
-    /// Only runs in doubt, or with standing writes that nobody has acknowledged
-    #[arg(long)]
-    pub attention: bool,
+pub struct Most {
     /// At most this many
     #[arg(long, value_name = "N", value_parser = limit)]
     pub limit: Option<NonZeroUsize>,
 }
 
-#[derive(Args)]
-pub struct Remark {
-    pub id: RunId,
-    /// Why, for the journal
-    #[arg(long, value_name = "TEXT")]
-    pub comment: Option<String>,
-}
-
-#[derive(Args)]
-#[command(group(ArgGroup::new("finding").required(true)))]
-pub struct ResolveArgs {
-    pub id: RunId,
-    /// The backend has the write, so the run goes on
-    #[arg(long, group = "finding")]
-    pub applied: bool,
-    /// The backend does not have it, so the run fails
-    #[arg(long, group = "finding")]
-    pub not_applied: bool,
-    /// What the backend would have replied; needed where the tool has `output`
-    #[arg(long, value_name = "JSON|FILE|-", conflicts_with = "not_applied")]
-    pub result: Option<String>,
-    /// How you know, for the journal
-    #[arg(long, value_name = "TEXT")]
-    pub comment: String,
-}
-
-#[derive(Subcommand)]
-pub enum ApprovalsVerb {
-    /// List open approvals, soonest to expire first
-    List,
-    /// Show an approval's card
-    Show { id: ApprovalId },
-    /// Vote for an approval, and drive its run on
-    Approve(VoteArgs),
-    /// Reject an approval, which refuses its run
-    Reject(VoteArgs),
-}
-
-#[derive(Args)]
-pub struct VoteArgs {
-    pub id: ApprovalId,
-    /// The digest on the card that you read. At a terminal, leave it out to be shown the card
-    #[arg(long, value_parser = digest)]
-    pub digest: Option<Digest>,
-    /// Why, for the journal
-    #[arg(long, value_name = "TEXT")]
-    pub comment: Option<String>,
+impl Options {
+    /// A flag that has no effect from afar must not seem to have had one.
+    pub fn check_server(&self, verb: &Verb) -> Result<(), Failure> {
+        let makes_a_token = matches!(verb, Verb::Token(TokenVerb::Create(_)));
+        let problem = match verb {
+            _ if self.server.is_none() => return Ok(()),
+            Verb::Demo { .. }
+            | Verb::Init { .. }
+            | Verb::Shop { .. }
+            | Verb::Check
+            | Verb::Explain { .. }
+            | Verb::Graph { .. }
+            | Verb::Serve { .. } => "this command works on this machine alone; leave --server out",
+            _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {
+                "with --server, the token says who is acting; leave --as and --role out"
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(problem.to_owned()))
+    }
 }
 
 impl Cli {
@@ -203,9 +175,22 @@ fn with_roles(command: clap::Command) -> clap::Command {
     command.arg(role).mut_subcommands(with_roles)
 }
 
-fn digest(text: &str) -> Result<Digest, &'static str> {
-    text.parse()
-        .map_err(|_| "a digest is 64 hexadecimal digits; copy it whole from the card")
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
+
+fn server(text: &str) -> Result<Url, &'static str> {
+    let is_plain = |url: &Url| {
+        ["http", "https"].contains(&url.scheme())
+            && url.username().is_empty()
+            && url.password().is_none()
+            && url.query().is_none()
+    };
+    let url = text.parse().ok().filter(is_plain);
+    url.ok_or("give an address such as https://interlock.example.com, with no user or query")
 }
 
 fn limit(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -1,0 +1,133 @@
+//! The way to the engine: a server named by `--server`, the server that holds the store, or an
+//! engine of this process's own.
+
+use interlock_runtime::{Engine, Host, Principal, Project};
+use interlock_server::{Client, ClientError};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use super::{Context, check};
+use crate::announcement::Announcement;
+use crate::failure::Failure;
+use crate::folders::{IfMissing, Opened};
+
+const TOKEN_VARIABLE: &str = "INTERLOCK_TOKEN";
+
+/// What a command needs where no server runs. A server has its own files in force.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Reading,
+    Tokens,
+    /// For runs that exist already.
+    Steering,
+    /// Pauses and rollbacks, which must last even if no run has been made.
+    Controls,
+    Starting,
+    DryRun,
+}
+
+/// It may hold the store, so drop it before printing or asking.
+pub struct Link {
+    pub api: Client,
+    pub own_engine: Option<Engine>,
+}
+
+impl Link {
+    pub async fn open(context: &Context, need: Need) -> Result<Self, Failure> {
+        if let Some(url) = &context.server {
+            return Self::from_afar(url);
+        }
+        if let Some(server) = context.folders.server() {
+            return Self::through(context, &server, need);
+        }
+        let (project, if_missing) = match need {
+            Need::Reading => (Project::absent(), IfMissing::NoRuns),
+            Need::Tokens => (Project::absent(), IfMissing::Make),
+            Need::Steering => (check::settings_and_tools(context)?, IfMissing::NoRuns),
+            Need::Controls => (check::settings_and_tools(context)?, IfMissing::Make),
+            Need::Starting => (check::whole_project(context)?, IfMissing::Make),
+            Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),
+        };
+        let engine = match context.folders.open_store(if_missing)? {
+            Opened::Store(store) => Engine::open(store, project, Host::default()).await?,
+            Opened::Served(server) => return Self::through(context, &server, need),
+        };
+        let desk = engine.desk(Principal::administrator(context.actor.clone()));
+        Ok(Self {
+            api: Client::in_process(desk)?,
+            own_engine: Some(engine),
+        })
+    }
+
+    fn from_afar(url: &Url) -> Result<Self, Failure> {
+        let token = std::env::var(TOKEN_VARIABLE).unwrap_or_default();
+        if token.trim().is_empty() {
+            return Err(Failure::Usage(format!(
+                "--server needs a token in {TOKEN_VARIABLE}; `interlock token create` makes one, on the server's machine"
+            )));
+        }
+        Ok(Self::to(Client::with_token(url.clone(), token.trim())?))
+    }
+
+    fn through(context: &Context, server: &Announcement, need: Need) -> Result<Self, Failure> {
+        let uses_files = !matches!(need, Need::Reading | Need::Tokens);
+        let mine = context.folders.project_identity();
+        if uses_files && mine.is_some_and(|mine| mine != server.project) {
+            return Err(Failure::Usage(format!(
+                "a server holds this store, under the project in {}; name that with --project, or stop the server",
+                server.project
+            )));
+        }
+        Ok(Self::to(Client::at_side_door(
+            &server.side_door,
+            &context.actor,
+        )?))
+    }
+
+    fn to(api: Client) -> Self {
+        Self {
+            api,
+            own_engine: None,
+        }
+    }
+
+    /// Finishing one run can set others going, and they must not be cut off.
+    pub async fn idle(&self) {
+        if let Some(engine) = &self.own_engine {
+            engine.idle().await;
+        }
+    }
+}
+
+impl Context {
+    pub(super) async fn get<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &impl Serialize,
+    ) -> Result<T, Failure> {
+        self.call(Need::Reading, async |api| api.get(path, query).await)
+            .await
+    }
+
+    pub(super) async fn post<T: DeserializeOwned>(
+        &self,
+        need: Need,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T, Failure> {
+        self.call(need, async |api| api.post(path, body).await)
+            .await
+    }
+
+    pub(super) async fn call<T>(
+        &self,
+        need: Need,
+        call: impl AsyncFnOnce(&Client) -> Result<T, ClientError>,
+    ) -> Result<T, Failure> {
+        let link = Link::open(self, need).await?;
+        let answer = call(&link.api).await;
+        link.idle().await;
+        Ok(answer?)
+    }
+}

@@ -1,0 +1,187 @@
+//! The bodies and queries of the API, apart from the engine's own views. Their comments are the
+//! text of the OpenAPI document.
+
+use interlock_core::{Digest, RunId, Time, Value};
+use interlock_dag::{RunView, Verdict};
+use interlock_runtime::{PauseView, TokenView, WorkflowView};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+pub const MAX_WAIT_SECONDS: u64 = 300;
+
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Waiting {
+    /// Holds the reply for up to this many seconds while the run is `running`.
+    #[param(maximum = 300, default = 0)]
+    pub wait: u64,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"workflow": "refund", "subject": "c-100", "input": {"order_id": "o-1006", "amount": 250}})))]
+pub struct NewRun {
+    pub workflow: String,
+    pub input: Value,
+    /// The customer that the run is for. The caller vouches for it, so it never comes from a model.
+    pub subject: String,
+    /// The conversation, for limits and `excludes`. The default is the run's id.
+    pub session: Option<String>,
+    pub tier: Option<String>,
+    /// The same as `Idempotency-Key`, for a key that a header cannot carry.
+    pub key: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Remark {
+    /// Why, for the journal.
+    pub comment: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Finding {
+    /// Whether the backend has the write. If not, the run fails.
+    pub applied: bool,
+    /// What the backend would have replied. Needed where it was applied and the tool has `output`.
+    pub result: Option<Value>,
+    /// How you know, for the journal.
+    pub comment: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    pub decision: Verdict,
+    /// Of the card that the voter read.
+    pub digest: Digest,
+    pub comment: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Amendment {
+    /// Of the card that the editor read.
+    pub digest: Digest,
+    /// In place of the whole of the run's input.
+    pub input: Value,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct InboxQuery {
+    /// Only cards that this role may decide.
+    pub role: Option<String>,
+    pub workflow: Option<String>,
+    /// The whole of a run's id, of its customer, or of an id in its input, such as an order's.
+    pub search: Option<String>,
+    #[param(inline)]
+    pub claimed_by: Claimant,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    #[param(minimum = 1, maximum = 500, default = 50)]
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Claimant {
+    /// Claimed or not.
+    #[default]
+    Any,
+    Nobody,
+    Me,
+}
+
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    #[param(minimum = 1, maximum = 500, default = 50)]
+    pub limit: Option<usize>,
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Period {
+    /// The default is a day ago.
+    pub since: Option<Time>,
+}
+
+/// Exactly one of `tool`, `workflow` and `caller`.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"tool": "payment.refund", "comment": "the bank is paying twice"})))]
+pub struct PauseOrder {
+    pub tool: Option<String>,
+    pub workflow: Option<String>,
+    pub caller: Option<String>,
+    pub comment: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Pauses {
+    /// Oldest first.
+    pub items: Vec<PauseView>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Workflows {
+    pub items: Vec<WorkflowView>,
+    /// Why the files in the project's folder are not in force. Empty if they are, and for a token
+    /// that only starts runs or is held to workflows.
+    pub load_findings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rollback {
+    /// The default is the canary, or else the stable version. Name it to make a repeat harmless.
+    pub version: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OneVersion {
+    pub version: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VersionRemark {
+    pub version: String,
+    pub comment: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct Resumption {
+    /// The runs that were taken up, as they then stood.
+    pub runs: Vec<RunView>,
+    pub stuck: Vec<StuckRun>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct StuckRun {
+    pub run: RunId,
+    /// Why it could not be driven.
+    pub why: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Tokens {
+    /// Oldest first.
+    pub items: Vec<TokenView>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Revocation {
+    /// How many tokens and sign-ins no longer work.
+    pub ended: usize,
+}
