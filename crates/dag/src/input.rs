@@ -36,6 +36,9 @@ pub enum Input {
         by: Actor,
         resolution: Resolution,
         comment: String,
+        /// Of the doubt that the person looked into. Without it, whichever write is in doubt is meant.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        digest: Option<Digest>,
     },
     Cancel {
         by: Actor,

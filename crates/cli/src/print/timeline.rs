@@ -202,6 +202,7 @@ impl<'a> Teller<'a> {
                 by,
                 resolution,
                 comment,
+                ..
             } => {
                 let deed = match resolution {
                     Resolution::Applied { .. } => "found that the write landed",

@@ -1,6 +1,6 @@
 //! Which inputs a run takes in its present state, and what each means at once.
 
-use interlock_core::{Time, Value};
+use interlock_core::{Digest, Time, Value};
 
 use super::outcome::accept_result;
 use super::stop::{Stop, fail};
@@ -43,6 +43,8 @@ pub enum Denied {
     Stopping,
     #[error("the run has no write in doubt")]
     NotInDoubt,
+    #[error("that write was settled, and the one in doubt now is another; look at the run again")]
+    OtherDoubt,
     #[error(
         "{tool} has `output`, so give the result that the backend would have returned: {problem}"
     )]
@@ -71,7 +73,9 @@ impl Decider<'_> {
             Input::Claim { approval, by } | Input::Release { approval, by } => {
                 self.admit_claim(*approval, by)
             }
-            Input::Resolve { resolution, .. } => self.admit_resolution(resolution),
+            Input::Resolve {
+                resolution, digest, ..
+            } => self.admit_resolution(resolution, *digest),
             Input::Cancel { .. } if run.end.is_some() => Err(Denied::Ended(run.status())),
             Input::Cancel { .. } if run.write.is_some() => Err(Denied::WriteUnsettled),
             Input::Cancel { .. } if run.stop.is_some() => Err(Denied::Stopping),
@@ -152,8 +156,15 @@ impl Decider<'_> {
         self.run.write.clone().filter(|_| self.run.in_doubt())
     }
 
-    fn admit_resolution(&self, resolution: &Resolution) -> Result<(), Denied> {
+    fn admit_resolution(
+        &self,
+        resolution: &Resolution,
+        digest: Option<Digest>,
+    ) -> Result<(), Denied> {
         let write = self.doubted_write().ok_or(Denied::NotInDoubt)?;
+        if digest.is_some_and(|digest| digest != write.digest()) {
+            return Err(Denied::OtherDoubt);
+        }
         let problem = match resolution {
             Resolution::Applied {
                 result: Value::Null,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use interlock_core::{Time, Value};
+use interlock_core::{Digest, Time, Value};
 use interlock_spec::{RequiredRead, Tool};
 
 use crate::shared::Turn;
@@ -89,6 +89,13 @@ pub(crate) struct Write {
     /// The backend has said that it has it.
     pub accepted: bool,
     pub phase: Phase,
+}
+
+impl Write {
+    /// A write that is begun anew keeps its key, so the time is part of it.
+    pub fn digest(&self) -> Digest {
+        Digest::of([&self.key, &self.began_at.to_string()])
+    }
 }
 
 #[derive(Clone, Debug)]

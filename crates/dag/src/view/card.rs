@@ -1,5 +1,7 @@
 //! An approval: in brief for its caller and for lists, and in full for whoever decides it.
 
+use std::collections::BTreeMap;
+
 use interlock_core::{ApprovalId, Digest, Map, RunId, Time, Value};
 use interlock_spec::{Approvers, Expr, Requirement, Scope, Tool};
 use serde::{Deserialize, Serialize};
@@ -62,6 +64,8 @@ pub struct CardView {
     pub approval: ApprovalView,
     /// The run's input, which an edit replaces.
     pub input: Value,
+    /// The JSON Schema of each of its fields, in the version that the run began with.
+    pub input_fields: BTreeMap<String, Value>,
     pub changes: Vec<Change>,
     /// Why it needs a person. Empty where the workflow always asks and no tool demands it.
     pub grounds: Vec<Ground>,
@@ -136,6 +140,7 @@ impl Run {
         let mut view = CardView {
             approval: self.brief(card, now),
             input: self.input.clone(),
+            input_fields: self.plan.input.schemas().collect(),
             changes: Vec::new(),
             grounds: condition.collect(),
             votes: card.votes.clone(),

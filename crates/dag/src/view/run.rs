@@ -1,8 +1,9 @@
 //! A run as its caller and operators see it. Step results are not in it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use interlock_core::{RunId, Time, Value};
+use interlock_core::{Digest, RunId, Time, Value};
+use interlock_spec::Fields;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -56,6 +57,10 @@ pub struct DoubtView {
     pub cause: String,
     /// Resolving it as applied takes a result.
     pub needs_result: bool,
+    /// The JSON Schema of each field of that result.
+    pub result_fields: BTreeMap<String, Value>,
+    /// A resolution that names it cannot settle a later write in this one's place.
+    pub digest: Digest,
     /// It has an idempotency key or a probe, so the engine may be able to settle it.
     pub can_retry: bool,
 }
@@ -132,6 +137,8 @@ impl Run {
             sent_at: write.began_at,
             cause: cause.clone(),
             needs_result: write.tool.output.is_some(),
+            result_fields: write.tool.output.iter().flat_map(Fields::schemas).collect(),
+            digest: write.digest(),
             can_retry: write.tool.idempotency().is_some() || write.tool.probe().is_some(),
         })
     }

@@ -342,6 +342,7 @@ impl Bench {
             by: person("ann", "ops"),
             resolution,
             comment: "looked".into(),
+            digest: None,
         })
     }
 

@@ -319,6 +319,28 @@ fn a_person_settles_a_doubt_with_a_result_that_fits() {
 }
 
 #[test]
+fn a_late_word_on_one_doubt_does_not_settle_the_next() {
+    let steps = [call("one", "unkeyed", ""), call("two", "unkeyed", "")];
+    let mut bench = Bench::start(&[&steps[0], &steps[1]], 1);
+    bench
+        .serve_until("unkeyed")
+        .reply("unkeyed", answered(500, ""));
+    let word = Input::Resolve {
+        by: person("ann", "ops"),
+        resolution: Resolution::Applied {
+            result: Value::Null,
+        },
+        comment: "looked".into(),
+        digest: bench.run.view().in_doubt.map(|doubt| doubt.digest),
+    };
+    bench.give(word.clone()).unwrap();
+    bench
+        .serve_until("unkeyed")
+        .reply("unkeyed", answered(500, ""));
+    assert_eq!(bench.give(word), Err(Denied::OtherDoubt));
+}
+
+#[test]
 fn a_runs_writes_go_one_at_a_time_each_with_its_own_key() {
     let each = "\n- { id: each, needs: [], for_each: \"['a', 'a']\", max: 2, call: keyed, with: { id: '${{ item }}' } }";
     let mut bench = Bench::start(&[&call("one", "keyed", ""), each], 1);

@@ -20,6 +20,12 @@ impl Desk {
         Ok(pauses)
     }
 
+    pub fn pausable_tools(&self) -> Result<Vec<String>, Error> {
+        self.need(&[Operate])?;
+        self.need_all_workflows()?;
+        Ok(self.engine.in_force().write_tools().cloned().collect())
+    }
+
     pub async fn pause(&self, pause: Pause, comment: Option<String>) -> Result<(), Error> {
         self.need(&[Operate])?;
         self.need_reach(&pause)?;

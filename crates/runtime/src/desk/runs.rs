@@ -1,6 +1,6 @@
 //! Runs.
 
-use interlock_core::{RunId, Time};
+use interlock_core::{Digest, RunId, Time};
 use interlock_dag::{Resolution, RunView};
 
 use super::Desk;
@@ -76,9 +76,20 @@ impl Desk {
         resolution: Resolution,
         comment: String,
     ) -> Result<RunView, Error> {
+        self.resolve_as_seen(id, None, resolution, comment).await
+    }
+
+    /// As `Engine::resolve_as_seen`.
+    pub async fn resolve_as_seen(
+        &self,
+        id: RunId,
+        digest: Option<Digest>,
+        resolution: Resolution,
+        comment: String,
+    ) -> Result<RunView, Error> {
         self.need_for_run(id, &[Operate]).await?;
         self.engine
-            .resolve(id, self.actor(), resolution, comment)
+            .resolve_as_seen(id, digest, self.actor(), resolution, comment)
             .await
     }
 

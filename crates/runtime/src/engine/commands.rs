@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use interlock_core::{ApprovalId, RunId};
+use interlock_core::{ApprovalId, Digest, RunId};
 use interlock_dag::{Actor, Edit, Input, Resolution, RunView, Status, Verdict, Vote};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -60,6 +60,19 @@ impl Engine {
         resolution: Resolution,
         comment: String,
     ) -> Result<RunView, Error> {
+        self.resolve_as_seen(id, None, by, resolution, comment)
+            .await
+    }
+
+    /// With the doubt's `digest`, it is denied if another write has fallen in doubt since.
+    pub async fn resolve_as_seen(
+        &self,
+        id: RunId,
+        digest: Option<Digest>,
+        by: Actor,
+        resolution: Resolution,
+        comment: String,
+    ) -> Result<RunView, Error> {
         check_command(&by, Some(&comment))?;
         if let Resolution::Applied { result } = &resolution {
             check_value(result)?;
@@ -70,6 +83,7 @@ impl Engine {
                 by,
                 resolution,
                 comment,
+                digest,
             },
         )
         .await

@@ -85,12 +85,11 @@ impl<'a> InService<'a> {
             _ if withdrawn.contains(&name_of(plan)) => (Service::RolledBack, 0),
             _ => (Service::Standby, 0),
         };
-        let field = |name: &str| Some((name.to_owned(), plan.input.schema(name)?.clone()));
         VersionView {
             version: plan.version.clone(),
             service,
             share,
-            input: plan.input.names().filter_map(field).collect(),
+            input: plan.input.schemas().collect(),
         }
     }
 }

@@ -80,9 +80,10 @@ impl Fields {
             .is_some_and(|field| field.optional || field.default.is_some())
     }
 
-    /// A field's JSON Schema, as its file has it.
-    pub fn schema(&self, field: &str) -> Option<&Value> {
-        self.fields.get(field).map(|field| &field.written)
+    /// Each field's name and JSON Schema, as its file has it.
+    pub fn schemas(&self) -> impl Iterator<Item = (String, Value)> {
+        let fields = self.fields.iter();
+        fields.map(|(name, field)| (name.clone(), field.written.clone()))
     }
 
     /// Adds the defaults of absent fields, without validating.
