@@ -12,13 +12,13 @@ use interlock_core::Time;
 
 use crate::shared::Answer;
 use crate::state::{Locks, Purpose, StepState, UndoState};
-use crate::{Event, Input, Reason, Run, Status};
+use crate::{Event, Input, Reason, Run, Setup, Status};
 
 pub fn apply(run: &mut Run, at: Time, event: &Event) {
     run.now = run.now.max(at);
     match event {
         Event::Heard(input) => run.hear(input),
-        Event::SetupSeen(setup) => run.setup = Arc::new(setup.clone()),
+        Event::SetupSeen(setup) => run.see_setup(setup),
 
         Event::StepDone { step, value } => {
             run.settle_step(step, StepState::Done, Some(value.clone()))
@@ -138,6 +138,15 @@ impl Run {
             Input::Acknowledge { .. } => self.acknowledged = true,
             Input::Wake | Input::Resolve { .. } | Input::Cancel { .. } => {}
         }
+    }
+
+    /// What one place told is no ground for a write to another.
+    fn see_setup(&mut self, setup: &Setup) {
+        let mut places = self.setup.places.iter();
+        if places.any(|(name, place)| setup.places.get(name).is_some_and(|now| now != place)) {
+            self.distrust_facts();
+        }
+        self.setup = Arc::new(setup.clone());
     }
 
     fn count_attempts_afresh(&mut self) {

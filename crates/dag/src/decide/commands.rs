@@ -80,6 +80,16 @@ impl Decider<'_> {
             Input::Cancel { .. } if run.write.is_some() => Err(Denied::WriteUnsettled),
             Input::Cancel { .. } if run.stop.is_some() => Err(Denied::Stopping),
             Input::Cancel { .. } => Ok(()),
+            // It stays in doubt, where a person can resolve it.
+            Input::Retry { .. }
+                if self
+                    .doubted_write()
+                    .is_some_and(|it| self.holds_resend(&it).is_some()) =>
+            {
+                Err(Denied::CannotRetry(
+                    "its write is under a pause; end that, or resolve the run",
+                ))
+            }
             Input::Retry { by } => self.admit_retry(by.is_some()).map_err(Denied::CannotRetry),
             Input::Acknowledge { .. } if run.end.is_some() && run.needs_attention() => Ok(()),
             Input::Acknowledge { .. } => Err(Denied::NothingToAcknowledge),

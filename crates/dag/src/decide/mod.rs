@@ -17,6 +17,7 @@ mod votes;
 mod writes;
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use interlock_core::Time;
 use interlock_spec::{Catalogue, Plan, Tool};
@@ -49,9 +50,15 @@ pub struct Decision {
 /// it before anything is sent; `Input::Wake` then sets the run going.
 pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denied> {
     let mut decider = Decider::new(run, moment.catalogue, moment.now);
+    let setup_changed = *run.setup != *moment.setup;
+    // Admitted under today's setup, which is journaled only if the input is taken.
+    if setup_changed {
+        decider.run.setup = Arc::new(moment.setup.clone());
+    }
     decider.admit(&input)?;
+    decider.run.setup = run.setup.clone();
     decider.emit(Event::Heard(input.clone()));
-    if *run.setup != *moment.setup {
+    if setup_changed {
         decider.emit(Event::SetupSeen(moment.setup.clone()));
     }
     let heard = decider.hear(&input);

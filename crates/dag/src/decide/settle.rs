@@ -46,10 +46,7 @@ impl Decider<'_> {
                 format!("{cause}, and its backend's url has changed since"),
             );
         } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
-            // If no attempt has arrived yet, a resend is the write. Only a shutdown sees it through.
-            self.held_by = self
-                .pause_on(&write.tool)
-                .filter(|pause| *pause != Pause::Shutdown);
+            self.held_by = self.holds_resend(&write);
             if self.held_by.is_some() {
                 return Ok(false);
             }
@@ -63,6 +60,12 @@ impl Decider<'_> {
             self.doubt(&write, Doubt::Unanswered, cause.clone());
         }
         Ok(true)
+    }
+
+    /// If no attempt has arrived yet, a resend is the write. Only a shutdown sees it through.
+    pub(super) fn holds_resend(&self, write: &Write) -> Option<Pause> {
+        let pause = self.pause_on(&write.tool);
+        pause.filter(|pause| *pause != Pause::Shutdown && self.can_resend(write))
     }
 
     pub(super) fn can_resend(&self, write: &Write) -> bool {

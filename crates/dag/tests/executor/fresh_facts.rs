@@ -150,3 +150,11 @@ fn a_lagging_backend_is_given_time_before_the_next_read_and_the_next_run() {
         |(_, event)| matches!(event, Event::LocksReleased { free_at, .. } if *free_at >= visible_at)
     ));
 }
+
+#[test]
+fn what_was_read_before_a_backend_moved_is_read_again() {
+    let mut bench = Bench::start(&[ORDER, PAY], 50);
+    let elsewhere = interlock_core::Digest::of(["elsewhere"]);
+    bench.setup.places.insert("shop".into(), elsewhere);
+    assert_eq!(bench.serve().calls(), "order order pay");
+}

@@ -1,6 +1,6 @@
 //! Nothing is written under a pause, and what follows it rests on fresh facts.
 
-use interlock_dag::{Pause, Status, Wait};
+use interlock_dag::{Pause, Resolution, Status, Wait};
 
 use crate::bench::*;
 use crate::undo::HOLD;
@@ -116,6 +116,16 @@ fn a_resend_waits_under_its_lock_and_only_while_its_key_is_good() {
         bench.unpause().serve();
         assert_eq!((&*bench.outcome(), &*bench.calls()), (outcome, calls));
     }
+}
+
+#[test]
+fn a_write_in_doubt_stays_there_to_be_resolved() {
+    let mut bench = Bench::start(&[ORDER, PAY], 50);
+    for _ in 0..3 {
+        bench.serve_until("pay").reply("pay", lost());
+    }
+    assert!(bench.pause(tool("pay")).retry().is_err());
+    bench.resolve(Resolution::NotApplied).unwrap();
 }
 
 #[test]

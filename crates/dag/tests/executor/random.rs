@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use interlock_core::{RunId, Value};
+use interlock_core::{Digest, RunId, Value};
 use interlock_dag::shared::Turn;
 use interlock_dag::{Event, Input, Pause, Reply, Request, Resolution, Status, Verdict};
 use proptest::prelude::*;
@@ -122,13 +122,18 @@ impl World {
         });
     }
 
-    fn change_pauses(&mut self, choice: u8) {
+    fn change_setup(&mut self, choice: u8) {
         match choice {
             0 => self.bench.pause(Pause::Workflow("test".into())),
             1 => self.bench.pause(Pause::Tool("keyed".into())),
             2 => self.bench.pause(Pause::Tool("reverse".into())),
             3 => self.bench.pause(Pause::Tool("pay".into())),
             4 => self.bench.pause(Pause::Shutdown),
+            5 => {
+                let place = Digest::of([self.bench.journal.len().to_string()]);
+                self.bench.setup.places.insert("shop".into(), place);
+                &mut self.bench
+            }
             _ => self.bench.unpause(),
         };
     }
@@ -178,7 +183,7 @@ impl World {
             (24, _) if choice == 0 => drop(self.bench.cancel()),
             (24, _) if choice == 1 => self.vote(Verdict::Reject),
             (26..=29, _) => self.work_on_card(choice),
-            (30..=32, _) => self.change_pauses(choice),
+            (30..=32, _) => self.change_setup(choice),
             _ => {
                 let behind = choice
                     .is_multiple_of(3)

@@ -182,6 +182,10 @@ fn a_restart_resends_only_with_a_good_key_to_the_same_place() {
         moved.restart_after(seconds(1)).serve().outcome(),
         "in_doubt"
     );
+    assert!(moved.retry().is_err());
+    moved.setup.places = writing("keyed").setup.places.clone();
+    moved.retry().unwrap();
+    assert_eq!(moved.serve().outcome(), "completed");
 
     let mut shortened = writing("keyed");
     shortened.edit_tools(
