@@ -91,19 +91,27 @@ pub fn refusal(run: &Run) -> Option<Refusal> {
     })
 }
 
-/// The customer, and whatever in the input looks like the id of an order or the like.
+/// An edited run is also found by what it was first asked for.
 fn terms(run: &Run) -> BTreeSet<String> {
-    let fields = run.input().as_map().into_iter().flat_map(|map| map.iter());
-    let ids = fields.filter_map(|(name, value)| match value {
-        Value::Text(text) => Some(text.to_string()),
-        Value::Number(_) | Value::WideNumber(_) if names_an_id(name) => Some(value.to_text()),
-        _ => None,
-    });
-    ids.filter(|id| !id.trim().contains(char::is_whitespace))
+    let ids = [&run.start().input, run.input()]
+        .into_iter()
+        .flat_map(ids_in);
+    ids.chain([run.start().caller.subject.clone()]).collect()
+}
+
+/// Whatever looks like the id of an order or the like. Those that are named so come first.
+fn ids_in(input: &Value) -> impl Iterator<Item = String> {
+    let fields = || input.as_map().into_iter().flatten();
+    let named = (fields().filter(|(name, _)| names_an_id(name)))
+        .flat_map(|(_, value)| value.as_list().unwrap_or(std::slice::from_ref(value)))
+        .filter(|id| matches!(id, Value::Text(_) | Value::Number(_) | Value::WideNumber(_)));
+    let other_texts = (fields().filter(|(name, _)| !names_an_id(name)))
+        .map(|(_, value)| value)
+        .filter(|value| value.as_str().is_some());
+    (named.chain(other_texts).map(Value::to_text))
+        .filter(|id| !id.trim().contains(char::is_whitespace))
         .filter(|id| id.chars().count() <= MAX_TERM_CHARS)
         .take(MAX_INPUT_TERMS)
-        .chain([run.start().caller.subject.clone()])
-        .collect()
 }
 
 /// Other numbers are amounts, and would fill the index with what nobody looks for.
@@ -111,7 +119,7 @@ fn names_an_id(field: &str) -> bool {
     let field = field.to_lowercase();
     ["id", "no", "number", "order"]
         .iter()
-        .any(|end| field.ends_with(end))
+        .any(|end| field.trim_end_matches('s').ends_with(end))
 }
 
 fn add_cards(entries: &mut Entries, secret: &Secret, run: &Run) {

@@ -1,6 +1,6 @@
 //! The driver around the pure executor: decide, append, then dispatch.
 //!
-//! Read a folder with [`ProjectFiles`], open a store, and give both to [`Engine::open`]. An
+//! Read a folder with [`Project::read`], open a store, and give both to [`Engine::open`]. An
 //! [`Engine`] trusts the program that holds it. A [`Desk`] is the same engine as one
 //! [`Principal`] may use it, and is what the API, the console and the command line go through.
 
@@ -35,3 +35,12 @@ pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
 pub use request::StartRequest;
 pub use tools::{Call, ToolError};
+
+// What a program needs of the other crates, so that this one is its only dependency.
+pub use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
+pub use interlock_dag::{
+    Actor, ApprovalView, CardView, Denied, Edit, Event, Pause, Reason, ReasonKind, Resolution,
+    RunView, Status, Verdict, Vote, Wait,
+};
+pub use interlock_spec::{SourceFile, Sources};
+pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

@@ -14,6 +14,8 @@ use walkdir::{DirEntry, WalkDir};
 use crate::Error;
 use crate::error::listed;
 
+const MAX_FINDINGS: usize = 20;
+
 /// A project's files, and what the checker made of them.
 pub struct ProjectFiles {
     pub sources: Sources,
@@ -111,9 +113,34 @@ impl ProjectFiles {
             versions: versions.clone(),
         })
     }
+
+    /// The project if every file passes, and otherwise the first errors.
+    pub(crate) fn sound_project(&self) -> Result<Project, Vec<String>> {
+        let project = self.project().ok().filter(|it| it.plans.is_some());
+        project.ok_or_else(|| {
+            let errors = self.checked.diagnostics.iter().filter(|it| it.is_error());
+            let tell = |error| tell(error, &self.sources.settings.path);
+            errors.take(MAX_FINDINGS).map(tell).collect()
+        })
+    }
+}
+
+/// A message about the settings may quote them, and they may hold a secret.
+fn tell(error: &Diagnostic, settings_path: &str) -> String {
+    let message = match error.file == settings_path {
+        true => "`interlock check` shows what is wrong here",
+        false => &error.message,
+    };
+    format!("{}:{}: {}: {message}", error.file, error.line, error.code)
 }
 
 impl Project {
+    /// Reads and checks a folder. An error in any file is an error here.
+    pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let files = ProjectFiles::read(folder.as_ref())?;
+        files.sound_project().map_err(Error::BadProject)
+    }
+
     /// For an engine that only reads the store and keeps its tokens. It can drive no run.
     pub fn absent() -> Self {
         Self {

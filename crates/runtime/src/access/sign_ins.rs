@@ -10,6 +10,8 @@ use crate::request::check_actor;
 use crate::{Action, Engine, Error, keys};
 
 pub const SIGN_IN_LASTS: Duration = Duration::from_hours(12);
+/// For one name. A further sign-in ends their oldest.
+const MAX_SIGN_INS: usize = 50;
 
 impl Engine {
     /// Gives a secret for a cookie, so that the token itself is never kept in a browser.
@@ -30,8 +32,11 @@ impl Engine {
         let pass = self.pass(&self.key_of(keys::SIGN_INS, secret)).await?;
         match &pass.parent {
             Some(token) => self.token_at(token).await,
-            None => self
-                .vouched_for(holder_of(&*self.admission(&pass).await?).ok_or(Error::NotSignedIn)?),
+            None => {
+                let actor = holder_of(&*self.admission(&pass).await?).ok_or(Error::NotSignedIn)?;
+                let principal = Some(self.vouched_for(actor)?).filter(Principal::oversees);
+                principal.ok_or(Error::NotSignedIn)
+            }
         }
     }
 
@@ -57,10 +62,9 @@ impl Engine {
         let (parent, token) = token.unzip();
         loop {
             let mut acting = self.journal().begin_action().await?;
-            let passes = self.passes(keys::SIGN_INS).await?.into_iter();
-            passes
-                .filter(|(_, pass)| pass.has_expired(now))
-                .for_each(|(key, _)| acting.keys.remove(key));
+            for key in self.sign_ins_to_clear(&principal.actor).await? {
+                acting.keys.remove(key);
+            }
             let pass = Pass {
                 action: acting.number,
                 expires_at: Some(now + SIGN_IN_LASTS),
@@ -76,6 +80,24 @@ impl Engine {
                 return Ok(secret);
             }
         }
+    }
+
+    /// Anybody's that have expired, and those of this person's that leave no room for one more.
+    async fn sign_ins_to_clear(&self, person: &Actor) -> Result<Vec<String>, Error> {
+        let mut passes = self.passes(keys::SIGN_INS).await?;
+        passes.sort_by_key(|(_, pass)| std::cmp::Reverse(pass.action));
+        let (now, mut theirs, mut cleared) = (self.journal().now(), 0, Vec::new());
+        for (key, pass) in passes {
+            if pass.has_expired(now) {
+                cleared.push(key);
+            } else if holder_of(&*self.admission(&pass).await?)
+                .is_some_and(|it| it.is(&person.name))
+            {
+                theirs += 1;
+                cleared.extend((theirs >= MAX_SIGN_INS).then_some(key));
+            }
+        }
+        Ok(cleared)
     }
 
     fn vouched_for(&self, actor: Actor) -> Result<Principal, Error> {

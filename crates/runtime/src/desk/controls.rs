@@ -3,7 +3,7 @@
 use interlock_dag::Pause;
 
 use super::Desk;
-use crate::Scope::{Admin, Audit, Operate};
+use crate::Scope::{Admin, Audit, Operate, Start};
 use crate::journal::shows;
 use crate::{
     ActionRecord, Error, Grant, Holder, IssuedToken, Page, PauseView, Resumed, TokenView,
@@ -53,6 +53,7 @@ impl Desk {
     }
 
     pub async fn workflows(&self) -> Result<Vec<WorkflowView>, Error> {
+        self.need(&[Start, Operate, Audit])?;
         let mut workflows = self.engine.workflows().await?;
         workflows.retain(|workflow| shows(self.visible(), &workflow.name));
         Ok(workflows)
@@ -87,18 +88,24 @@ impl Desk {
         self.engine.journal().actions(cursor, limit).await
     }
 
-    pub async fn tokens(&self) -> Result<Vec<TokenView>, Error> {
+    /// Whoever can make a token can make one that is held to nothing.
+    fn need_administration(&self) -> Result<(), Error> {
         self.need(&[Admin])?;
+        self.need_all_workflows()
+    }
+
+    pub async fn tokens(&self) -> Result<Vec<TokenView>, Error> {
+        self.need_administration()?;
         self.engine.tokens().await
     }
 
     pub async fn create_token(&self, grant: Grant) -> Result<IssuedToken, Error> {
-        self.need(&[Admin])?;
+        self.need_administration()?;
         self.engine.create_token(grant, self.actor()).await
     }
 
     pub async fn revoke(&self, holder: &Holder) -> Result<usize, Error> {
-        self.need(&[Admin])?;
+        self.need_administration()?;
         self.engine.revoke(holder, self.actor()).await
     }
 }

@@ -57,6 +57,7 @@ pub(crate) struct NewRun {
 /// How a run that has no driver is to get one.
 enum Opening {
     New(Box<NewRun>),
+    /// With its place in the backlog, if that is where it comes from.
     Stored(Option<Slot>),
 }
 
@@ -77,24 +78,24 @@ struct Driver {
     waiters: Vec<oneshot::Sender<Outcome>>,
     /// Someone has been told the error that ends this driver, so the log need not be.
     has_told_why: bool,
-    _slot: Slot,
+    _slots: (Slot, Option<Slot>),
 }
 
 impl Driver {
     async fn open(context: Arc<Context>, id: RunId, opening: Opening) -> Result<Self, Error> {
-        let (run, chain, indexed, request_key, slot) = match opening {
+        let (run, chain, indexed, request_key, slots) = match opening {
             Opening::New(new) => (
                 new.run,
                 Chain::new(keys::run(id)),
                 Entries::new(),
                 new.request_key,
-                new.slot,
+                (new.slot, None),
             ),
-            Opening::Stored(slot) => {
+            Opening::Stored(backlog) => {
                 let history = context.journal.load(id).await?;
                 let indexed = index::entries(&context.journal.secret, &history.run);
-                let slot = slot.unwrap_or_else(|| context.registry.slot(&history.run.plan().name));
-                (history.run, history.chain, indexed, None, slot)
+                let slot = context.registry.slot(&history.run.plan().name);
+                (history.run, history.chain, indexed, None, (slot, backlog))
             }
         };
         Ok(Self {
@@ -111,7 +112,7 @@ impl Driver {
             replies: JoinSet::new(),
             waiters: Vec::new(),
             has_told_why: false,
-            _slot: slot,
+            _slots: slots,
         })
     }
 

@@ -16,9 +16,13 @@ use crate::Error;
 pub(crate) struct Registry {
     state: Mutex<State>,
     /// How many runs of each workflow have a driver.
-    live: Mutex<HashMap<String, watch::Sender<usize>>>,
+    live: Counts,
+    /// How many of those the background loop took up.
+    backlog: Counts,
     tasks: watch::Sender<usize>,
 }
+
+type Counts = Mutex<HashMap<String, watch::Sender<usize>>>;
 
 #[derive(Default)]
 struct State {
@@ -34,6 +38,13 @@ impl Slot {
     fn new(count: &watch::Sender<usize>) -> Self {
         count.send_modify(|count| *count += 1);
         Self(count.clone())
+    }
+
+    fn within(counts: &Counts, workflow: &str, limit: usize) -> Option<Self> {
+        let mut counts = locked(counts);
+        let count = counts.entry(workflow.to_owned()).or_default();
+        let has_room = *count.borrow() < limit;
+        has_room.then(|| Self::new(count))
     }
 }
 
@@ -64,10 +75,12 @@ impl Registry {
     }
 
     pub fn slot_within(&self, workflow: &str, limit: usize) -> Option<Slot> {
-        let mut live = locked(&self.live);
-        let count = live.entry(workflow.to_owned()).or_default();
-        let has_room = *count.borrow() < limit;
-        has_room.then(|| Slot::new(count))
+        Slot::within(&self.live, workflow, limit)
+    }
+
+    /// Counted apart, so that no stream of new runs can keep a timer from firing.
+    pub fn backlog_slot(&self, workflow: &str, limit: usize) -> Option<Slot> {
+        Slot::within(&self.backlog, workflow, limit)
     }
 
     pub fn is_driven(&self, id: RunId) -> bool {

@@ -55,7 +55,7 @@ impl Engine {
         }
     }
 
-    /// A backlog gets half of its workflow's live runs, and so leaves room for new ones.
+    /// A backlog is worked off at half of its workflow's live runs, and so leaves room for new ones.
     async fn take_up(&self, id: RunId) -> Result<(), Error> {
         let registry = &self.context.registry;
         if registry.is_driven(id) {
@@ -74,7 +74,7 @@ impl Engine {
             .settings
             .max_live_runs
             .div_ceil(2);
-        if let Some(slot) = registry.slot_within(&workflow, share) {
+        if let Some(slot) = registry.backlog_slot(&workflow, share) {
             self.context.wake_into(id, slot);
         }
         Ok(())

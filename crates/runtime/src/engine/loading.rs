@@ -1,10 +1,11 @@
 //! Putting edited files in force without a restart.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use interlock_spec::{Diagnostic, Settings};
+use interlock_spec::Settings;
 
 use super::Engine;
 use crate::driver::Loaded;
@@ -14,7 +15,6 @@ use crate::{Action, Error, LoadedWorkflow, ProjectFiles};
 
 /// A change is loaded once two looks agree, so that half of a deployment is seldom taken for all.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
-const MAX_FINDINGS: usize = 20;
 
 /// The project that an engine was running under when it was asked.
 #[derive(Clone)]
@@ -91,33 +91,29 @@ impl Engine {
     }
 
     fn prepare(&self, files: &ProjectFiles) -> Result<Loaded, Vec<String>> {
-        let project = files
-            .project()
-            .ok()
-            .filter(|_| files.checked.plans.is_some());
-        let project = project.ok_or_else(|| {
-            let errors = files
-                .checked
-                .diagnostics
-                .iter()
-                .filter(|finding| finding.is_error());
-            let tell = |error| tell(error, &files.sources.settings.path);
-            errors.take(MAX_FINDINGS).map(tell).collect::<Vec<_>>()
-        })?;
+        let project = files.sound_project()?;
         let (old, new) = (
             self.context.loaded(),
             Loaded::new(project, self.host(), &self.journal().secret),
         );
-        // A running process cannot be given a new variable, and runs under way would fail for it.
-        let broken: Vec<String> = (new.project.settings.backends.keys())
+        // A running process cannot be given a new variable or function, and runs would fail for it.
+        let backends = (new.project.settings.backends.keys())
             .filter(|name| old.tools.check_backend(name).is_ok())
-            .filter_map(|name| Some(new.tools.check_backend(name).err()?.to_string()))
+            .filter_map(|name| new.tools.check_backend(name).err());
+        let was_broken = |name| {
+            let tool = old.project.catalogue.tools.get(name);
+            tool.is_some_and(|tool| old.tools.check(tool).is_err())
+        };
+        let tools = (new.project.catalogue.tools.values())
+            .filter(|tool| !was_broken(&tool.name))
+            .filter_map(|tool| new.tools.check(tool).err());
+        let broken: BTreeSet<String> = (backends.chain(tools).map(|error| error.to_string()))
             .chain(new.destinations.problems_since(&old.destinations))
             .collect();
         if broken.is_empty() {
             Ok(new)
         } else {
-            Err(broken)
+            Err(broken.into_iter().collect())
         }
     }
 
@@ -160,15 +156,6 @@ impl Engine {
             })
             .await
     }
-}
-
-/// A message about the settings may quote them, and they may hold a secret.
-fn tell(error: &Diagnostic, settings_path: &str) -> String {
-    let message = match error.file == settings_path {
-        true => "`interlock check` shows what is wrong here",
-        false => &error.message,
-    };
-    format!("{}:{}: {}: {message}", error.file, error.line, error.code)
 }
 
 async fn look_at(folder: PathBuf) -> Result<Snapshot, String> {

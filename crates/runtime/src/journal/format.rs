@@ -56,14 +56,15 @@ impl Meta {
 }
 
 impl Journal {
-    /// Changes no record. If it is cut off, the next opening does it again.
+    /// Changes no record. If it is cut off or has to pass over a run, the next opening does it again.
     pub(super) async fn reindex(&self) -> Result<(), Error> {
-        let mut runs = self.walk(keys::RUNS);
+        let (mut runs, mut passed_over) = (self.walk(keys::RUNS), false);
         while let Some((key, _)) = runs.next().await? {
             let history = match self.load(id_in(&key)?).await {
                 Ok(history) => history,
                 Err(error @ Error::Unreadable(_)) => {
                     tracing::warn!("{key} is left as it was: {error}");
+                    passed_over = true;
                     continue;
                 }
                 Err(error) => return Err(error),
@@ -74,7 +75,7 @@ impl Journal {
             self.store.append(keys.into_commit(&history.chain)).await?;
         }
         let mut keys = self.transaction();
-        keys.set(keys::META, &Meta::new(self.secret.clone(), false))?;
+        keys.set(keys::META, &Meta::new(self.secret.clone(), passed_over))?;
         self.store
             .append(keys.into_commit(&Chain::new(keys::META)))
             .await?;
