@@ -8,6 +8,8 @@ use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
 #[derive(Default)]
 pub struct FragileStore {
     inner: MemoryStore,
+    /// What was on the disk to begin with.
+    base: Option<Arc<dyn Store>>,
     log: Mutex<Log>,
     at_each_sync: Option<Box<dyn Fn() + Send + Sync>>,
 }
@@ -25,6 +27,16 @@ impl FragileStore {
     /// Lets this many appends and syncs through, and fails from the next.
     pub fn stopping_after(changes: usize) -> Arc<Self> {
         let store = Self::default();
+        store.log.lock().unwrap().changes_left = Some(changes);
+        Arc::new(store)
+    }
+
+    pub fn over(base: Arc<dyn Store>, changes: usize) -> Arc<Self> {
+        let store = Self {
+            inner: MemoryStore::over(base.clone()),
+            base: Some(base),
+            ..Self::default()
+        };
         store.log.lock().unwrap().changes_left = Some(changes);
         Arc::new(store)
     }
@@ -54,7 +66,7 @@ impl FragileStore {
             }]
                 .to_vec()
         };
-        let store = MemoryStore::new();
+        let store = (self.base.clone()).map_or_else(MemoryStore::new, MemoryStore::over);
         for commit in commits {
             store
                 .append(Commit {

@@ -1,13 +1,24 @@
 //! The engine against real HTTP servers on loopback. The backend's ledger is the judge.
 #![cfg(test)]
 
+mod access;
+mod cards;
+mod desk;
 mod durability;
 mod fragile_store;
+mod functions;
+mod gates;
 mod http;
+mod lab;
+mod lists;
+mod loading;
+mod pauses;
 mod released;
 mod requests;
 mod rig;
 mod scripted;
+mod serving;
 mod sharing;
 mod shipped;
 mod sweep;
+mod versions;

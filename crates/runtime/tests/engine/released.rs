@@ -1,17 +1,19 @@
 //! Stores that released versions wrote, in `tests/stores`. They are never made again: if this fails,
 //! the code has broken a stored format.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_runtime::RunFilter;
-use interlock_store::EmbeddedStore;
+use interlock_runtime::{Host, InboxFilter, Journal, RunFilter, Verdict, Vote};
+use interlock_store::{Commit, EmbeddedStore, KeyRange, MemoryStore, Store};
+use tempfile::TempDir;
 
+use crate::fragile_store::FragileStore;
 use crate::rig::*;
 
-#[tokio::test]
-async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
+fn store_of_0_1_0() -> (TempDir, Arc<dyn Store>) {
     let (folder, segment) = (tempfile::tempdir().unwrap(), "journal/0000000001.seg");
     std::fs::create_dir(folder.path().join("journal")).unwrap();
     std::fs::copy(
@@ -21,8 +23,25 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
         folder.path().join(segment),
     )
     .unwrap();
+    let store = Arc::new(EmbeddedStore::open(folder.path()).unwrap());
+    (folder, store)
+}
+
+async fn keys_once_opened(store: Arc<dyn Store>) -> Vec<(String, Vec<u8>)> {
+    Journal::open(store.clone(), Host::default()).await.unwrap();
+    let everything = KeyRange {
+        limit: usize::MAX,
+        ..KeyRange::default()
+    };
+    let keys = store.scan(&everything).await.unwrap().into_iter();
+    keys.map(|(key, entry)| (key, entry.value)).collect()
+}
+
+#[tokio::test]
+async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
+    let (_folder, store) = store_of_0_1_0();
     let rig = Rig {
-        store: Arc::new(EmbeddedStore::open(folder.path()).unwrap()),
+        store,
         ..Rig::new().await
     };
 
@@ -34,6 +53,16 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
     rig.move_clock(
         (runs[3].updated_at.millis() - Time::from(std::time::SystemTime::now()).millis()) / 1_000,
     );
+
+    let engine = rig.engine().await;
+    let cards = engine.journal().inbox(&InboxFilter::default()).await;
+    let cards = cards.unwrap().items;
+    assert_eq!(Vec::from_iter(cards.iter().map(|it| it.run)), [runs[1].id]);
+    let by_order = RunFilter {
+        search: Some("o-1007".into()),
+        ..RunFilter::default()
+    };
+    assert_eq!(rig.runs(by_order).await[0].id, runs[2].id);
 
     assert_eq!(
         rig.run(keyed("k", move_to("o-1001", ADDRESS))).await.id,
@@ -47,5 +76,49 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
         outcome(&rig.run(in_session("s", cancel("o-1010"))).await),
         "refused excluded hold"
     );
-    assert_eq!(outcome(&rig.approve(&runs[1]).await), "completed");
+    let vote = Vote::on(&cards[0], Verdict::Approve, person("ann", &cards[0].role));
+    let approved = rig.engine().await.vote(vote).await.unwrap();
+    assert_eq!(outcome(&approved), "completed");
+    for index in ["asking/", "inbox/", "due/", "status/waiting/"] {
+        assert_eq!(rig.keys(index).await, []);
+    }
+}
+
+#[tokio::test]
+async fn a_crash_at_any_point_of_reindexing_is_mended_by_the_next_opening() {
+    let (_folder, released) = store_of_0_1_0();
+    let whole = keys_once_opened(Arc::new(MemoryStore::over(released.clone()))).await;
+    for changes in 0.. {
+        let store = FragileStore::over(released.clone(), changes);
+        let opened = Journal::open(store.clone(), Host::default()).await;
+        for keeps_unsynced in [false, true] {
+            let left = store.after_crash(keeps_unsynced).await;
+            assert_eq!(keys_once_opened(left).await, whole);
+        }
+        if opened.is_ok() {
+            return assert!(changes > 4, "each of the four runs is a change");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_run_that_cannot_be_read_leaves_the_store_to_be_reindexed_again() {
+    let (_folder, released) = store_of_0_1_0();
+    let store = Arc::new(MemoryStore::over(released));
+    let runs = KeyRange {
+        prefix: "run/".into(),
+        limit: 1,
+        ..KeyRange::default()
+    };
+    let stream = store.scan(&runs).await.unwrap().remove(0).0;
+    let damage = Commit {
+        stream_length: store.read(&stream).await.unwrap().len() as u64,
+        records: vec![b"{}".to_vec()],
+        stream,
+        ..Commit::default()
+    };
+    store.append(damage).await.unwrap();
+    let keys = BTreeMap::from_iter(keys_once_opened(store).await);
+    assert!(keys.keys().any(|key| key.starts_with("inbox/")));
+    assert!(String::from_utf8_lossy(&keys["meta"]).contains("must_reindex"));
 }

@@ -24,11 +24,7 @@ pub fn json(text: &str) -> Value {
 }
 
 pub fn person(name: &str, role: &str) -> Actor {
-    Actor {
-        name: name.into(),
-        roles: vec![role.into()],
-        asserted_by: None,
-    }
+    Actor::new(name, &[role])
 }
 
 pub fn request(workflow: &str, input: &str) -> StartRequest {
@@ -85,15 +81,8 @@ pub fn outcome(run: &RunView) -> String {
 
 pub async fn vote(engine: &Engine, run: &RunView, verdict: Verdict) -> Result<RunView, Error> {
     let card = &run.approvals[0];
-    engine
-        .vote(Vote {
-            approval: card.id,
-            digest: card.digest,
-            verdict,
-            by: person("ann", &card.role),
-            comment: None,
-        })
-        .await
+    let by = person("ann", &card.role);
+    engine.vote(Vote::on(card, verdict, by)).await
 }
 
 pub async fn open(store: Arc<dyn Store>, sources: &Sources, host: Host) -> Result<Engine, Error> {
@@ -125,6 +114,14 @@ fn checked(sources: &Sources) -> Project {
     project
 }
 
+/// Replaces the first `old` in the file whose path ends so.
+pub fn edit(sources: &mut Sources, path: &str, old: &str, new: &str) {
+    let mut files = sources.tools.iter_mut().chain(&mut sources.workflows);
+    let file = files.find(|file| file.path.ends_with(path)).unwrap();
+    assert!(file.text.contains(old), "{path} lacks {old}");
+    file.text = file.text.replacen(old, new, 1);
+}
+
 static SHIPPED: LazyLock<Sources> = LazyLock::new(|| {
     let mut sources = ProjectFiles::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))
         .unwrap()
@@ -150,16 +147,8 @@ impl Rig {
         }
     }
 
-    /// Replaces the first `old` in the file whose path ends so.
     pub fn edit(&mut self, path: &str, old: &str, new: &str) {
-        let mut files = self
-            .sources
-            .tools
-            .iter_mut()
-            .chain(&mut self.sources.workflows);
-        let file = files.find(|file| file.path.ends_with(path)).unwrap();
-        assert!(file.text.contains(old), "{path} lacks {old}");
-        file.text = file.text.replacen(old, new, 1);
+        edit(&mut self.sources, path, old, new);
     }
 
     /// Takes the probe from `order.set_invoice`, which leaves a write that nothing can settle.

@@ -1,0 +1,84 @@
+//! Holds work at a named place until a test lets it go, so that races need no sleep.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
+use tokio::sync::watch;
+
+use crate::lab::in_time;
+
+#[derive(Clone, Default)]
+pub struct Gates(watch::Sender<State>);
+
+#[derive(Default)]
+struct State {
+    shut: BTreeSet<String>,
+    waiting: BTreeMap<String, usize>,
+}
+
+impl Gates {
+    pub fn shut(&self, name: &str) {
+        self.0.send_modify(|it| _ = it.shut.insert(name.into()));
+    }
+
+    pub fn open(&self, name: &str) {
+        self.0.send_modify(|it| {
+            it.shut.remove(name);
+            it.waiting.remove(name);
+        });
+    }
+
+    pub async fn pass(&self, name: &str) {
+        if self.0.borrow().shut.contains(name) {
+            (self.0).send_modify(|it| *it.waiting.entry(name.into()).or_default() += 1);
+            self.until(|it| !it.shut.contains(name)).await;
+        }
+    }
+
+    pub async fn until_reached(&self, name: &str, by: usize) {
+        in_time(self.until(|it| it.waiting.get(name) >= Some(&by))).await;
+    }
+
+    async fn until(&self, holds: impl FnMut(&State) -> bool) {
+        self.0.subscribe().wait_for(holds).await.unwrap();
+    }
+}
+
+/// Has a gate before reading each key, and one named `intent` before a write's is appended.
+pub struct GatedStore(MemoryStore, Gates);
+
+impl GatedStore {
+    pub fn behind(gates: &Gates) -> Arc<Self> {
+        Arc::new(Self(MemoryStore::new(), gates.clone()))
+    }
+}
+
+#[async_trait]
+impl Store for GatedStore {
+    async fn append(&self, commit: Commit) -> Result<(), StoreError> {
+        let is_intent = |record: &Vec<u8>| String::from_utf8_lossy(record).contains("write_began");
+        if commit.records.iter().any(is_intent) {
+            self.1.pass("intent").await;
+        }
+        self.0.append(commit).await
+    }
+
+    async fn sync(&self) -> Result<(), StoreError> {
+        self.0.sync().await
+    }
+
+    async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.0.read(stream).await
+    }
+
+    async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {
+        self.1.pass(key).await;
+        self.0.get(key).await
+    }
+
+    async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
+        self.0.scan(range).await
+    }
+}
