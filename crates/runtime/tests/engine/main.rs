@@ -12,6 +12,7 @@ mod http;
 mod lab;
 mod lists;
 mod loading;
+mod notices;
 mod pauses;
 mod released;
 mod requests;
