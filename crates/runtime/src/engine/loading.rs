@@ -13,7 +13,6 @@ use crate::journal::digest_of;
 use crate::project::Snapshot;
 use crate::{Action, Error, LoadedWorkflow, ProjectFiles};
 
-/// A change is loaded once two looks agree, so that half of a deployment is seldom taken for all.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 /// The project that an engine was running under when it was asked.
@@ -66,16 +65,13 @@ impl Engine {
     /// the error that stopped the store.
     pub async fn watch(&self, folder: &Path) -> Result<(), Error> {
         self.journal_load(&self.context.loaded()).await?;
-        let (mut last_look, mut last_offered) = (None, None);
+        let mut looks = Looks::default();
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
-            let look = Some(look_at(folder.to_owned()).await);
-            let has_settled = look == std::mem::replace(&mut last_look, look.clone());
-            let Some(look) = look.filter(|look| has_settled && Some(look) != last_offered.as_ref())
-            else {
+            let (look, is_first) = (look_at(folder.to_owned()).await, looks.offered.is_none());
+            if !looks.is_news(&look) {
                 continue;
-            };
-            let is_first = last_offered.replace(look.clone()).is_none();
+            }
             let outcome = match look {
                 Ok(files) if is_first && files.holds(&self.context.loaded().project.sources) => {
                     Ok(())
@@ -158,11 +154,43 @@ impl Engine {
     }
 }
 
-async fn look_at(folder: PathBuf) -> Result<Snapshot, String> {
+type Look = Result<Snapshot, String>;
+
+#[derive(Default)]
+struct Looks {
+    last: Option<Look>,
+    offered: Option<Look>,
+}
+
+impl Looks {
+    /// True once for each change, when two looks in a row agree on it. Half of a file may pass the
+    /// check with rules missing, and this way it is seldom taken for all.
+    fn is_news(&mut self, look: &Look) -> bool {
+        let has_settled = self.last.replace(look.clone()).as_ref() == Some(look);
+        has_settled && self.offered.replace(look.clone()).as_ref() != Some(look)
+    }
+}
+
+async fn look_at(folder: PathBuf) -> Look {
     off_thread(move || Snapshot::take(&folder).map_err(|error| error.to_string())).await
 }
 
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     let outcome = tokio::task::spawn_blocking(work).await;
     outcome.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_seen_only_once_is_never_offered() {
+        let mut looks = Looks::default();
+        let seen = [
+            "old", "old", "half", "old", "old", "half", "new", "new", "new",
+        ];
+        let offered = (seen.into_iter()).filter(|text| looks.is_news(&Err(text.to_string())));
+        assert_eq!(Vec::from_iter(offered), ["old", "new"]);
+    }
 }

@@ -439,3 +439,45 @@ async fn actions_that_race_are_numbered_without_gaps_and_listed_newest_first() {
     assert!(numbers.eq((1..=20).rev()));
     assert_eq!(engine.pauses().await.unwrap().len(), 20);
 }
+
+#[tokio::test]
+async fn a_list_and_the_overview_stop_at_their_bounds_and_say_so() {
+    let lab = Lab::new();
+    let engine = lab.engine().await;
+    let real = engine.start(&mark("a", false)).await.unwrap();
+    let summary = lab.store.get(&format!("run/{}", real.id)).await.unwrap();
+    let summary = String::from_utf8(summary.unwrap().value)
+        .unwrap()
+        .replace("mark", "other");
+    let later = |millis| real.started_at + std::time::Duration::from_millis(millis);
+    let others = (1..=50_000).map(|millis| {
+        let key = format!("run/{}", RunId::new(later(millis), [1; 10]));
+        (key, Some(summary.clone().into_bytes()))
+    });
+    let commit = interlock_store::Commit {
+        stream: "others".into(),
+        set: others.collect(),
+        ..Default::default()
+    };
+    lab.store.append(commit).await.unwrap();
+
+    let filter = |cursor| RunFilter {
+        workflow: Some("mark".into()),
+        cursor,
+        ..RunFilter::default()
+    };
+    let first = engine.journal().runs(&filter(None)).await.unwrap();
+    assert!(first.items.is_empty() && first.next.is_some());
+    let page = async |cursor: Option<String>| {
+        engine
+            .journal()
+            .runs(&filter(cursor.or(first.next.clone())))
+            .await
+    };
+    assert_eq!(all_pages(50, page).await[0].id, real.id);
+
+    let desk = engine.desk(Principal::administrator(ops()));
+    let overview = desk.overview(Time::default()).await.unwrap();
+    assert!(overview.is_cut_short && overview.since > Time::default());
+    assert_eq!(overview.outcomes[0].runs[&Status::Completed], 50_000);
+}

@@ -169,6 +169,39 @@ async fn a_slow_backlog_leaves_room_for_new_runs_and_for_other_workflows() {
 }
 
 #[tokio::test]
+async fn a_backend_that_never_answers_gets_256_reads_and_holds_up_no_other() {
+    let answers = vec![response(200, "", r#"{"owner": "c-100"}"#)];
+    let slow = Scripted::start(answers.clone(), 1_000).await;
+    let quick = Scripted::start(answers, 1).await;
+    let mut lab = Lab::with_settings(&format!(
+        "backends: {{ slow: {{ url: '{}' }}, quick: {{ url: '{}' }} }}",
+        slow.url, quick.url
+    ));
+    lab.edit(
+        "tools.yaml",
+        "function: look",
+        "http: { backend: slow, method: GET, path: /o }",
+    );
+    let peek = "peek: { effect: read, http: { backend: quick, method: GET, path: /o } }\npay:";
+    lab.edit("tools.yaml", "pay:", peek);
+    lab.edit(
+        "mark.yaml",
+        "steps:",
+        "steps:\n  - { id: peek, call: peek }",
+    );
+    let engine = lab.engine().await;
+    for order in 0..270 {
+        begin(&engine, pay(&order.to_string(), 1)).await;
+    }
+    eventually(async || slow.requests().len() >= 256).await;
+    let other = in_time(engine.start(&mark("a", false))).await.unwrap();
+    assert_eq!(
+        (other.status, slow.requests().len()),
+        (Status::Completed, 256)
+    );
+}
+
+#[tokio::test]
 async fn a_caller_that_stops_waiting_hears_of_a_denial_and_stops_nothing() {
     let lab = Lab::new();
     let engine = lab.engine().await;
