@@ -5,7 +5,7 @@ use interlock_runtime::Resumed;
 use interlock_server::wire::NewRun;
 
 use super::link::{Link, Need};
-use super::{Context, Outcome, drive};
+use super::{Context, Outcome, drive, workflows};
 use crate::args::RunArgs;
 use crate::json_argument;
 use crate::print::{self, Page};
@@ -29,8 +29,10 @@ pub async fn run(context: &Context, args: RunArgs) -> Outcome {
 
 async fn start(context: &Context, request: &NewRun) -> Outcome {
     let link = Link::open(context, Need::Starting).await?;
-    if let Some(engine) = &link.own_engine {
-        engine.fire_timers().await?.iter().for_each(warn_if_stuck);
+    match &link.own_engine {
+        Some(engine) => engine.fire_timers().await?.iter().for_each(warn_if_stuck),
+        None if context.server.is_some() => {}
+        None => workflows::warn_if_stale(&link.api.get(&["workflows"], &()).await?),
     }
     let answer = link.api.order(&["runs"], request).await;
     let id = answer.as_ref().ok().map(|run| run.id);

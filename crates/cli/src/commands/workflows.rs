@@ -1,5 +1,6 @@
 //! `workflows`.
 
+use interlock_server::Client;
 use interlock_server::wire::{OneVersion, Rollback, Workflows};
 
 use super::link::Need;
@@ -17,16 +18,19 @@ pub async fn execute(context: &Context, verb: WorkflowsVerb) -> Outcome {
     }
 }
 
-async fn list(context: &Context) -> Outcome {
-    let get = async |api: &interlock_server::Client| api.get(&["workflows"], &()).await;
-    let Workflows {
-        items,
-        load_findings,
-    } = context.call(Need::DryRun, get).await?;
-    for finding in load_findings {
+/// Whoever has edited a file takes it that the server runs it.
+pub fn warn_if_stale(workflows: &Workflows) {
+    for finding in &workflows.load_findings {
         let warning = format!("warning: the edited files are not in force: {finding}");
         print::to_stderr(&Page::of_line(warning));
     }
+}
+
+async fn list(context: &Context) -> Outcome {
+    let get = async |api: &Client| api.get(&["workflows"], &()).await;
+    let workflows: Workflows = context.call(Need::DryRun, get).await?;
+    warn_if_stale(&workflows);
+    let items = workflows.items;
     context.print(&items, || {
         let mut page = Page::of_line(rows::version_heading());
         for workflow in &items {

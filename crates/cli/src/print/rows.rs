@@ -118,12 +118,13 @@ pub fn token(TokenView { id, grant, .. }: &TokenView) -> String {
 
 fn token_columns(cells: [&dyn Display; 6]) -> String {
     let [id, name, scopes, expires, roles, workflows] = cells.map(ToString::to_string);
-    format!("{id:>4}  {name:16}  {scopes:14}  {expires:20}  {roles:16}  {workflows}")
+    format!("{id:4}  {name:16}  {scopes:14}  {expires:20}  {roles:16}  {workflows}")
 }
 
 fn names(items: impl IntoIterator<Item: ToString>) -> String {
     let names = items.into_iter().map(|item| name(&item.to_string()));
-    names.collect::<Vec<_>>().join(",")
+    let joined = names.reduce(|all, name| format!("{all},{name}"));
+    joined.unwrap_or("(none)".to_owned())
 }
 
 pub fn action_heading() -> String {
@@ -144,7 +145,7 @@ pub fn action(record: &ActionRecord) -> String {
 
 fn action_columns(cells: [&dyn Display; 4]) -> String {
     let [number, at, by, what] = cells.map(ToString::to_string);
-    format!("{number:>4}  {at:20}  {by:16}  {what}")
+    format!("{number:4}  {at:20}  {by:16}  {what}")
 }
 
 fn to_the_second(time: Time) -> Time {

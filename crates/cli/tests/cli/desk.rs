@@ -19,7 +19,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 pub struct Desk {
     pub shop: Shop,
     folder: TempDir,
-    _runtime: Runtime,
+    pub runtime: Runtime,
 }
 
 impl Desk {
@@ -41,7 +41,7 @@ impl Desk {
         Self {
             shop: runtime.block_on(Shop::start(0)).unwrap(),
             folder: TempDir::new().unwrap(),
-            _runtime: runtime,
+            runtime,
         }
     }
 
@@ -92,6 +92,18 @@ impl Desk {
     pub fn only_run(&self) -> Value {
         let [run] = self.runs().try_into().unwrap();
         run
+    }
+
+    /// `flags` are those of `token create`.
+    pub fn token(&self, name: &str, flags: &str) -> String {
+        let made = self.cli(&format!("token create {name} {flags}")).exits(0);
+        made.out.trim().to_owned()
+    }
+
+    /// How many of these reached the shop, whatever became of them.
+    pub fn asked(&self, action: Action) -> usize {
+        let requests = self.shop.requests().into_iter();
+        requests.filter(|one| one.action == Some(action)).count()
     }
 
     /// How many of these the shop carried out.

@@ -2,12 +2,17 @@
 
 #![cfg(test)]
 
+mod api;
 mod approvals;
 mod bad_input;
+mod controls;
 mod desk;
+mod field_reports;
 mod first_steps;
 mod processes;
 mod project;
 mod recovery;
 mod runs;
+mod served;
+mod serving;
 mod terminal;

@@ -27,15 +27,11 @@ fn processes_take_turns_so_an_order_is_not_overpaid() {
 
 /// Kills a command after the shop has acted on its call, and before the reply.
 fn kill_during(desk: &Desk, action: Action, line: &str) {
-    let calls = || {
-        let requests = desk.shop.requests().into_iter();
-        requests.filter(|one| one.action == Some(action)).count()
-    };
-    let before = calls();
+    let before = desk.asked(action);
     desk.shop
         .inject(action, Fault::DelayReply(Duration::from_secs(600)));
     let mut child = desk.command(line).spawn().unwrap();
-    wait_until(|| calls() > before);
+    wait_until(|| desk.asked(action) > before);
     child.kill().unwrap();
     child.wait().unwrap();
 }

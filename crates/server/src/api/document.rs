@@ -1,5 +1,6 @@
 //! The OpenAPI document: what the handlers declare, and the errors that all of them share.
 
+use interlock_runtime::CallbackBody;
 use utoipa::OpenApi;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -19,6 +20,23 @@ use crate::{Problem, monitoring};
     security(("token" = []))
 )]
 struct Frame;
+
+#[derive(OpenApi)]
+#[openapi(paths(callback), components(schemas(CallbackBody)))]
+struct Webhooks;
+
+/// A run has ended, waits, or is in doubt
+///
+/// Sent at least once to each of `callbacks` in interlock.yaml, and signed as Standard Webhooks.
+#[utoipa::path(post, path = "run", request_body = CallbackBody, security(()),
+    params(
+        ("webhook-id" = String, Header, description = "The same for every attempt"),
+        ("webhook-timestamp" = String, Header, description = "Of this attempt, in seconds since 1970"),
+        ("webhook-signature" = String, Header, description = "`v1,` and the HMAC-SHA256 of id, timestamp and body"),
+    ),
+    responses((status = "2XX", description = "It has arrived. Anything else is tried again.")))]
+#[expect(dead_code, reason = "the receiver implements it")]
+fn callback() {}
 
 const PROBLEMS: [(u16, &str); 11] = [
     (400, "The body, the query or a header cannot be read"),
@@ -48,6 +66,9 @@ const PROBLEMS: [(u16, &str); 11] = [
 
 pub fn openapi() -> openapi::OpenApi {
     let mut document = Frame::openapi().merge_from(super::documented_routes().into_openapi());
+    let mut webhooks = Webhooks::openapi();
+    document.webhooks = Some(std::mem::take(&mut webhooks.paths));
+    document.merge(webhooks);
     document.info.license = None;
     let components = document.components.get_or_insert_default();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -105,4 +126,28 @@ fn tag_of(group: &str) -> &str {
 
 fn name_of(status: u16) -> String {
     format!("Problem{status}")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    const COMMITTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../schemas/openapi.json");
+
+    #[test]
+    fn the_generated_document_is_committed_and_every_reference_resolves() {
+        let text = super::openapi().to_pretty_json().unwrap() + "\n";
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            fs::write(COMMITTED, &text).unwrap();
+        }
+        let mend = "run `UPDATE_GENERATED=1 cargo test -p interlock-server generated`";
+        assert!(fs::read_to_string(COMMITTED).unwrap() == text, "{mend}");
+
+        let document: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(document["openapi"], "3.1.0");
+        for reference in text.split(r##""$ref": "#"##).skip(1) {
+            let pointer = reference.split('"').next().unwrap();
+            assert!(document.pointer(pointer).is_some(), "{pointer} is missing");
+        }
+    }
 }
