@@ -9,8 +9,10 @@ use tracing_subscriber::prelude::*;
 use crate::failure::Failure;
 use crate::print::{self, Page};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Reader {
+    /// Of the demo, whose faults are staged and told in its own words.
+    Visitor,
     Person,
     /// Gets JSON, and more of it.
     Machine,
@@ -18,8 +20,11 @@ pub enum Reader {
 
 pub fn start(reader: Reader) -> Result<(), Failure> {
     let level = match std::env::var_os("INTERLOCK_LOG").filter(|level| !level.is_empty()) {
-        None if reader == Reader::Machine => LevelFilter::INFO,
-        None => LevelFilter::WARN,
+        None => match reader {
+            Reader::Visitor => LevelFilter::ERROR,
+            Reader::Person => LevelFilter::WARN,
+            Reader::Machine => LevelFilter::INFO,
+        },
         Some(level) => level.to_string_lossy().parse().map_err(|_| {
             Failure::Usage("INTERLOCK_LOG must be off, error, warn, info or debug".to_owned())
         })?,
@@ -31,7 +36,7 @@ pub fn start(reader: Reader) -> Result<(), Failure> {
         .with_target(false)
         .with_writer(|| LogLine);
     let lines = match reader {
-        Reader::Person => lines.boxed(),
+        Reader::Visitor | Reader::Person => lines.boxed(),
         Reader::Machine => (lines.json().flatten_event(true).with_span_list(false)).boxed(),
     };
     tracing_subscriber::registry().with(ours).with(lines).init();

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
 fn execute(cli: Cli) -> Result<Exit, Failure> {
     logs::start(match cli.verb {
         Verb::Serve { .. } => logs::Reader::Machine,
+        Verb::Demo { .. } => logs::Reader::Visitor,
         _ => logs::Reader::Person,
     })?;
     let runtime = tokio::runtime::Runtime::new().map_err(Failure::io("start its threads"))?;

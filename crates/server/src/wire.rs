@@ -25,11 +25,15 @@ pub struct NewRun {
     pub workflow: String,
     pub input: Value,
     /// The customer that the run is for. The caller vouches for it, so it never comes from a model.
+    #[schema(min_length = 1, max_length = 256)]
     pub subject: String,
     /// The conversation, for limits and `excludes`. The default is the run's id.
+    #[schema(min_length = 1, max_length = 256)]
     pub session: Option<String>,
+    #[schema(min_length = 1, max_length = 256)]
     pub tier: Option<String>,
     /// The same as `Idempotency-Key`, for a key that a header cannot carry.
+    #[schema(min_length = 1, max_length = 256)]
     pub key: Option<String>,
 }
 
@@ -37,6 +41,7 @@ pub struct NewRun {
 #[serde(deny_unknown_fields)]
 pub struct Remark {
     /// Why, for the journal.
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }
 
@@ -48,6 +53,7 @@ pub struct Finding {
     /// What the backend would have replied. Needed where it was applied and the tool has `output`.
     pub result: Option<Value>,
     /// How you know, for the journal.
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: String,
 }
 
@@ -57,6 +63,7 @@ pub struct Decision {
     pub decision: Verdict,
     /// Of the card that the voter read.
     pub digest: Digest,
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }
 
@@ -67,6 +74,7 @@ pub struct Amendment {
     pub digest: Digest,
     /// In place of the whole of the run's input.
     pub input: Value,
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }
 
@@ -123,6 +131,7 @@ pub struct PauseOrder {
     pub tool: Option<String>,
     pub workflow: Option<String>,
     pub caller: Option<String>,
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }
 
@@ -150,13 +159,16 @@ pub struct Rollback {
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OneVersion {
+    #[schema(example = "1.0.0")]
     pub version: String,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct VersionRemark {
+    #[schema(example = "1.0.0")]
     pub version: String,
+    #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }
 
@@ -178,6 +190,16 @@ pub struct StuckRun {
 pub struct Tokens {
     /// Oldest first.
     pub items: Vec<TokenView>,
+}
+
+/// Exactly one of the two.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TokenHolder {
+    /// Every token and sign-in with this name.
+    pub name: Option<String>,
+    /// One token, and the sign-ins made with it.
+    pub id: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -1,7 +1,7 @@
 //! `token`.
 
-use interlock_runtime::{Grant, Holder, IssuedToken};
-use interlock_server::wire::{Revocation, Tokens};
+use interlock_runtime::{Grant, IssuedToken};
+use interlock_server::wire::{Revocation, TokenHolder, Tokens};
 
 use super::link::Need;
 use super::{Context, Outcome, now};
@@ -12,10 +12,7 @@ pub async fn execute(context: &Context, verb: TokenVerb) -> Outcome {
     match verb {
         TokenVerb::Create(args) => create(context, args).await,
         TokenVerb::List => list(context).await,
-        TokenVerb::Revoke { name, id } => {
-            let by_name = || Holder::Name(name.unwrap_or_default());
-            revoke(context, id.map_or_else(by_name, Holder::Id)).await
-        }
+        TokenVerb::Revoke { name, id } => revoke(context, TokenHolder { name, id }).await,
     }
 }
 
@@ -50,7 +47,7 @@ async fn list(context: &Context) -> Outcome {
     })
 }
 
-async fn revoke(context: &Context, holder: Holder) -> Outcome {
+async fn revoke(context: &Context, holder: TokenHolder) -> Outcome {
     let path = ["tokens", "revoke"];
     let revoked: Revocation = context.post(Need::Reading, &path, &holder).await?;
     let told = format!("Tokens and sign-ins ended: {}.", revoked.ended);

@@ -47,8 +47,7 @@ pub struct IssuedToken {
 }
 
 /// Whose way in is to end.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug)]
 pub enum Holder {
     /// One token, and the sign-ins made with it.
     Id(u64),

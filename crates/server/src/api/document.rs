@@ -38,6 +38,13 @@ struct Webhooks;
 #[expect(dead_code, reason = "the receiver implements it")]
 fn callback() {}
 
+/// Every field of their bodies is optional.
+const NEEDS_NO_BODY: [&str; 3] = [
+    "/v1/runs/{id}/cancel",
+    "/v1/runs/{id}/acknowledge",
+    "/v1/workflows/{name}/rollback",
+];
+
 const PROBLEMS: [(u16, &str); 11] = [
     (400, "The body, the query or a header cannot be read"),
     (401, "The token is missing, unknown, revoked or expired"),
@@ -94,6 +101,11 @@ pub fn openapi() -> openapi::OpenApi {
 fn complete(operation: &mut Operation, path: &str, is_post: bool) {
     let group = path.trim_start_matches("/v1").split('/').nth(1);
     operation.tags = group.map(|group| vec![tag_of(group).to_owned()]);
+    if let Some(RefOr::T(body)) = &mut operation.request_body
+        && NEEDS_NO_BODY.contains(&path)
+    {
+        body.required = None;
+    }
     let has_body = operation.request_body.is_some();
     let can_give = |status: &u16| match status {
         _ if path == "/healthz" => false,

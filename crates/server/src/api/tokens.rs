@@ -7,7 +7,8 @@ use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Caller};
-use crate::wire::{Revocation, Tokens};
+use crate::Problem;
+use crate::wire::{Revocation, TokenHolder, Tokens};
 
 pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
@@ -39,9 +40,14 @@ async fn list_tokens(Caller(desk): Caller) -> Reply<Tokens> {
 }
 
 /// Revoke one token, or every token and sign-in with a name
-#[utoipa::path(post, path = "/v1/tokens/revoke", request_body = Holder, security(("token" = ["admin"])),
+#[utoipa::path(post, path = "/v1/tokens/revoke", request_body = TokenHolder, security(("token" = ["admin"])),
     responses((status = OK, body = Revocation, description = "How many were ended")))]
-async fn revoke(Caller(desk): Caller, Body(holder): Body<Holder>) -> Reply<Revocation> {
+async fn revoke(Caller(desk): Caller, Body(holder): Body<TokenHolder>) -> Reply<Revocation> {
+    let holder = match (holder.name, holder.id) {
+        (Some(name), None) => Holder::Name(name),
+        (None, Some(id)) => Holder::Id(id),
+        _ => return Err(Problem::invalid("give exactly one of `name` and `id`")),
+    };
     let ended = desk.revoke(&holder).await?;
     Ok(Json(Revocation { ended }))
 }

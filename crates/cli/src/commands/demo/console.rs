@@ -36,8 +36,8 @@ pub async fn serve(
     let open = Open {
         url: serve::url_of(server.address()),
         shop: shop.url(),
-        operator_token: token(engine, "operator", &[Scope::Operate, Scope::Audit], roles).await?,
-        job_token: token(engine, "agent", &[Scope::Start], Vec::new()).await?,
+        operator_token: token(engine, "operator", Scope::Admin, roles).await?,
+        job_token: token(engine, "agent", Scope::Start, Vec::new()).await?,
     };
     context.print(&open, || page(&open))?;
     let stop = async {
@@ -86,12 +86,12 @@ async fn fill_the_queue(engine: &Engine, shop: &Shop) -> Result<(), Failure> {
 async fn token(
     engine: &Engine,
     name: &str,
-    scopes: &[Scope],
+    scope: Scope,
     roles: Vec<String>,
 ) -> Result<String, Failure> {
     let grant = Grant {
         name: name.to_owned(),
-        scopes: scopes.iter().copied().collect(),
+        scopes: [scope].into(),
         roles,
         workflows: None,
         expires_at: None,
