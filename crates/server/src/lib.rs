@@ -12,7 +12,7 @@ pub mod wire;
 
 pub use api::openapi;
 pub use client::{Client, ClientError};
-pub use console::routes as console_routes;
+pub use console::{routes as console_routes, words};
 pub use doors::SideDoor;
 pub use problem::Problem;
 pub use server::Server;

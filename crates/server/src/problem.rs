@@ -72,7 +72,7 @@ impl From<Error> for Problem {
     }
 }
 
-fn status_of(error: &Error) -> StatusCode {
+pub(crate) fn status_of(error: &Error) -> StatusCode {
     match error {
         Error::NotSignedIn => StatusCode::UNAUTHORIZED,
         Error::Forbidden(_) | Error::Denied(Denied::WrongRole(_) | Denied::OwnRequest(_)) => {

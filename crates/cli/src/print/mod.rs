@@ -3,7 +3,6 @@
 pub mod card;
 mod diagnostics;
 mod dry_run;
-mod escape;
 pub mod hints;
 mod next;
 mod page;
@@ -61,7 +60,7 @@ fn unprintable(cause: serde_json::Error) -> Failure {
 /// A usage error repeats the word at fault, whose line breaks are not the program's own.
 pub fn usage(mut error: clap::Error) -> Page {
     let typed = error.context().filter_map(|(kind, value)| match value {
-        ContextValue::String(word) => Some((kind, escape::visible(word))),
+        ContextValue::String(word) => Some((kind, interlock_server::words::visible(word))),
         _ => None,
     });
     for (kind, word) in typed.collect::<Vec<_>>() {

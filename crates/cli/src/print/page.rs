@@ -1,9 +1,9 @@
 //! Text that is safe to print. Nothing else is printed, and every line is escaped as it is added.
 
 use interlock_core::Value;
+use interlock_server::words::visible;
+pub use interlock_server::words::{name, quoted};
 use interlock_spec::{Diagnostic, Sources};
-
-use super::escape::visible;
 
 const LABEL_WIDTH: usize = 10;
 
@@ -106,31 +106,6 @@ fn fields_of(value: &Value) -> Vec<(String, &Value)> {
         }
         _ => Vec::new(),
     }
-}
-
-/// A plain word as it is, and anything else in quotes, so that it cannot pass for our own words.
-pub fn name(text: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.@#/".contains(letter);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        quoted(&text.into())
-    }
-}
-
-/// JSON. A row of blanks is spelt out, or it could wrap what follows into a line of its own.
-pub fn quoted(value: &Value) -> String {
-    let mut text = String::new();
-    let mut after_blank = false;
-    for letter in value.to_string().chars() {
-        if after_blank && letter.is_whitespace() {
-            text.push_str(&format!("\\u{:04x}", u32::from(letter)));
-        } else {
-            text.push(letter);
-        }
-        after_blank = letter.is_whitespace();
-    }
-    text
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
-//! Keeps text from input, replies and names from steering the terminal or hiding from its reader.
+//! Keeps text from input, replies and names from steering a terminal or hiding from its reader.
 
+use interlock_core::Value;
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 /// One line, with JSON's escapes, so that JSON which passes through keeps its value.
-pub(super) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
@@ -19,7 +20,32 @@ pub(super) fn visible(text: &str) -> String {
     shown
 }
 
-fn is_hidden(letter: char) -> bool {
+/// A plain word as it is, and anything else in quotes, so that it cannot pass for our own words.
+pub fn name(text: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.@#/".contains(letter);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        quoted(&text.into())
+    }
+}
+
+/// JSON. A row of blanks is spelt out, or it could wrap what follows into a line of its own.
+pub fn quoted(value: &Value) -> String {
+    let mut text = String::new();
+    let mut after_blank = false;
+    for letter in value.to_string().chars() {
+        if after_blank && letter.is_whitespace() {
+            text.push_str(&format!("\\u{:04x}", u32::from(letter)));
+        } else {
+            text.push(letter);
+        }
+        after_blank = letter.is_whitespace();
+    }
+    text
+}
+
+pub fn is_hidden(letter: char) -> bool {
     use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
 
     // These draw nothing, though Unicode files them under marks and letters.

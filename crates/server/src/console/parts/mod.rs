@@ -1,0 +1,10 @@
+//! The pieces that pages are made of.
+
+pub mod changes;
+pub mod editor;
+pub mod frame;
+pub mod graph;
+pub mod text;
+pub mod timeline;
+pub mod unsettled;
+pub mod widgets;

@@ -1,0 +1,139 @@
+//! Users' text and values on a page. Maud escapes markup; this keeps characters that draw nothing,
+//! or that turn text around, from disguising what a person is about to approve.
+
+use interlock_core::Value;
+use maud::{Markup, html};
+
+use crate::console::words::is_hidden;
+
+const MAX_SUMMARY_CHARS: usize = 200;
+
+#[derive(Debug, PartialEq)]
+enum Piece<'a> {
+    Plain(&'a str),
+    /// This character, so many times in a row.
+    Unseen(char, usize),
+}
+
+/// A blank counts as unseen at either end, and after another, where it could push text from view.
+fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let (mut pieces, mut plain_from, mut after_blank) = (Vec::new(), 0, true);
+    let end = text.trim_end().len();
+    for (at, letter) in text.char_indices() {
+        let is_blank = letter.is_whitespace();
+        if is_hidden(letter) || (is_blank && (after_blank || at >= end)) {
+            pieces.extend((plain_from < at).then(|| Piece::Plain(&text[plain_from..at])));
+            match pieces.last_mut() {
+                Some(Piece::Unseen(last, times)) if *last == letter => *times += 1,
+                _ => pieces.push(Piece::Unseen(letter, 1)),
+            }
+            plain_from = at + letter.len_utf8();
+        }
+        after_blank = is_blank;
+    }
+    pieces.extend((plain_from < text.len()).then(|| Piece::Plain(&text[plain_from..])));
+    pieces
+}
+
+/// For a sentence of ours that has users' text in it.
+pub fn marked(text: &str) -> Markup {
+    html! {
+        @for piece in pieces(text) {
+            @match piece {
+                Piece::Plain(text) => (text),
+                Piece::Unseen(letter, times) => mark.unseen dir="ltr" {
+                    @if letter == '\n' { "↵" } @else { (format!("U+{:04X}", u32::from(letter))) }
+                    @if times > 1 { "×" (times) }
+                },
+            }
+        }
+    }
+}
+
+/// For users' text by itself. Its direction has no effect on its neighbours.
+pub fn shown(text: &str) -> Markup {
+    html! { bdi { (marked(text)) } }
+}
+
+/// All of a value. Text that could pass for a value of another type is quoted.
+pub fn value(of: &Value) -> Markup {
+    html! {
+        @match of {
+            Value::Text(text) if text.is_empty() || Value::parse(text.as_bytes()).is_ok() => {
+                q.text { (shown(text)) }
+            }
+            Value::Text(text) => span.text { (shown(text)) },
+            Value::Map(fields) if !fields.is_empty() => dl.fields {
+                @for (name, inner) in fields.iter() {
+                    dt { (shown(name)) }
+                    dd { (value(inner)) }
+                }
+            },
+            Value::List(items) if !items.is_empty() => ol.items {
+                @for item in items.iter() { li { (value(item)) } }
+            },
+            other => span.literal { (other) },
+        }
+    }
+}
+
+/// The start of a value, for a line in a list. Nothing is decided on this.
+pub fn summary(of: &Value) -> Markup {
+    let mut fields: Vec<_> = of.as_map().into_iter().flatten().collect();
+    fields.sort_by_key(|(_, inner)| matches!(inner, Value::Map(_) | Value::List(_)));
+    html! {
+        @for (name, inner) in fields.into_iter().take(6) {
+            span.pair { span.key { (shown(name)) } " " (shown(&shortened(inner))) } " "
+        }
+    }
+}
+
+fn shortened(of: &Value) -> String {
+    let mut text = match of.as_map() {
+        Some(fields) => Vec::from_iter(fields.values().map(Value::to_text)).join(", "),
+        None => of.to_text(),
+    };
+    if let Some((cut, _)) = text.char_indices().nth(MAX_SUMMARY_CHARS) {
+        text.replace_range(cut.., "…");
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Piece::{Plain, Unseen};
+    use super::*;
+
+    #[test]
+    fn what_cannot_be_seen_is_set_apart() {
+        assert_eq!(
+            pieces(" 12 Mill\u{202e}\u{202e}\u{200b}杭州    Lane "),
+            [
+                Unseen(' ', 1),
+                Plain("12 Mill"),
+                Unseen('\u{202e}', 2),
+                Unseen('\u{200b}', 1),
+                Plain("杭州 "),
+                Unseen(' ', 3),
+                Plain("Lane"),
+                Unseen(' ', 1),
+            ]
+        );
+    }
+
+    #[test]
+    fn no_hidden_character_reaches_the_page() {
+        let all: String = ('\0'..=char::MAX).filter(|it| is_hidden(*it)).collect();
+        let page = value(&Value::map([(&all, Value::list([all.as_str().into()]))]));
+        assert!(!page.0.contains(is_hidden));
+    }
+
+    #[test]
+    fn text_does_not_pass_for_a_number_or_null() {
+        for json in ["250", "null", "true", "[]"] {
+            let (text, other) = (json.into(), Value::parse(json.as_bytes()).unwrap());
+            assert!(value(&text).0.starts_with("<q"));
+            assert!(value(&other).0.starts_with("<span class=\"literal\""));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The engine's terms, each as a word or two.
+
+use interlock_dag::{Pause, Progress, ReasonKind, Status};
+use interlock_runtime::Service;
+use interlock_spec::Language;
+
+use super::say;
+
+pub fn status(language: Language, status: Status) -> String {
+    match status {
+        Status::Running => say!(language, "running", "运行中"),
+        Status::Waiting => say!(language, "waiting", "等待中"),
+        Status::InDoubt => say!(language, "in doubt", "结果存疑"),
+        Status::Completed => say!(language, "completed", "已完成"),
+        Status::Refused => say!(language, "refused", "已拒绝"),
+        Status::Failed => say!(language, "failed", "已失败"),
+        Status::Cancelled => say!(language, "cancelled", "已取消"),
+    }
+}
+
+pub fn progress(language: Language, progress: Progress) -> String {
+    match progress {
+        Progress::NotReached => say!(language, "not reached", "未执行"),
+        Progress::Running => say!(language, "running", "执行中"),
+        Progress::Waiting => say!(language, "waiting", "等待中"),
+        Progress::Done => say!(language, "done", "已完成"),
+        Progress::Skipped => say!(language, "skipped", "已跳过"),
+        Progress::Stopped => say!(language, "stopped here", "在此停止"),
+        Progress::InDoubt => say!(language, "in doubt", "结果存疑"),
+        Progress::Undone => say!(language, "undone", "已撤销"),
+    }
+}
+
+/// Of `StepView::kind`.
+pub fn step_kind(language: Language, kind: &str) -> String {
+    match kind {
+        "read" => say!(language, "read", "读取"),
+        "notify" => say!(language, "notify", "通知"),
+        "write" => say!(language, "write", "写入"),
+        "gate" => say!(language, "gate", "关卡"),
+        "let" => say!(language, "value", "取值"),
+        "limit" => say!(language, "limit", "限额"),
+        "approval" => say!(language, "approval", "审批"),
+        other => other.to_owned(),
+    }
+}
+
+pub fn reason(language: Language, kind: ReasonKind) -> String {
+    match kind {
+        ReasonKind::Gate => say!(language, "a gate said no", "未通过关卡"),
+        ReasonKind::Limit => say!(language, "over a limit", "超出限额"),
+        ReasonKind::Excluded => say!(language, "excluded by another workflow", "与其他工作流互斥"),
+        ReasonKind::Rejected => say!(language, "rejected by a person", "被人工驳回"),
+        ReasonKind::Expired => say!(language, "not approved in time", "审批超时"),
+        ReasonKind::Interlock => say!(language, "stopped by the tool's rules", "未满足工具的规则"),
+        ReasonKind::Tool => say!(language, "a tool failed or said no", "工具出错或拒绝"),
+        ReasonKind::Expression => say!(language, "an expression failed", "表达式出错"),
+        ReasonKind::Cancelled => say!(language, "cancelled by request", "按请求取消"),
+    }
+}
+
+pub fn pause(language: Language, pause: &Pause) -> String {
+    match pause {
+        Pause::Tool(name) => say!(language, "the tool `{name}`", "工具 `{name}`"),
+        Pause::Workflow(name) => say!(language, "the workflow `{name}`", "工作流 `{name}`"),
+        Pause::Caller(name) => say!(language, "the caller `{name}`", "调用方 `{name}`"),
+        Pause::Shutdown => say!(language, "the engine", "引擎"),
+    }
+}
+
+pub fn service(language: Language, service: Service) -> String {
+    match service {
+        Service::Stable => say!(language, "stable", "稳定版"),
+        Service::Canary => say!(language, "canary", "灰度版"),
+        Service::Standby => say!(language, "standby", "备用"),
+        Service::RolledBack => say!(language, "rolled back", "已回滚"),
+    }
+}
