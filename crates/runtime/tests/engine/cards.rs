@@ -1,6 +1,8 @@
 //! Edits and votes, where they meet what runs share.
 
-use interlock_runtime::{Actor, Edit, Engine, Error, RunView, StartRequest, Verdict, Vote};
+use interlock_runtime::{
+    Actor, Edit, Engine, Error, RunFilter, RunView, StartRequest, Verdict, Vote,
+};
 
 use crate::lab::*;
 use crate::rig::{keyed, outcome, person, vote};
@@ -66,6 +68,14 @@ async fn an_edit_moves_the_hold_and_the_lock_and_never_the_customer() {
     assert_eq!(fare(mark("taken", false)).await, "in_doubt");
 
     let run = edit(&engine, &run, pay("b", 8_990), eve()).await.unwrap();
+    for order in ["a", "b"] {
+        let search = RunFilter {
+            search: Some(order.into()),
+            ..RunFilter::default()
+        };
+        let found = engine.journal().runs(&search).await.unwrap().items;
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.id)), [run.id]);
+    }
     assert_eq!(fare(pay("a", 10)).await, "completed");
     assert_eq!(fare(pay("b", 1)).await, "refused limit daily");
     let run = edit(&engine, &run, pay("c-2/a", 500), eve()).await.unwrap();

@@ -66,6 +66,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
         history(run): OVERSIGHT, Run;
         retry(run): CHANGE, Run;
         resolve(run, Resolution::NotApplied, "seen".into()): OPERATE, Run;
+        resolve_as_seen(run, None, Resolution::NotApplied, "seen".into()): OPERATE, Run;
         acknowledge(run, None): OPERATE, Run;
         overview(Time::default()): OVERSIGHT, Filtered;
         queue(): OVERSIGHT, Filtered;
@@ -96,12 +97,16 @@ async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
         create_token(grant): &[Admin], AllWorkflows;
         revoke(&Holder::Name("new".into())): &[Admin], AllWorkflows;
     };
-    attempts.push(Attempt {
-        method: "load_findings",
-        any_of: OVERSIGHT,
+    let at_once = [
+        ("load_findings", OVERSIGHT, code(desk.load_findings())),
+        ("pausable_tools", OPERATE, code(desk.pausable_tools())),
+    ];
+    attempts.extend(at_once.map(|(method, any_of, code)| Attempt {
+        method,
+        any_of,
         reach: AllWorkflows,
-        code: code(desk.load_findings()),
-    });
+        code,
+    }));
     attempts
 }
 

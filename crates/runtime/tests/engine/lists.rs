@@ -358,7 +358,7 @@ async fn a_page_of_the_inbox_passes_over_claims_without_losing_a_card() {
         Vec::from_iter(found.iter().map(|card| card.id)),
         Vec::from_iter(last)
     );
-    lab.move_clock(HOUR);
+    lab.move_clock(2 * HOUR);
     assert!(
         engine
             .journal()

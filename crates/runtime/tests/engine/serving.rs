@@ -139,7 +139,7 @@ async fn a_timer_fires_though_new_runs_fill_every_place() {
     for order in ["a", "b"] {
         begin(&engine, pay(order, 5)).await;
     }
-    lab.move_clock(4 * HOUR);
+    lab.move_clock(5 * HOUR);
     let _going = keep_going(&engine);
     until_it_is(&engine, waiting, Status::Refused).await;
 }
