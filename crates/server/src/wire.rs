@@ -52,6 +52,8 @@ pub struct Finding {
     pub applied: bool,
     /// What the backend would have replied. Needed where it was applied and the tool has `output`.
     pub result: Option<Value>,
+    /// Of the doubt that you looked into. With it, a later write is never settled in that one's place.
+    pub digest: Option<Digest>,
     /// How you know, for the journal.
     #[schema(min_length = 1, max_length = 4000)]
     pub comment: String,

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use interlock_core::{ApprovalId, Digest};
 
-use super::{Most, Why};
+use super::{Most, Why, digest};
 
 #[derive(Subcommand)]
 pub enum ApprovalsVerb {
@@ -56,9 +56,4 @@ pub struct EditArgs {
     pub input: String,
     #[command(flatten)]
     pub why: Why,
-}
-
-fn digest(text: &str) -> Result<Digest, &'static str> {
-    text.parse()
-        .map_err(|_| "a digest is 64 hexadecimal digits; copy it whole from the card")
 }

@@ -11,6 +11,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use interlock_core::Digest;
 use strum::VariantNames;
 use url::Url;
 
@@ -191,6 +192,11 @@ fn server(text: &str) -> Result<Url, &'static str> {
     };
     let url = text.parse().ok().filter(is_plain);
     url.ok_or("give an address such as https://interlock.example.com, with no user or query")
+}
+
+fn digest(text: &str) -> Result<Digest, &'static str> {
+    text.parse()
+        .map_err(|_| "a digest is 64 hexadecimal digits; copy it whole from the card")
 }
 
 fn limit(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -1,10 +1,10 @@
 //! Of `run` and `runs`.
 
 use clap::{ArgGroup, Args, Subcommand};
-use interlock_core::{RunId, Time};
+use interlock_core::{Digest, RunId, Time};
 use interlock_dag::Status;
 
-use super::{Most, Why, one_of};
+use super::{Most, Why, digest, one_of};
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -113,6 +113,9 @@ pub struct ResolveArgs {
     /// What the backend would have replied; needed where the tool has `output`
     #[arg(long, value_name = "JSON|FILE|-", conflicts_with = "not_applied")]
     pub result: Option<String>,
+    /// The digest of the doubt that you looked into, so that no later write is settled in its place
+    #[arg(long, value_parser = digest)]
+    pub digest: Option<Digest>,
     /// How you know, for the journal
     #[arg(long, value_name = "TEXT")]
     pub comment: String,

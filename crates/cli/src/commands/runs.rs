@@ -99,6 +99,7 @@ async fn resolve(context: &Context, args: ResolveArgs) -> Outcome {
     let finding = Finding {
         applied: args.applied,
         result: args.result.map(read).transpose()?,
+        digest: args.digest,
         comment: args.comment,
     };
     order(context, args.id, "resolve", &finding).await

@@ -81,7 +81,12 @@ impl Next<'_> {
         page.fact("key", &doubt.key);
         page.fact("cause", &doubt.cause);
 
-        let (mut purpose, mut flags) = ("If it is there:", vec![("--comment", "it is there")]);
+        let digest = doubt.digest.to_string();
+        let digest = ("--digest", digest.as_str());
+        let (mut purpose, mut flags) = (
+            "If it is there:",
+            vec![digest, ("--comment", "it is there")],
+        );
         if doubt.needs_result {
             purpose = "If it is there, save what the backend would have replied as result.json:";
             flags.insert(0, ("--result", "result.json"));
@@ -90,7 +95,7 @@ impl Next<'_> {
         self.offer(
             "If it is not, and can no longer arrive:",
             &["resolve", "--not-applied"],
-            &[("--comment", "it is not there")],
+            &[digest, ("--comment", "it is not there")],
         );
     }
 

@@ -287,6 +287,10 @@ fn operators_claim_and_filter_cards_and_settle_a_doubt() {
             json!({"applied": applied, "result": result, "comment": "seen"}),
         )
     };
+    let of_another = json!({"applied": false, "digest": "0".repeat(64), "comment": "seen"});
+    server
+        .post(&ann, &path, of_another)
+        .fails(409, "other_doubt", "look at the run again");
     resolve(true, Value::Null).fails(422, "bad_result", "payment.refund");
     resolve(false, json!({})).fails(422, "invalid", "`result`");
     assert_eq!(

@@ -150,7 +150,8 @@ async fn resolve_run(
             ));
         }
     };
-    Ok(Json(desk.resolve(id, resolution, finding.comment).await?))
+    let run = desk.resolve_as_seen(id, finding.digest, resolution, finding.comment);
+    Ok(Json(run.await?))
 }
 
 /// Note that a run's standing writes have been dealt with
