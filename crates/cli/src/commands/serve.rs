@@ -30,6 +30,10 @@ pub async fn serve(context: &Context, address: &str) -> Outcome {
         }
     };
     let engine = Engine::open(store, project.clone(), Host::default()).await?;
+    let problems = engine.in_force().problems();
+    if !problems.is_empty() {
+        return Err(Failure::Usage(problems.join("; ")));
+    }
     let (mut signals, server) = (StopSignals::catch()?, listen(&engine, address).await?);
     let announcement = Announcement {
         url: url_of(server.address()),

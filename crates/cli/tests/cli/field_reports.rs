@@ -4,9 +4,11 @@ use std::sync::Barrier;
 use std::thread;
 
 use interlock_shop::{Action, Risk};
+use regex::Regex;
+use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, approve};
+use crate::desk::{Desk, approve, text};
 use crate::served::{Reply, Served};
 
 /// Every refund on o-1006 needs a person.
@@ -29,6 +31,33 @@ fn refunded(desk: &Desk) -> String {
 
 fn edit(server: &Served, token: &str, run: &Value, input: Value) -> Reply {
     server.on_card(token, run, "edit", json!({"input": input}))
+}
+
+/// Posts the form that the console shows only to those who may vote.
+fn approve_in_the_console(server: &Served, token: &str, run: &Value) -> Reply {
+    let cookie_of = |reply: Reply| {
+        let line = reply.headers["set-cookie"].to_str().unwrap();
+        line.split(';').next().unwrap().to_owned()
+    };
+    let submit = |cookie: &str, page: &str, action: &str, fields: &[(&str, &str)]| {
+        let page = server.send(server.request(Method::GET, page).header("cookie", cookie));
+        let csrf = Regex::new(r#"name="csrf" value="(\w+)""#).unwrap();
+        let csrf = csrf.captures(&page.body).unwrap();
+        let request = server
+            .request(Method::POST, action)
+            .header("cookie", cookie);
+        server.send(request.form(&[fields, &[("csrf", &csrf[1])]].concat()))
+    };
+    let visit = cookie_of(server.send(server.request(Method::GET, "/sign-in")));
+    let session = cookie_of(submit(
+        &visit,
+        "/sign-in",
+        "/sign-in/token",
+        &[("token", token)],
+    ));
+    let [id, digest] = ["id", "digest"].map(|key| text(&run["approvals"][0][key]));
+    let fields = [("verdict", "approve"), ("digest", digest)];
+    submit(&session, "/", &format!("/approvals/{id}/vote"), &fields)
 }
 
 /// mastra-ai/mastra 20443
@@ -77,6 +106,8 @@ fn the_requester_cannot_approve_by_any_route() {
         .complains(why);
     let by_token = vote.replace(" --role finance --as desk", "");
     server.remotely(&agent, &by_token).exits(2).complains(why);
+    let page = approve_in_the_console(&server, &agent, &held).is(403).body;
+    assert!(page.contains("someone else must approve it"), "{page}");
     assert_eq!(desk.asked(Action::Refund), 0);
     server.remotely(&ann, &by_token).exits(0);
 }

@@ -50,6 +50,48 @@ fn a_second_server_and_a_bad_address_are_told_what_to_do() {
 }
 
 #[test]
+fn a_server_does_not_start_without_its_variables() {
+    let desk = Desk::new();
+    let callback = "callbacks: {jobs: {url: '${{ env.HOOK }}', secret: '${{ env.KEY }}'}}";
+    desk.edit(
+        "interlock.yaml",
+        "backends:",
+        &format!("{callback}\nbackends:"),
+    );
+    desk.edit("interlock.yaml", &desk.shop.url(), "${{ env.SHOP_URL }}");
+    let said = desk.cli("serve --listen 127.0.0.1:0").exits(2);
+    said.complains("variable SHOP_URL")
+        .complains("variable HOOK");
+}
+
+#[test]
+fn a_server_sends_the_callback_of_a_run_that_ended_before_it_started() {
+    let desk = Desk::new();
+    let (url, secret) = (desk.shop.url(), format!("whsec_{}", "A".repeat(32)));
+    let callback = format!("callbacks: {{jobs: {{url: '{url}/hook', secret: {secret}}}}}");
+    desk.edit(
+        "interlock.yaml",
+        "backends:",
+        &format!("{callback}\nbackends:"),
+    );
+    let run = desk
+        .cli(&format!("{} --json", refund("o-1005", "5")))
+        .exits(0)
+        .json();
+    let heard = || {
+        desk.shop
+            .requests()
+            .into_iter()
+            .find(|one| one.path == "/hook")
+    };
+    assert!(heard().is_none());
+    let _server = desk.serve();
+    wait_until(|| heard().is_some());
+    let body: Value = serde_json::from_slice(&heard().unwrap().body).unwrap();
+    assert_eq!((text(&body["type"]), &body["data"]), ("run.ended", &run));
+}
+
+#[test]
 fn commands_say_the_same_with_a_server_and_without() {
     let play = |desk: &Desk| {
         let held = desk

@@ -24,9 +24,13 @@ impl InForce {
         &self.0.project.settings
     }
 
-    /// Why callbacks or chats cannot be used, as when a variable is unset. Their notices wait.
-    pub fn notice_problems(&self) -> Vec<String> {
-        self.0.destinations.problems().collect()
+    /// Why backends, callbacks or chats cannot be used, as when a variable is unset. Runs that need
+    /// such a backend do not start, and notices wait.
+    pub fn problems(&self) -> Vec<String> {
+        let backends = self.settings().backends.keys();
+        let errors = backends.filter_map(|name| self.0.tools.check_backend(name).err());
+        let problems = errors.map(|error| error.to_string());
+        problems.chain(self.0.destinations.problems()).collect()
     }
 
     /// The names of the tools that can be paused.

@@ -81,7 +81,7 @@ async fn notices_wait_for_a_server_that_has_the_variables() {
     post.rig.move_clock(100 * HOUR);
     lull().await;
     assert_eq!(
-        server.engine.in_force().notice_problems(),
+        server.engine.in_force().problems(),
         ["`callbacks.jobs` cannot be used: set the environment variable HOOK"]
     );
     server.stop().await;
@@ -110,7 +110,7 @@ async fn values_from_the_environment_meet_the_rules_of_written_ones_and_are_not_
         let sound = ["HOOK", "DESK"].map(|name| (name, CONSOLE.to_owned()));
         post.env.extend(sound);
         post.env.insert(variable, value.to_owned());
-        let [said] = &post.engine().await.in_force().notice_problems()[..] else {
+        let [said] = &post.engine().await.in_force().problems()[..] else {
             panic!("one problem with {value}")
         };
         assert!(
