@@ -180,7 +180,7 @@ impl Engine {
             .await
     }
 
-    /// An edit can lead straight to a write, so it needs the same proof as an approval.
+    /// An editor is barred from approving by name, so an edit needs the same proof as an approval.
     fn check_proven(&self, by: &Actor) -> Result<(), Error> {
         if by.asserted_by.is_some() && self.context.loaded().project.settings.oidc.is_some() {
             return Err(Error::Forbidden(
