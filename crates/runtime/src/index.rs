@@ -85,9 +85,16 @@ fn summary(secret: &Secret, run: &Run) -> Summary {
 
 pub fn refusal(run: &Run) -> Option<Refusal> {
     let reason = run.reason().filter(|_| run.status() == Status::Refused)?;
+    let step = (run.stopped_at()).map(|index| run.plan().steps[index].id.clone());
+    // Only a gate refuses in another step's name, and it then borrows that step's kind too.
+    let is_disguised = step != reason.step;
     Some(Refusal {
-        kind: reason.kind,
-        step: (run.stopped_at()).map(|index| run.plan().steps[index].id.clone()),
+        kind: if is_disguised {
+            ReasonKind::Gate
+        } else {
+            reason.kind
+        },
+        step,
     })
 }
 

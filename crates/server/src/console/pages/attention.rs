@@ -22,24 +22,31 @@ pub async fn page(visit: Visit) -> Outcome {
         ..RunFilter::default()
     };
     let runs = visit.desk()?.runs(filter).await?;
-    let title = say!(language, "Needs attention", "待处理");
+    let title = say!(language, "Needs attention", "待处理的异常");
     let body = html! {
         div.heading { h1 { (title) } }
         @for run in &runs.items {
             article.case {
-                div.heading {
+                div.heading.wraps {
                     h2 { (run_link(run)) " " (widgets::status(language, run.status)) }
                     p.muted {
                         (say!(language, "For ", "客户 ")) (customer(&run.subject))
                         " · " (relative(&visit, run.updated_at))
                     }
                 }
-                (outcome(&visit, run))
+                (outcome(&visit, run, &[]))
                 (unsettled(&visit, run, None))
             }
         }
         @if runs.items.is_empty() && runs.next.is_none() {
-            (empty(&say!(language, "Nothing needs attention", "没有需要处理的事项"), &say!(language, "Writes in doubt appear here, and writes that stand although their run stopped.", "结果存疑的写入，以及运行中止后仍未撤销的写入，会出现在这里。")))
+            (empty(
+                &say!(language, "Nothing needs attention", "没有需要处理的事项"),
+                &say!(
+                    language,
+                    "Writes in doubt appear here, and writes that stand although their run stopped.",
+                    "结果存疑的写入，以及运行中止后仍未撤销的写入，会出现在这里。"
+                ),
+            ))
         }
         (pager(&visit, "/attention", &[], runs.next.as_deref()))
     };

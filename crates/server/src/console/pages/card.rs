@@ -11,7 +11,7 @@ use crate::console::Problem;
 use crate::console::address::Local;
 use crate::console::parts::changes::change;
 use crate::console::parts::frame::{Screen, Section, Watch};
-use crate::console::parts::text::{marked, shown, value};
+use crate::console::parts::text::{marked, prose, shown, value};
 use crate::console::parts::widgets::{
     comment_box, customer, form, hidden, moment, panel, people, relative,
 };
@@ -85,6 +85,9 @@ pub(super) async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>
                     (say!(language, "For ", "客户 ")) (customer(&approval.subject))
                     (say!(language, " · asked by ", " · 发起方 ")) (shown(&approval.caller))
                     " · " (relative(visit, approval.asked_at))
+                    @if !approval.edited_by.is_empty() {
+                        " · " b { (say!(language, "edited by ", "修改人 ")) (people(&approval.edited_by)) }
+                    }
                 }
             }
             @if obstacles.to_anything.is_none() || !visit.operates() { (claim_button(visit, approval)) }
@@ -100,7 +103,7 @@ pub(super) async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>
                     (votes(visit, &card))
                     @if visit.operates() { (decision(visit, approval, &obstacles)) }
                 }))
-                (panel(&say!(language, "Request", "请求"), request(visit, approval)))
+                (panel(&say!(language, "Details", "详情"), details(visit, approval)))
             }
         }
     };
@@ -133,8 +136,12 @@ pub(super) fn writes(visit: &Visit, card: &CardView) -> Markup {
             @for one in &card.changes { (change(language, one)) }
             @if card.changes.is_empty() { p { (say!(language, "This approval covers no write.", "这次审批不涉及写入。")) } }
             p.hint {
-                (say!(language, "Facts were read ", "数据读取于 ")) (relative(visit, card.read_at))
-                (say!(language, ". They are read again before the write, and if this card would differ you are asked anew.", "。写入前会重新读取；若审批单内容因此改变，将重新请求审批。"))
+                (say!(language, "Facts were read ", "数据读取时间：")) (relative(visit, card.read_at))
+                (say!(
+                    language,
+                    ". They are read again before the write, and a changed card needs approving anew.",
+                    "。写入前会重新读取；若审批单内容因此改变，将重新请求审批。"
+                ))
             }
         },
     )
@@ -242,7 +249,7 @@ fn decision(visit: &Visit, card: &ApprovalView, obstacles: &Obstacles) -> Markup
     let (language, page) = (visit.language, Local::card(card.id));
     html! {
         @if let Some(denied) = obstacles.to_anything.as_ref().or(obstacles.to_approving.as_ref()) {
-            p.notice.warn { (marked(&denial(language, denied))) }
+            p.notice.warn { (prose(&denial(language, denied))) }
         }
         @if obstacles.to_anything.is_none() {
             (form(visit, &format!("{page}/vote"), html! {
@@ -260,15 +267,10 @@ fn decision(visit: &Visit, card: &ApprovalView, obstacles: &Obstacles) -> Markup
     }
 }
 
-fn request(visit: &Visit, card: &ApprovalView) -> Markup {
+fn details(visit: &Visit, card: &ApprovalView) -> Markup {
     let language = visit.language;
     html! {
         dl.facts {
-            dt { (say!(language, "Asked by", "发起方")) } dd { (shown(&card.caller)) }
-            dt { (say!(language, "For", "客户")) } dd { (customer(&card.subject)) }
-            @if !card.edited_by.is_empty() {
-                dt { (say!(language, "Edited by", "修改人")) } dd { (people(&card.edited_by)) }
-            }
             dt { (say!(language, "Until", "截止")) } dd { (moment(card.expires_at)) }
             dt { (say!(language, "Run", "运行")) } dd { a.id href=(Local::run(card.run)) { (card.run) } }
             dt { (say!(language, "Digest", "摘要")) } dd.id.muted { (card.digest) }

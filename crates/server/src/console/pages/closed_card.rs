@@ -45,7 +45,7 @@ pub async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>) -> Ou
         section.panel {
             p.headline { (marked(&fate(language, asked, &history.events[seq..]))) }
             p { (say!(language, "The run now: ", "运行的当前状态：")) (widgets::status(language, run.status)) }
-            (outcome(visit, run))
+            (outcome(visit, run, &history.steps))
             p.actions {
                 @if let Some(next) = next {
                     a.button.primary href=(Local::card(next)) data-key="n" { (say!(language, "Next card", "下一张")) }

@@ -8,7 +8,7 @@ use crate::console::Problem;
 use crate::console::address::Local;
 use crate::console::params::Params;
 use crate::console::parts::frame::{Screen, Section};
-use crate::console::parts::text::{marked, shown};
+use crate::console::parts::text::{marked, prose, shown};
 use crate::console::parts::widgets::{comment_box, form, hidden, panel, relative, select};
 use crate::console::visit::{Outcome, Visit};
 use crate::console::words::{Note, say, terms};
@@ -78,7 +78,11 @@ async fn show(visit: &Visit, problem: Option<Problem>) -> Outcome {
         @if !findings.is_empty() {
             section.panel.urgent {
                 h2 { (say!(language, "Edited files were not loaded", "修改后的文件未能加载")) }
-                p { (say!(language, "The files from before stay in force until these are mended.", "在修正以下问题之前，仍然使用之前的文件。")) }
+                p { (say!(
+                    language,
+                    "The files from before stay in force until these are mended.",
+                    "在修正以下问题之前，仍然使用之前的文件。"
+                )) }
                 @for finding in &findings { code.rule lang="en" { (marked(finding)) } }
             }
         }
@@ -122,7 +126,7 @@ fn paused(visit: &Visit, view: &PauseView) -> Markup {
     html! {
         div.entry {
             div {
-                b.sentence { (marked(&terms::pause(language, &view.pause))) }
+                b.sentence { (prose(&terms::pause(language, &view.pause))) }
                 p.muted {
                     @if let Some(by) = &view.by { (shown(by)) }
                     @if let Some(run) = view.run {
@@ -171,7 +175,11 @@ fn pause_forms(visit: &Visit, workflows: &[WorkflowView], tools: Option<Vec<Stri
         .map(|workflow| workflow.name.clone())
         .collect();
     html! {
-        p.muted { (say!(language, "No new write begins, and runs wait. Writes in flight are seen through.", "暂停后不再发起新的写入，运行会等待；已经发出的写入会照常完成。")) }
+        p.muted { (say!(
+            language,
+            "No new write begins, and runs wait. Writes in flight are seen through.",
+            "暂停后不再发起新的写入，运行会等待；已经发出的写入会照常完成。"
+        )) }
         (pause_form("workflow", say!(language, "Of a workflow", "按工作流"), one_of(say!(language, "Workflow", "工作流"), workflows)))
         @if let Some(tools) = tools {
             (pause_form("tool", say!(language, "Of a tool", "按工具"), one_of(say!(language, "Tool", "工具"), tools)))
@@ -179,7 +187,11 @@ fn pause_forms(visit: &Visit, workflows: &[WorkflowView], tools: Option<Vec<Stri
                 label.field {
                     span.label { (say!(language, "Caller", "调用方")) }
                     input name="name" maxlength="256" autocomplete="off";
-                    span.hint { (say!(language, "The name that its runs show as \"asked by\". Any name is taken, so check the spelling.", "即运行记录中“发起方”的名称。任何名称都会被接受，请核对拼写。")) }
+                    span.hint { (say!(
+                        language,
+                        "The name that its runs show as \"asked by\". Any name is taken, so check the spelling.",
+                        "即运行记录中“发起方”的名称。任何名称都会被接受，请核对拼写。"
+                    )) }
                 }
             }))
         }
@@ -197,6 +209,12 @@ fn version(visit: &Visit, workflow: &WorkflowView, view: &VersionView) -> Markup
             },
         )
     };
+    let mut earlier = workflow
+        .versions
+        .iter()
+        .take_while(|it| it.version != view.version);
+    let has_fallback =
+        view.service == Service::Canary || earlier.any(|it| it.service != Service::RolledBack);
     let runs = [("workflow", &*workflow.name), ("version", &view.version)];
     html! {
         div.entry {
@@ -206,10 +224,12 @@ fn version(visit: &Visit, workflow: &WorkflowView, view: &VersionView) -> Markup
                 @if share > 0 { span.muted { (say!(language, "{share}% of customers", "{share}% 的客户")) } }
             }
             @match view.service {
-                _ if !visit.operates() || workflow.versions.len() == 1 && view.service != Service::RolledBack => {}
+                _ if !visit.operates() => {}
                 Service::RolledBack => (command("restore", html! { button { (say!(language, "Restore", "恢复")) } })),
-                Service::Stable | Service::Canary => (command("roll-back", html! { button.danger { (say!(language, "Roll back", "回滚")) } })),
-                Service::Standby => {}
+                Service::Stable | Service::Canary if has_fallback => {
+                    (command("roll-back", html! { button.danger { (say!(language, "Roll back", "回滚")) } }))
+                }
+                Service::Stable | Service::Canary | Service::Standby => {}
             }
         }
     }

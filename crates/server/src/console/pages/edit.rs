@@ -73,8 +73,16 @@ async fn show(visit: &Visit, card: &CardView, problem: Option<Problem>) -> Outco
                     (Editor::new(&card.input_fields, &card.input).fields(visit, problem.as_ref()))
                     (comment_box(visit, &say!(language, "Why (optional)", "修改原因（选填）"), false))
                     div.notice.warn {
-                        p { strong { (say!(language, "Someone else must then approve it, however small the change.", "修改之后，无论改动多小，都必须由他人批准。")) } }
-                        p { (say!(language, "You will count as a requester, and the votes so far are dropped. Every step and check is done again, and one that fails refuses the run for good.", "你将被视为发起人，已有的批准将作废。所有步骤和检查都会重新执行，任何一项不通过，运行都会被最终拒绝。")) }
+                        p { strong { (say!(
+                            language,
+                            "Someone else must then approve it, however small the change.",
+                            "修改之后，无论改动多小，都必须由他人批准。"
+                        )) } }
+                        p { (say!(
+                            language,
+                            "You will count as a requester, and the votes so far are dropped. Every step and check is done again, and one that fails refuses the run for good.",
+                            "你将被视为发起人，已有的批准将作废。所有步骤和检查都会重新执行，任何一项不通过，运行都会被最终拒绝。"
+                        )) }
                     }
                     p.actions {
                         button.primary { (say!(language, "Save and check again", "保存并重新检查")) }

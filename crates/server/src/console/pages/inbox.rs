@@ -45,7 +45,7 @@ pub async fn page(visit: Visit) -> Outcome {
                 } @else {
                     (say!(language, "{counted}", "共 {number} 张"))
                 }
-                span.order { (say!(language, ", soonest to expire first", "，最先到期的在前")) }
+                span.spare { (say!(language, ", soonest to expire first", "，最先到期的在前")) }
             }
             button.primary #tidy type="button" data-key="r" hidden { (say!(language, "Refresh", "刷新")) }
             (pager(&visit, "/", &FILTERS, cards.next.as_deref()))
@@ -54,11 +54,20 @@ pub async fn page(visit: Visit) -> Outcome {
             @for card in &cards.items { (row(&visit, card)) }
         }
         @if cards.next.is_some() {
-            (empty(&say!(language, "Nothing on this page", "本页没有结果"), &say!(language, "There may be more on the next.", "下一页可能还有。")))
+            (empty(
+                &say!(language, "Nothing on this page", "本页没有结果"),
+                &say!(language, "There may be more on the next.", "下一页可能还有。"),
+            ))
         } @else if FILTERS.iter().any(|name| visit.query.filled(name).is_some()) {
-            (empty(&say!(language, "No card fits these filters", "没有符合条件的审批单"), &say!(language, "A search needs the whole of an id.", "搜索时需要输入完整的编号。")))
+            (empty(
+                &say!(language, "No card fits these filters", "没有符合条件的审批单"),
+                &say!(language, "A search needs the whole of an id.", "搜索时需要输入完整的编号。"),
+            ))
         } @else {
-            (empty(&say!(language, "Nothing is waiting for you", "没有等你处理的审批单"), &say!(language, "New cards appear here as they open.", "新的审批单会自动出现在这里。")))
+            (empty(
+                &say!(language, "Nothing is waiting for you", "没有等你处理的审批单"),
+                &say!(language, "New cards appear here as they open.", "新的审批单会自动出现在这里。"),
+            ))
         }
     };
     let screen = Screen::new(title, Section::Inbox, body);
@@ -90,18 +99,18 @@ fn filter(query: &Params, me: &Actor) -> InboxFilter {
 fn selects(visit: &Visit, filter: &InboxFilter) -> Markup {
     let language = visit.language;
     let roles = [
-        (String::new(), say!(language, "My roles", "我的角色")),
-        ("all".to_owned(), say!(language, "All roles", "所有角色")),
+        (String::new(), say!(language, "Mine", "我的")),
+        ("all".to_owned(), say!(language, "All", "全部")),
     ];
     let claims = [
         (String::new(), say!(language, "Any", "不限")),
-        ("mine".to_owned(), say!(language, "By me", "我认领的")),
-        ("none".to_owned(), say!(language, "By nobody", "未认领")),
+        ("mine".to_owned(), say!(language, "Mine", "我的")),
+        ("none".to_owned(), say!(language, "None", "未认领")),
     ];
     let for_roles = if filter.roles.is_some() { "" } else { "all" };
     html! {
-        (select("roles", &say!(language, "For", "角色"), for_roles, &roles))
-        (select("claim", &say!(language, "Claimed", "认领"), visit.query.text("claim"), &claims))
+        (select("roles", &say!(language, "Roles", "角色"), for_roles, &roles))
+        (select("claim", &say!(language, "Claim", "认领"), visit.query.text("claim"), &claims))
     }
 }
 
@@ -122,7 +131,9 @@ fn row(visit: &Visit, card: &ApprovalView) -> Markup {
                     b { (card.workflow) }
                     span.badge { (card.role) }
                     @if let Some(role) = &card.escalated_to { span.badge.waiting { "+ " (role) } }
-                    @if needed > 1 { span.badge { (say!(language, "{votes} of {needed} approved", "已批准 {votes}/{needed}")) } }
+                    @if needed > 1 {
+                        span.badge { (votes) "/" (needed) span.spare { (say!(language, " approved", " 已批准")) } }
+                    }
                     @if !card.edited_by.is_empty() { span.badge { (say!(language, "edited", "已修改")) } }
                 }
                 span.line {

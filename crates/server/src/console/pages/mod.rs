@@ -23,12 +23,14 @@ use super::words::say;
 pub async fn problem(visit: &Visit, problem: Problem) -> Response {
     let language = visit.language;
     let may_pass = !matches!(problem.status().as_u16(), 404 | 405);
+    let title = say!(language, "That did not work", "操作未成功");
     let screen = Screen {
-        title: say!(language, "That did not work", "操作未成功"),
+        title: title.clone(),
         section: None,
         watch: Watch::Not,
         problem: Some(problem),
         body: html! {
+            h1.unsighted { (title) }
             p.actions {
                 @if may_pass && visit.here.as_str() != "/" {
                     a.button href=(visit.here) { (say!(language, "Open the page again", "重新打开页面")) }

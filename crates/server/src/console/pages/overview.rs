@@ -25,7 +25,7 @@ pub async fn page(visit: Visit) -> Outcome {
     let overview = visit.desk()?.overview(visit.now - period(chosen)).await?;
     let title = say!(language, "Overview", "概览");
     let body = html! {
-        div.heading {
+        div.heading.wraps {
             h1 { (title) }
             nav.segments aria-label=(say!(language, "Period", "统计范围")) {
                 @for days in PERIODS_IN_DAYS {
@@ -37,14 +37,22 @@ pub async fn page(visit: Visit) -> Outcome {
         }
         @if overview.is_cut_short {
             p.notice.warn {
-                (say!(language, "There are too many runs to count them all. These are the ones since ", "运行数量过多，无法全部统计。以下数据始于 "))
+                (say!(
+                    language,
+                    "There are too many runs to count them all. These are the ones since ",
+                    "运行数量过多，无法全部统计。以下数据始于 "
+                ))
                 (moment(overview.since))
             }
         }
         (tiles(&visit, &overview))
         (panel(&say!(language, "Outcomes by workflow", "各工作流的结果"), outcomes(language, &overview.outcomes)))
         (panel(&say!(language, "Refusals by gate", "各关卡的拒绝次数"), refusals(language, &overview.refusals)))
-        (panel(&say!(language, "How long open cards have waited", "未处理审批单的等待时长"), queue(&visit, &overview.queue)))
+        (panel(&say!(
+            language,
+            "How long open cards have waited",
+            "未处理审批单的等待时长"
+        ), queue(&visit, &overview.queue)))
     };
     Ok(Screen::new(title, Section::Overview, body)
         .show(&visit)
@@ -69,7 +77,7 @@ fn tiles(visit: &Visit, overview: &Overview) -> Markup {
             div { dt { (say!(language, "Open cards", "未处理的审批单")) } dd { (open) } }
             div { dt { (say!(language, "Longest wait", "最长等待")) } dd { (oldest) } }
             div.urgent[overview.needing_attention > 0] {
-                dt { (say!(language, "Need attention", "待处理")) }
+                dt { (say!(language, "Need attention", "待处理的异常")) }
                 dd { a href="/attention" { (overview.needing_attention) } }
             }
         }
@@ -98,7 +106,11 @@ fn outcomes(language: Language, all: &[Outcomes]) -> Markup {
 fn refusals(language: Language, all: &[Refusals]) -> Markup {
     let most = all.iter().map(|it| it.runs).max().unwrap_or_default();
     html! {
-        @if all.is_empty() { p.muted { (say!(language, "No run was refused in this period.", "这段时间内没有运行被拒绝。")) } }
+        @if all.is_empty() { p.muted { (say!(
+            language,
+            "No run was refused in this period.",
+            "这段时间内没有运行被拒绝。"
+        )) } }
         @for Refusals { workflow, kind, step, runs } in all {
             div.measure {
                 p { b { (workflow) } @if let Some(step) = step { " " code { (step) } } }

@@ -1,14 +1,14 @@
 //! One run: where it stands, its graph beside its timeline, and what can be done with it.
 
 use interlock_core::{RunId, Value};
-use interlock_dag::{Resolution, RunView, Status, Wait};
+use interlock_dag::{Progress, ReasonKind, Resolution, RunView, Status, StepView, Wait};
 use maud::{Markup, html};
 
 use crate::console::Problem;
 use crate::console::address::Local;
 use crate::console::parts::frame::{Screen, Section, Watch};
 use crate::console::parts::graph::graph;
-use crate::console::parts::text::{marked, shown, value};
+use crate::console::parts::text::{marked, prose, shown, value};
 use crate::console::parts::timeline::timeline;
 use crate::console::parts::unsettled::{result_editor, unsettled};
 use crate::console::parts::widgets::{self, comment_box, customer, form, moment, panel, people};
@@ -90,7 +90,7 @@ async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
         }
         (unsettled(visit, run, problem.as_ref()))
         section.panel {
-            (outcome(visit, run))
+            (outcome(visit, run, &history.steps))
             div.halves {
                 (facts(visit, run))
                 div {
@@ -126,14 +126,21 @@ async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
 }
 
 /// Why it stopped, or what it waits for.
-pub(super) fn outcome(visit: &Visit, run: &RunView) -> Markup {
+pub(super) fn outcome(visit: &Visit, run: &RunView, steps: &[StepView]) -> Markup {
     let language = visit.language;
+    // Under `refuse_as` the reason names another step, for the caller's eyes.
+    let gate = steps
+        .iter()
+        .find(|step| step.progress == Progress::Stopped && step.kind == "gate");
+    let gate = gate.filter(|_| run.status == Status::Refused);
     html! {
         @if let Some(reason) = &run.reason {
             p.notice {
-                b.sentence { (terms::reason(language, reason.kind)) }
-                @if let Some(step) = &reason.step { " · " code { (step) } }
-                br; (marked(&reason.message))
+                b.sentence { (terms::reason(language, gate.map_or(reason.kind, |_| ReasonKind::Gate))) }
+                @if let Some(step) = gate.map(|gate| &gate.id).or(reason.step.as_ref()) { " · " code { (step) } }
+                br;
+                span.muted { (say!(language, "Its caller is told: ", "调用方收到的说明：")) }
+                (marked(&reason.message))
             }
         }
         @for card in &run.approvals {
@@ -151,7 +158,7 @@ pub(super) fn outcome(visit: &Visit, run: &RunView) -> Markup {
             },
             Some(Wait::Pause(pause)) => p.notice.warn {
                 @let pause = terms::pause(language, pause);
-                (marked(&say!(language, "It waits while {pause} is paused.", "{pause} 已暂停，正在等待恢复。"))) " "
+                (prose(&say!(language, "It waits while {pause} is paused.", "{pause} 已暂停，正在等待恢复。"))) " "
                 a href="/controls" { (say!(language, "Review", "查看")) }
             },
             Some(Wait::Approval) | None => {}
@@ -185,7 +192,11 @@ fn commands(visit: &Visit, run: &RunView) -> Markup {
             details.choice {
                 summary { (say!(language, "Try it again…", "重试此运行…")) }
                 (form(visit, &format!("{page}/retry"), html! {
-                    p { (say!(language, "It goes on from where it stopped, on fresh facts, and may write.", "运行将按最新数据从停止处继续，可能会执行写入。")) }
+                    p { (say!(
+                        language,
+                        "It goes on from where it stopped, on fresh facts, and may write.",
+                        "运行将按最新数据从停止处继续，可能会执行写入。"
+                    )) }
                     button.primary { (say!(language, "Try again", "重试")) }
                 }))
             }
@@ -194,7 +205,11 @@ fn commands(visit: &Visit, run: &RunView) -> Markup {
             details.choice {
                 summary { (say!(language, "Cancel it…", "取消此运行…")) }
                 (form(visit, &format!("{page}/cancel"), html! {
-                    p { (say!(language, "It ends for good, and undoes what it can of its writes.", "运行将就此结束，并尽可能撤销已有的写入。")) }
+                    p { (say!(
+                        language,
+                        "It ends for good, and undoes what it can of its writes.",
+                        "运行将就此结束，并尽可能撤销已有的写入。"
+                    )) }
                     (comment_box(visit, &say!(language, "Why (optional)", "取消原因（选填）"), false))
                     button.danger { (say!(language, "Cancel the run", "取消运行")) }
                 }))

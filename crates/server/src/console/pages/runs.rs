@@ -49,9 +49,15 @@ pub async fn page(visit: Visit) -> Outcome {
         }
         ol.rows { @for run in &runs.items { (row(&visit, run)) } }
         @if runs.next.is_some() {
-            (empty(&say!(language, "Nothing on this page", "本页没有结果"), &say!(language, "There may be more on the next.", "下一页可能还有。")))
+            (empty(
+                &say!(language, "Nothing on this page", "本页没有结果"),
+                &say!(language, "There may be more on the next.", "下一页可能还有。"),
+            ))
         } @else {
-            (empty(&say!(language, "No run was found", "没有找到运行记录"), &say!(language, "A search needs the whole of an id.", "搜索时需要输入完整的编号。")))
+            (empty(
+                &say!(language, "No run was found", "没有找到运行记录"),
+                &say!(language, "A search needs the whole of an id.", "搜索时需要输入完整的编号。"),
+            ))
         }
     };
     Ok(Screen::new(title, Section::Runs, body).show(&visit).await)
@@ -64,7 +70,7 @@ fn row(visit: &Visit, run: &RunView) -> Markup {
             a.main href=(Local::run(run.id)) {
                 span.line.title {
                     b { (run.workflow) } span.muted { (run.version) }
-                    @if let Some(reason) = &run.reason { span.why { (marked(&reason.message)) } }
+                    @if let Some(reason) = &run.reason { span.spare { (marked(&reason.message)) } }
                 }
                 span.line.muted {
                     (say!(language, "for ", "客户 ")) (shown(&run.subject))

@@ -6,7 +6,7 @@ use interlock_runtime::{Desk, PauseView, RunFilter};
 use interlock_spec::Language;
 use maud::{DOCTYPE, Markup, html};
 
-use super::text::{marked, shown};
+use super::text::{prose, shown};
 use super::widgets::{self, form, hidden};
 use crate::console::cookies::Kept;
 use crate::console::visit::Visit;
@@ -87,8 +87,9 @@ impl Screen {
         let (watch, stamp) = match &self.watch {
             Watch::Not => (None, None),
             Watch::Rows => (Some("rows"), None),
-            Watch::Tell(stamp) => (Some("tell"), Some(stamp)),
-            Watch::Follow(stamp) => (Some("follow"), Some(stamp)),
+            // Loading it again would take a refusal away before it is read.
+            Watch::Follow(stamp) if self.problem.is_none() => (Some("follow"), Some(stamp)),
+            Watch::Follow(stamp) | Watch::Tell(stamp) => (Some("tell"), Some(stamp)),
         };
         html! {
             (DOCTYPE)
@@ -152,7 +153,7 @@ fn header(visit: &Visit, current: Option<Section>, alarms: &Alarms) -> Markup {
         (
             Section::Attention,
             "/attention",
-            say!(language, "Attention", "待处理"),
+            say!(language, "Attention", "异常"),
         ),
         (Section::Runs, "/runs", say!(language, "Runs", "运行记录")),
         (
@@ -238,7 +239,11 @@ fn dock(visit: &Visit, alarms: &Alarms) -> Markup {
                 a href=(visit.here) data-key="r" { (say!(language, "Show it as it stands", "查看最新内容")) }
             }
             p.banner.bad #offline hidden {
-                (say!(language, "The server does not answer, so this page may be out of date.", "服务器没有响应，页面内容可能已过时。"))
+                (say!(
+                    language,
+                    "The server does not answer, so this page may be out of date.",
+                    "服务器没有响应，页面内容可能已过时。"
+                ))
             }
             p.banner.bad #signed-out hidden {
                 (say!(language, "Your sign-in has ended.", "登录已失效。")) " "
@@ -248,7 +253,7 @@ fn dock(visit: &Visit, alarms: &Alarms) -> Markup {
                 @if !alarms.pauses.is_empty() {
                     p.banner.warn {
                         strong { (say!(language, "Writes are paused: ", "写入已暂停：")) }
-                        (marked(&named))
+                        (prose(&named))
                         @if more > 0 { (say!(language, ", and {more} more", "，另有 {more} 项")) }
                         " " a href="/controls" { (say!(language, "Review", "查看")) }
                     }

@@ -50,6 +50,22 @@ pub fn marked(text: &str) -> Markup {
     }
 }
 
+/// As `marked`, with what stands between backquotes set as code.
+pub fn prose(text: &str) -> Markup {
+    if !text.matches('`').count().is_multiple_of(2) {
+        return marked(text);
+    }
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (marked(part)) } } @else {
+                @if part.starts_with(' ') { " " }
+                (marked(part.trim_matches(' ')))
+                @if part.ends_with(' ') { " " }
+            }
+        }
+    }
+}
+
 /// For users' text by itself. Its direction has no effect on its neighbours.
 pub fn shown(text: &str) -> Markup {
     html! { bdi { (marked(text)) } }
@@ -59,7 +75,7 @@ pub fn shown(text: &str) -> Markup {
 pub fn value(of: &Value) -> Markup {
     html! {
         @match of {
-            Value::Text(text) if text.is_empty() || Value::parse(text.as_bytes()).is_ok() => {
+            Value::Text(text) if could_pass_for_another_type(text) => {
                 q.text { (shown(text)) }
             }
             Value::Text(text) => span.text { (shown(text)) },
@@ -75,6 +91,11 @@ pub fn value(of: &Value) -> Markup {
             other => span.literal { (other) },
         }
     }
+}
+
+/// `02108` is no JSON, but a reader would take it for a number all the same.
+fn could_pass_for_another_type(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_ascii_digit()) || Value::parse(text.as_bytes()).is_ok()
 }
 
 /// The start of a value, for a line in a list. Nothing is decided on this.

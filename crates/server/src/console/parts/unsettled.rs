@@ -41,7 +41,11 @@ fn doubt(visit: &Visit, run: &RunView, doubt: &DoubtView, problem: Option<&Probl
                 }
                 div {
                     h3 { (say!(language, "How to settle it", "如何处理")) }
-                    p { (say!(language, "Look for it in the backend, and say what you found. Until then the run keeps its locks, and other runs that need them wait.", "请到后端系统中查找这次写入，再填写核实结果。在此之前，此运行会一直持有锁，需要同一把锁的其他运行只能等待。")) }
+                    p { (say!(
+                        language,
+                        "Look for it in the backend, and say what you found. Until then the run keeps its locks, and other runs that need them wait.",
+                        "请到后端系统中查找这次写入，再填写核实结果。在此之前，此运行会一直持有锁，需要同一把锁的其他运行只能等待。"
+                    )) }
                     @if visit.operates() { (findings(visit, run, doubt, problem)) }
                 }
             }
@@ -79,14 +83,26 @@ fn findings(visit: &Visit, run: &RunView, doubt: &DoubtView, problem: Option<&Pr
                 (result_editor(doubt).fields(&visit, problem))
             }
         }, html! { button.primary { (say!(language, "Settle as landed", "确认已生效")) } }))
-        (finding("not_applied", say!(language, "It is not there, and can no longer arrive", "后端没有，且不可能再送达"), html! {
-            p { (say!(language, "The run fails, and undoes what it can of its earlier writes.", "运行将失败，并尽可能撤销之前的写入。")) }
+        (finding("not_applied", say!(
+            language,
+            "It is not there, and can no longer arrive",
+            "后端没有，且不可能再送达"
+        ), html! {
+            p { (say!(
+                language,
+                "The run fails, and undoes what it can of its earlier writes.",
+                "运行将失败，并尽可能撤销之前的写入。"
+            )) }
         }, html! { button.danger { (say!(language, "Settle as not landed", "确认未生效")) } }))
         @if run.can_retry {
             details.choice {
                 summary { (say!(language, "Let the engine find out", "让引擎自行核实")) }
                 (form(&visit, &format!("{page}/retry"), html! {
-                    p { (say!(language, "It sends the same key again, or probes, so the write cannot land twice.", "引擎会用同一幂等键重发，或先行探测，因此不会重复写入。")) }
+                    p { (say!(
+                        language,
+                        "It sends the same key again, or probes, so the write cannot land twice.",
+                        "引擎会用同一幂等键重发，或先行探测，因此不会重复写入。"
+                    )) }
                     button { (say!(language, "Try again", "重试")) }
                 }))
             }
@@ -111,10 +127,25 @@ fn standing(visit: &Visit, run: &RunView) -> Markup {
                 }
                 div {
                     @if is_open {
-                        p { (say!(language, "The run stopped short. Finish or reverse its work in the backend, and then take it off the list.", "此运行中途停止。请在后端系统中补完或撤销这些操作，然后将它移出待处理列表。")) }
+                        p { (say!(
+                            language,
+                            "The run stopped short. Finish or reverse its work in the backend, and then take it off the list.",
+                            "此运行中途停止。请在后端系统中补完或撤销这些操作，然后将它移出异常列表。"
+                        )) }
+                        @if run.can_retry {
+                            p { (say!(
+                                language,
+                                "If the fault has been mended, the run can be tried again instead, on its own page. Once acknowledged it cannot.",
+                                "如果故障已排除，也可以在运行页面重试。确认之后将不能再重试。"
+                            )) }
+                        }
                         @if visit.operates() {
                             (form(visit, &format!("{}/acknowledge", Local::run(run.id)), html! {
-                                (comment_box(visit, &say!(language, "What was done about them (optional)", "处理情况（选填）"), false))
+                                (comment_box(visit, &say!(
+                                    language,
+                                    "What was done about them (optional)",
+                                    "处理情况（选填）"
+                                ), false))
                                 button.primary { (say!(language, "Acknowledge", "确认已处理")) }
                             }))
                         }

@@ -6,7 +6,7 @@ use interlock_runtime::WorkflowView;
 use interlock_spec::Language;
 use maud::{Markup, html};
 
-use super::text::{marked, shown};
+use super::text::{prose, shown};
 use crate::console::address::Local;
 use crate::console::visit::Visit;
 use crate::console::words::{Told, say, terms, time};
@@ -43,9 +43,9 @@ pub fn panel(title: &str, body: Markup) -> Markup {
 pub fn alert(Told { sentence, details }: &Told) -> Markup {
     html! {
         div.notice.bad role="alert" {
-            p { (marked(sentence)) }
+            p { (prose(sentence)) }
             @if !details.is_empty() {
-                ul.details lang="en" { @for detail in details { li { (marked(detail)) } } }
+                ul.details lang="en" { @for detail in details { li { (prose(detail)) } } }
             }
         }
     }
@@ -61,7 +61,9 @@ pub fn status(language: Language, status: Status) -> Markup {
 
 pub fn relative(visit: &Visit, at: Time) -> Markup {
     html! {
-        time datetime=(at) title=(in_utc(at)) { (time::relative(visit.language, at, visit.now)) }
+        time datetime=(at) title=(in_utc(at)) data-live=(at) {
+            (time::relative(visit.language, at, visit.now))
+        }
     }
 }
 
@@ -129,7 +131,7 @@ pub fn filters(visit: &Visit, action: &str, selects: Markup) -> Markup {
                 span.label { (say!(language, "Search", "搜索")) }
                 input type="search" name="search" value=(visit.query.text("search")) maxlength="256"
                     data-key="/" autocomplete="off"
-                    placeholder=(say!(language, "A whole run, customer or order id", "完整的运行、客户或订单编号"));
+                    placeholder=(say!(language, "Run, customer or order", "运行、客户或订单编号"));
             }
             (selects)
             button { (say!(language, "Filter", "筛选")) }

@@ -48,15 +48,16 @@ pub fn quoted(value: &Value) -> String {
 pub fn is_hidden(letter: char) -> bool {
     use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
 
-    // These draw nothing, though Unicode files them under marks and letters.
-    let is_variation_selector =
-        matches!(letter, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
-    let is_filler = matches!(
-        letter,
-        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}'
-    );
+    // These draw nothing, though Unicode files them under marks, letters and symbols.
+    let is_variation_selector = matches!(letter, '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0f}');
+    let is_filler =
+        "\u{34f}\u{115f}\u{1160}\u{17b4}\u{17b5}\u{2800}\u{3164}\u{ffa0}".contains(letter);
+    // Nor do these, which are more of their kind or are kept for such.
+    let is_reserved =
+        matches!(letter, '\u{2065}' | '\u{fff0}'..='\u{fff8}' | '\u{e0000}'..='\u{e0fff}');
     is_variation_selector
         || is_filler
+        || is_reserved
         || matches!(
             get_general_category(letter),
             Control | Format | LineSeparator | ParagraphSeparator
@@ -76,8 +77,8 @@ mod tests {
     #[test]
     fn what_steers_or_hides_is_spelt_out() {
         assert_eq!(
-            visible("a\n\r\x1b[2K\u{9b}\u{202e}\u{200b}\u{2028}\u{3164}\u{e0041}"),
-            r"a\n\u000d\u001b[2K\u009b\u202e\u200b\u2028\u3164\udb40\udc41"
+            visible("a\n\r\x1b[2K\u{9b}\u{202e}\u{200b}\u{2028}\u{3164}\u{2800}\u{e0041}"),
+            r"a\n\u000d\u001b[2K\u009b\u202e\u200b\u2028\u3164\u2800\udb40\udc41"
         );
     }
 
