@@ -6,19 +6,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_runtime::{Host, InboxFilter, Journal, RunFilter, Verdict, Vote};
+use interlock_runtime::{Host, InboxFilter, Journal, Pause, RunFilter, Service, Verdict, Vote};
 use interlock_store::{Commit, EmbeddedStore, KeyRange, MemoryStore, Store};
 use tempfile::TempDir;
 
 use crate::fragile_store::FragileStore;
 use crate::rig::*;
 
-fn store_of_0_1_0() -> (TempDir, Arc<dyn Store>) {
+pub fn store_of(version: &str) -> (TempDir, Arc<dyn Store>) {
     let (folder, segment) = (tempfile::tempdir().unwrap(), "journal/0000000001.seg");
     std::fs::create_dir(folder.path().join("journal")).unwrap();
     std::fs::copy(
         Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("tests/stores/0.1.0")
+            .join("tests/stores")
+            .join(version)
             .join(segment),
         folder.path().join(segment),
     )
@@ -39,7 +40,7 @@ async fn keys_once_opened(store: Arc<dyn Store>) -> Vec<(String, Vec<u8>)> {
 
 #[tokio::test]
 async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
-    let (_folder, store) = store_of_0_1_0();
+    let (_folder, store) = store_of("0.1.0");
     let rig = Rig {
         store,
         ..Rig::new().await
@@ -85,8 +86,104 @@ async fn a_store_of_0_1_0_opens_whole_and_goes_on() {
 }
 
 #[tokio::test]
+async fn a_store_of_0_2_0_keeps_its_tokens_pauses_and_cards() {
+    let (_folder, store) = store_of("0.2.0");
+    let mut rig = Rig {
+        store,
+        ..Rig::new().await
+    };
+    let runs = rig.runs(RunFilter::default()).await;
+    rig.move_clock(
+        (runs[2].updated_at.millis() - Time::from(std::time::SystemTime::now()).millis()) / 1_000
+            + 60,
+    );
+    assert_eq!(
+        Vec::from_iter(runs.iter().map(outcome)),
+        ["completed", "waiting", "waiting"]
+    );
+    let refund = rig
+        .sources
+        .workflows
+        .iter()
+        .find(|file| file.path.ends_with("refund.yaml"));
+    let mut newer = refund.unwrap().clone();
+    (newer.path, newer.text) = (
+        "workflows/newer.yaml".into(),
+        newer.text.replace("version: 1.0.0", "version: 2.0.0"),
+    );
+    rig.sources.workflows.push(newer);
+    rig.sources.settings.text += "\nversions: { refund: { stable: 2.0.0 } }";
+    let engine = rig.engine().await;
+
+    let actions = engine.journal().actions(None, None).await.unwrap().items;
+    let kinds = actions
+        .iter()
+        .rev()
+        .map(|record| <&str>::from(&record.action));
+    assert_eq!(
+        Vec::from_iter(kinds),
+        [
+            "token_created",
+            "token_created",
+            "revoked",
+            "rolled_back",
+            "restored",
+            "rolled_back",
+            "loaded",
+            "signed_in",
+            "paused",
+            "unpaused",
+            "paused",
+            "load_refused"
+        ]
+    );
+    let ann = engine
+        .authenticate("ilk_abe36ede46e2bc07d57054ebfca98c08551ff7bafe692e3190878262da817a82")
+        .await
+        .unwrap();
+    assert_eq!(
+        engine
+            .signed_in("ed66c4263888b0df92b0898fb0c164971a0d4d171167d471ab0fbcac049b5f17")
+            .await
+            .unwrap(),
+        ann
+    );
+    assert!(
+        engine
+            .authenticate("ilk_69fee59db2023e2aeaa692fa7ddca1359780f5e322ded03810579c9e33874843")
+            .await
+            .is_err()
+    );
+    let workflows = engine.workflows().await.unwrap();
+    assert_eq!(
+        workflows.last().unwrap().versions[1].service,
+        Service::RolledBack
+    );
+
+    let card = &engine
+        .journal()
+        .inbox(&InboxFilter::default())
+        .await
+        .unwrap()
+        .items[0];
+    assert_eq!(
+        (&*card.edited_by[0], &*card.claim.as_ref().unwrap().by),
+        ("bob", "ann")
+    );
+    let vote = Vote::on(card, Verdict::Approve, ann.actor.clone());
+    assert_eq!(outcome(&engine.vote(vote).await.unwrap()), "waiting");
+    let pause = Pause::Tool("payment.refund".into());
+    engine.unpause(pause, ann.actor, None).await.unwrap();
+    engine.fire_timers().await.unwrap();
+    assert_eq!(
+        ["o-1005", "o-1006"].map(|order| rig.refunded(order)),
+        ["7", "210"]
+    );
+}
+
+#[tokio::test]
 async fn a_crash_at_any_point_of_reindexing_is_mended_by_the_next_opening() {
-    let (_folder, released) = store_of_0_1_0();
+    let (_folder, released) = store_of("0.1.0");
     let whole = keys_once_opened(Arc::new(MemoryStore::over(released.clone()))).await;
     for changes in 0.. {
         let store = FragileStore::over(released.clone(), changes);
@@ -103,7 +200,7 @@ async fn a_crash_at_any_point_of_reindexing_is_mended_by_the_next_opening() {
 
 #[tokio::test]
 async fn a_run_that_cannot_be_read_leaves_the_store_to_be_reindexed_again() {
-    let (_folder, released) = store_of_0_1_0();
+    let (_folder, released) = store_of("0.1.0");
     let store = Arc::new(MemoryStore::over(released));
     let runs = KeyRange {
         prefix: "run/".into(),

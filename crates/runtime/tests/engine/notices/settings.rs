@@ -74,6 +74,20 @@ async fn a_narrowed_filter_drops_what_it_no_longer_asks_for() {
 }
 
 #[tokio::test]
+async fn what_a_store_of_0_2_0_owed_is_delivered() {
+    let (receiver, mut post) = (answering(&[200]).await, Post::new(FROM_ENV).await);
+    let (_folder, store) = crate::released::store_of("0.2.0");
+    post.rig.store = store;
+    post.began = post.rig.runs(Default::default()).await[2].updated_at;
+    post.rig.move_clock(HOUR);
+    post.env.insert("HOOK", receiver.url.clone());
+    assert_eq!(post.owed().await.len(), 4);
+    let _server = post.serve().await;
+    post.until_owed(0).await;
+    assert_eq!(until_heard(&receiver, 4).await.len(), 4);
+}
+
+#[tokio::test]
 async fn notices_wait_for_a_server_that_has_the_variables() {
     let (receiver, mut post) = (answering(&[200]).await, Post::new(FROM_ENV).await);
     let server = post.serve().await;
