@@ -25,9 +25,8 @@ def furnish(service: Service, visitors: Visitors) -> dict[str, str]:
         service.refund(),
         service.start("voucher", amount=150),
     )
-    hostile = service.start(
-        "voucher", subject="c-1\u202e00     <b>" + "x" * 120, amount=500
-    )
+    disguised = "c-1\u202e00     <b>" + "x" * 80 + "\u200b\u2060" * 12 + "end"
+    hostile = service.start("voucher", subject=disguised, amount=500)
     cancel = service.start("cancel-order", order_id="o-1003")
     paid = service.refund(260)
     service.start("refund", order_id="o-1007")
@@ -94,7 +93,7 @@ def tour(page: Page, pages: dict[str, str]) -> Iterator[str]:
 def main() -> None:
     with running() as service, chromium() as browser:
         visitors = Visitors(browser, service)
-        size = {"width": 1100, "height": 775}
+        size = {"width": 1100, "height": 797}
         card = card_of(service.move("o-1002", street="48 Harbor Street"))
         visitors.signed_in("support-1", "support", at=card, viewport=size).screenshot(
             path=ROOT / "docs/card.png"

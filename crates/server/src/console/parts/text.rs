@@ -7,6 +7,8 @@ use maud::{Markup, html};
 use crate::console::words::is_hidden;
 
 const MAX_SUMMARY_CHARS: usize = 200;
+/// What lies deeper is shown as JSON, since further indents would leave it no room to be read.
+const MAX_INDENTS: usize = 3;
 
 #[derive(Debug, PartialEq)]
 enum Piece<'a> {
@@ -73,22 +75,26 @@ pub fn shown(text: &str) -> Markup {
 
 /// All of a value. Text that could pass for a value of another type is quoted.
 pub fn value(of: &Value) -> Markup {
+    nested(of, MAX_INDENTS)
+}
+
+fn nested(of: &Value, indents: usize) -> Markup {
     html! {
         @match of {
             Value::Text(text) if could_pass_for_another_type(text) => {
                 q.text { (shown(text)) }
             }
             Value::Text(text) => span.text { (shown(text)) },
-            Value::Map(fields) if !fields.is_empty() => dl.fields {
+            Value::Map(fields) if !fields.is_empty() && indents > 0 => dl.fields {
                 @for (name, inner) in fields.iter() {
                     dt { (shown(name)) }
-                    dd { (value(inner)) }
+                    dd { (nested(inner, indents - 1)) }
                 }
             },
-            Value::List(items) if !items.is_empty() => ol.items {
-                @for item in items.iter() { li { (value(item)) } }
+            Value::List(items) if !items.is_empty() && indents > 0 => ol.items {
+                @for item in items.iter() { li { (nested(item, indents - 1)) } }
             },
-            other => span.literal { (other) },
+            other => span.literal { (shown(&other.to_string())) },
         }
     }
 }
@@ -147,6 +153,14 @@ mod tests {
         let all: String = ('\0'..=char::MAX).filter(|it| is_hidden(*it)).collect();
         let page = value(&Value::map([(&all, Value::list([all.as_str().into()]))]));
         assert!(!page.0.contains(is_hidden));
+    }
+
+    #[test]
+    fn a_deep_value_is_whole_and_not_indented_out_of_sight() {
+        let deep = (0..60).fold("end\u{202e}".into(), |inner, _| Value::map([("a", inner)]));
+        let page = value(&deep).0;
+        assert_eq!(page.matches("<dl").count(), MAX_INDENTS);
+        assert!(page.contains("end<mark"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub fn span(language: Language, span: Duration) -> String {
     let minutes = span.as_secs() / 60;
     let (hours, days) = (minutes / 60, minutes / (24 * 60));
     match minutes {
-        0 => say!(language, "under a minute", "不到 1 分钟"),
+        0 => say!(language, "under 1 min", "不到 1 分钟"),
         _ if hours < 2 => say!(language, "{minutes} min", "{minutes} 分钟"),
         _ if days < 3 => say!(language, "{hours} h", "{hours} 小时"),
         _ => say!(language, "{days} days", "{days} 天"),
@@ -40,7 +40,7 @@ mod tests {
         for (seconds, english, chinese) in [
             (-59, "just now", "刚刚"),
             (-7_199, "119 min ago", "119 分钟前"),
-            (59, "in under a minute", "不到 1 分钟后"),
+            (59, "in under 1 min", "不到 1 分钟后"),
             (259_199, "in 71 h", "71 小时后"),
             (259_200, "in 3 days", "3 天后"),
         ] {
