@@ -54,7 +54,9 @@ def test_an_edit_is_checked_again_and_approved_by_someone_else(service, visitors
     expect(page.get_by_role("button", name="Approve")).to_be_disabled()
     assert service.written() == []
 
-    press(visitors.signed_in("bob", "finance", at=card_of(run)), "Approve")
+    bob = visitors.signed_in("bob", "finance", at=card_of(run))
+    press(bob, "Approve")
+    expect(bob.locator(".headline")).to_have_text("Approved by bob")
     assert service.run(run)["status"] == "completed"
     assert service.written() == [{"amount": "60.10"}]
 
@@ -64,7 +66,9 @@ def test_an_edited_postal_code_stays_text(service, visitors):
     page = visitors.signed_in("ann", "support", at=f"{card_of(run)}/edit")
     page.get_by_label("postal_code").fill("10001")
     press(page, "Save and check again")
-    press(visitors.signed_in("bob", "support", at=card_of(run)), "Approve")
+    bob = visitors.signed_in("bob", "support", at=card_of(run))
+    press(bob, "Approve")
+    expect(bob.locator(".headline")).to_have_text("Approved by bob")
     assert service.run(run)["status"] == "completed"
     assert service.written() == [{"address": ADDRESS | {"postal_code": "10001"}}]
 
