@@ -85,6 +85,15 @@ def test_markup_in_an_address_shows_as_text(service, visitors):
     expect(street.locator("td")).to_have_text(["12 Mill Lane", markup])
 
 
+def test_an_open_card_hears_of_a_colleagues_claim(service, visitors):
+    run = service.refund()
+    ann, bob = (
+        visitors.signed_in(name, "finance", at=card_of(run)) for name in ("ann", "bob")
+    )
+    press(bob, "Claim")
+    expect(ann.get_by_text("This has changed since you opened it.")).to_be_visible()
+
+
 def test_the_loser_of_a_race_is_told_what_happened(service, visitors):
     run = service.refund()
     ann, bob = (

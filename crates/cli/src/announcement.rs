@@ -1,8 +1,10 @@
 //! How a server tells the commands on its machine that it holds the store, and how to reach it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, BufReader};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use interlock_server::SideDoor;
 use serde::{Deserialize, Serialize};
@@ -10,11 +12,12 @@ use tempfile::NamedTempFile;
 
 /// In the store's folder, which only its administrators can read.
 const FILE: &str = "server.json";
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, Deserialize)]
 pub struct Announcement {
     pub url: String,
-    /// Canonical, as far as it is text.
+    /// Absolute, with its links unresolved: a deployment may point one elsewhere.
     pub project: String,
     pub side_door: SideDoor,
 }
@@ -23,16 +26,19 @@ pub struct Announcement {
 /// may be another program's.
 pub struct Posted {
     path: PathBuf,
-    _locked: File,
+    locked: File,
 }
 
 impl Announcement {
     pub fn post(&self, store: &Path) -> io::Result<Posted> {
-        let (draft, path) = (NamedTempFile::new_in(store)?, store.join(FILE));
+        let (draft, path) = (
+            NamedTempFile::new_in(store)?,
+            std::path::absolute(store.join(FILE))?,
+        );
         draft.as_file().lock()?;
         serde_json::to_writer(&draft, self)?;
-        let _locked = draft.persist(&path)?;
-        Ok(Posted { path, _locked })
+        let locked = draft.persist(&path)?;
+        Ok(Posted { path, locked })
     }
 
     pub fn find(store: &Path) -> Option<Self> {
@@ -44,8 +50,25 @@ impl Announcement {
     }
 }
 
+impl Posted {
+    /// Returns once the store is no longer where commands look for it. They would make another,
+    /// which knows of no request key, and a pause there would stop nothing.
+    pub async fn until_moved(&self) {
+        while self.is_in_place() {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        let identity = |file: io::Result<Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
+        identity(fs::metadata(&self.path)) == identity(self.locked.metadata())
+    }
+}
+
 impl Drop for Posted {
     fn drop(&mut self) {
-        drop(fs::remove_file(&self.path));
+        if self.is_in_place() {
+            drop(fs::remove_file(&self.path));
+        }
     }
 }

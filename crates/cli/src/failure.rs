@@ -1,6 +1,7 @@
 //! Why a command could not do its job. A run that is refused or fails is a result, and not this.
 
 use std::io;
+use std::path::PathBuf;
 
 use interlock_runtime::Error;
 use interlock_server::ClientError;
@@ -21,6 +22,11 @@ pub enum Failure {
     Usage(String),
     #[error("cannot {action}: {cause}")]
     Io { action: String, cause: io::Error },
+    #[error(
+        "the store was moved from {} while the server ran, so the server has stopped. Put it back before anything else runs: a new store knows of no earlier run, and would pay again. Keep it outside what you deploy, with --store",
+        .0.display()
+    )]
+    StoreMoved(PathBuf),
     #[error("the demo did not go as told: {0}")]
     Demo(String),
 }
@@ -68,6 +74,7 @@ impl Failure {
             | Self::Api(_)
             | Self::OpeningStore(_)
             | Self::Io { .. }
+            | Self::StoreMoved(_)
             | Self::Demo(_) => Exit::Failed,
         }
     }

@@ -26,6 +26,7 @@ pub enum IfMissing {
     Pretend,
     /// As an empty one in a project, and as an error at a path that was named.
     NoRuns,
+    Refuse,
 }
 
 pub enum Opened {
@@ -64,8 +65,17 @@ impl Folders {
         self.check_paths(if_missing)?;
         let is_empty = store.read_dir().is_ok_and(|mut all| all.next().is_none());
         let is_missing = is_empty || store.try_exists().is_ok_and(|exists| !exists);
-        if is_missing && if_missing != IfMissing::Make {
-            return Ok(Opened::Store(Arc::new(MemoryStore::default())));
+        match if_missing {
+            IfMissing::Pretend | IfMissing::NoRuns if is_missing => {
+                return Ok(Opened::Store(Arc::new(MemoryStore::default())));
+            }
+            IfMissing::Refuse if is_missing => {
+                return Err(Failure::Usage(format!(
+                    "there is no store at {}, so nothing was stopped; name the one in use with --store or INTERLOCK_STORE, or its server with --server",
+                    store.display()
+                )));
+            }
+            _ => {}
         }
         let folder = store.clone();
         match EmbeddedStore::open_unless(&store, move || Announcement::find(&folder).is_some()) {
@@ -95,10 +105,9 @@ impl Folders {
         Announcement::find(&self.store())
     }
 
-    /// The same for every way of naming the folder. `None` outside a project.
-    pub fn project_identity(&self) -> Option<String> {
-        let path = self.project().canonicalize().ok()?;
-        (self.is_in_project()).then(|| path.to_string_lossy().into_owned())
+    /// Outside any project it is in none other, either.
+    pub fn is_in_another_project_than(&self, other: &Path) -> bool {
+        self.is_in_project() && self.project().canonicalize().ok() != other.canonicalize().ok()
     }
 
     fn is_in_project(&self) -> bool {

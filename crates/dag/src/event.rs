@@ -289,6 +289,9 @@ pub struct ApprovalAsked {
     pub expires_at: Time,
     pub show: Value,
     pub writes: Vec<CardWrite>,
+    /// The `holds` that the card said it would stand in for. Version 0.1.0 did not note them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waives: Option<BTreeSet<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

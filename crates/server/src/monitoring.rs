@@ -3,11 +3,12 @@
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use axum::Extension;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use interlock_runtime::{Engine, Error};
+use interlock_runtime::{Desk, Engine, Error, Principal};
 use metrics::{counter, gauge, histogram};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tokio::sync::Mutex;
@@ -100,15 +101,31 @@ pub(crate) async fn health(State(engine): State<Engine>) -> Result<&'static str,
 }
 
 /// Get the metrics, in Prometheus's text format
+///
+/// Refusals are given only with `operate` or `audit`. A token that is held to workflows gets only
+/// the figures on HTTP.
 #[utoipa::path(get, path = "/metrics", responses((status = OK, body = String, description = "The metrics")))]
-pub(crate) async fn scrape(State(metrics): State<Arc<Metrics>>) -> Result<Response, Problem> {
+pub(crate) async fn scrape(
+    State(metrics): State<Arc<Metrics>>,
+    Extension(desk): Extension<Desk>,
+) -> Result<Response, Problem> {
     let counters = metrics.counters.as_ref().map(PrometheusHandle::render);
-    let text = counters.unwrap_or_default() + &metrics.gauges().await?;
+    let all = counters.unwrap_or_default() + &metrics.gauges().await?;
+    let is_theirs = |line: &&str| may_see(desk.principal(), line.trim_start_matches("# TYPE "));
+    let text: String = all.split_inclusive('\n').filter(is_theirs).collect();
     Ok((
         [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
         text,
     )
         .into_response())
+}
+
+/// Refusals are by the true step, and would tell a caller what `refuse_as` hides.
+fn may_see(principal: &Principal, series: &str) -> bool {
+    match principal.workflows {
+        Some(_) => series.starts_with("interlock_http_"),
+        None => principal.oversees() || !series.starts_with("interlock_refusals_"),
+    }
 }
 
 /// By the route's pattern. A real path or query can hold a customer's id or a sign-in's code.

@@ -21,7 +21,7 @@ pub enum Need {
     Tokens,
     /// For runs that exist already.
     Steering,
-    /// Pauses and rollbacks, which must last even if no run has been made.
+    /// Pauses and rollbacks, which would seem to work in a new store, and stop nothing.
     Controls,
     Starting,
     DryRun,
@@ -45,7 +45,7 @@ impl Link {
             Need::Reading => (Project::absent(), IfMissing::NoRuns),
             Need::Tokens => (Project::absent(), IfMissing::Make),
             Need::Steering => (check::settings_and_tools(context)?, IfMissing::NoRuns),
-            Need::Controls => (check::settings_and_tools(context)?, IfMissing::Make),
+            Need::Controls => (check::settings_and_tools(context)?, IfMissing::Refuse),
             Need::Starting => (check::whole_project(context)?, IfMissing::Make),
             Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),
         };
@@ -72,8 +72,7 @@ impl Link {
 
     fn through(context: &Context, server: &Announcement, need: Need) -> Result<Self, Failure> {
         let uses_files = !matches!(need, Need::Reading | Need::Tokens);
-        let mine = context.folders.project_identity();
-        if uses_files && mine.is_some_and(|mine| mine != server.project) {
+        if uses_files && (context.folders).is_in_another_project_than(server.project.as_ref()) {
             return Err(Failure::Usage(format!(
                 "a server holds this store, under the project in {}; name that with --project, or stop the server",
                 server.project

@@ -1,17 +1,45 @@
 //! `pause`, `unpause` and `pauses`.
 
-use interlock_runtime::PauseView;
+use interlock_dag::RunView;
+use interlock_runtime::{PauseView, RunFilter};
 use interlock_server::wire::{PauseOrder, Pauses};
 
 use super::link::Need;
 use super::{Context, Outcome};
 use crate::args::PauseArgs;
-use crate::print::{Page, rows};
+use crate::print::{self, Page, rows};
 
 pub async fn pause(context: &Context, args: PauseArgs) -> Outcome {
     let order = order_of(args);
     let Pauses { items } = context.post(Need::Controls, &["pause"], &order).await?;
+    if !is_served(context) {
+        let store = context.folders.store();
+        warn(format!(
+            "no server holds {}, so this pauses only what runs on that store",
+            store.display()
+        ));
+    }
+    // Unlike a tool or a workflow, a caller is in no file against which a slip could be caught.
+    if let Some(caller) = order.caller {
+        let filter = RunFilter {
+            caller: Some(caller),
+            limit: Some(1),
+            ..RunFilter::default()
+        };
+        let runs: interlock_runtime::Page<RunView> = context.get(&["runs"], &filter).await?;
+        if runs.items.is_empty() {
+            warn("no recent run was started by that caller; check its name".to_owned());
+        }
+    }
     context.print(&items, || page(context, &items))
+}
+
+fn is_served(context: &Context) -> bool {
+    context.server.is_some() || context.folders.server().is_some()
+}
+
+fn warn(warning: String) {
+    print::to_stderr(&Page::of_line(format!("warning: {warning}")));
 }
 
 pub async fn unpause(context: &Context, args: PauseArgs) -> Outcome {
@@ -19,7 +47,7 @@ pub async fn unpause(context: &Context, args: PauseArgs) -> Outcome {
     let Pauses { items } = context.post(Need::Steering, &["unpause"], &order).await?;
     context.print(&items, || {
         let mut page = page(context, &items);
-        if context.server.is_none() && context.folders.server().is_none() {
+        if !is_served(context) {
             let resume = context.hints.command(&["resume"], &[]);
             page.command("To drive on the runs that it held:", resume);
         }

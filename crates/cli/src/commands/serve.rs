@@ -35,9 +35,11 @@ pub async fn serve(context: &Context, address: &str) -> Outcome {
         return Err(Failure::Usage(problems.join("; ")));
     }
     let (mut signals, server) = (StopSignals::catch()?, listen(&engine, address).await?);
+    let folder = std::path::absolute(context.folders.project());
+    let folder = folder.map_err(Failure::io("find the project's folder"))?;
     let announcement = Announcement {
         url: url_of(server.address()),
-        project: context.folders.project_identity().unwrap_or_default(),
+        project: folder.to_string_lossy().into_owned(),
         side_door: server.side_door().clone(),
     };
     let posted = announcement.post(&context.folders.store());
@@ -45,16 +47,23 @@ pub async fn serve(context: &Context, address: &str) -> Outcome {
     let page = welcome(context, &engine, &project, &announcement.url).await?;
     context.print(&BTreeMap::from([("url", &announcement.url)]), || page)?;
 
+    let mut has_moved = false;
     let stop = async {
-        // From the signal on, other commands wait their turn at the store.
-        let _posted = posted;
-        tokio::select! {
+        let outcome = tokio::select! {
             () = signals.next() => Ok(()),
-            outcome = engine.watch(context.folders.project()) => outcome,
-        }
+            () = posted.until_moved() => Ok(()),
+            outcome = engine.watch(&folder) => outcome,
+        };
+        has_moved = !posted.is_in_place();
+        // From here on, other commands wait their turn at the store.
+        drop(posted);
+        outcome
     };
-    server.run(stop).await?;
-    Ok(Exit::Done)
+    let outcome = server.run(stop).await;
+    match has_moved {
+        true => Err(Failure::StoreMoved(context.folders.store())),
+        false => Ok(outcome.map(|()| Exit::Done)?),
+    }
 }
 
 pub async fn listen(engine: &Engine, address: &str) -> Result<Server, Failure> {

@@ -49,6 +49,17 @@ pub fn request(approval: &ApprovalView) -> Page {
         });
         page.value(2, &write.args);
     }
+    for tool in &approval.later_writes {
+        page.line(format!(
+            "may then write {tool}, with values that are not known yet"
+        ));
+    }
+    if let Some(edit) = &approval.edit {
+        page.line("was asked for with");
+        page.value(2, &edit.asked_for);
+        page.line("was edited to");
+        page.value(2, &edit.now);
+    }
     if approval.show != Value::Map(Default::default()) {
         page.line("shows");
         page.value(2, &approval.show);

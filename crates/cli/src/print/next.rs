@@ -78,7 +78,9 @@ impl Next<'_> {
         page.fact("write", format!("{} at {}", doubt.tool, doubt.site));
         page.value(4, &doubt.args);
         page.fact("sent", doubt.sent_at.to_string());
-        page.fact("key", &doubt.key);
+        if doubt.key_was_sent {
+            page.fact("key", &doubt.key);
+        }
         page.fact("cause", &doubt.cause);
 
         let digest = doubt.digest.to_string();

@@ -343,7 +343,19 @@ fn metrics_and_logs_tell_of_runs_and_hold_no_customer_or_token() {
     server.refund(&job, "o-1007", 10);
     let held = server.refund(&job, "o-1006", 250);
     server.get(&job, "/v1/runs?search=c-100").is(200);
-    let metrics = server.get(&job, "/metrics").is(200).body;
+    let scrape = |flags| {
+        server
+            .get(&desk.token("scraper", flags), "/metrics")
+            .is(200)
+            .body
+    };
+    let (of_a_job, of_another) = (
+        scrape("--scope start"),
+        scrape("--scope audit --workflow cancel-order"),
+    );
+    assert!(of_a_job.contains("runs_started") && !of_a_job.contains("refusals"));
+    assert!(of_another.contains("http_requests") && !of_another.contains("refund"));
+    let metrics = scrape("--scope audit");
     for line in [
         r#"interlock_runs_started_total{workflow="refund"} 3"#,
         r#"interlock_writes_total{tool="payment.refund",outcome="landed"} 1"#,
@@ -384,5 +396,30 @@ fn metrics_and_logs_tell_of_runs_and_hold_no_customer_or_token() {
             !log.contains(private) && !metrics.contains(private),
             "{private}"
         );
+    }
+}
+
+#[test]
+fn a_page_of_very_large_runs_ends_early_and_goes_on() {
+    let desk = Desk::new();
+    desk.edit(
+        "workflows/refund.yaml",
+        "\ninput:\n",
+        "\ninput:\n  note: { type: string }\n",
+    );
+    let (admin, server) = (desk.token("admin", "--scope admin"), desk.serve());
+    let mut body = new_refund("o-1006", 1);
+    body["input"]["note"] = json!("x".repeat(1_000_000));
+    desk.shop.set_risk("o-1006", interlock_shop::Risk::High);
+    for _ in 0..10 {
+        server.post(&admin, "/v1/runs?wait=60", &body).is(200);
+    }
+    for list in ["/v1/runs", "/v1/approvals"] {
+        let first = server.get(&admin, list);
+        let rest = server.get(
+            &admin,
+            &format!("{list}?cursor={}", text(&first.json()["next"])),
+        );
+        assert_eq!([first.each("id").len(), rest.each("id").len()], [9, 1]);
     }
 }

@@ -37,15 +37,18 @@ fn no_token_is_made_outside_a_project() {
 }
 
 #[test]
-fn a_pause_before_any_run_holds_its_write_until_it_is_ended() {
+fn a_pause_needs_a_store_and_holds_its_write_until_it_is_ended() {
     for flag in [
         "--tool payment.refund",
         "--workflow refund",
         "--caller Agent",
     ] {
         let desk = Desk::new();
-        desk.cli(&format!("pause {flag} --comment 'paying twice'"))
-            .exits(0);
+        let pause = format!("pause {flag} --comment 'paying twice'");
+        desk.cli(&pause).exits(2).complains("nothing was stopped");
+        desk.cli(&format!("{pause} --store typo")).exits(2);
+        desk.cli(&refund("o-1007", "5")).exits(3);
+        desk.cli(&pause).exits(0).complains("no server holds");
         let held = desk.cli(&refund("o-1005", "5")).exits(4);
         assert!(desk.cli("pauses").out.contains("paying twice"));
         desk.cli("resume").exits(0);
@@ -66,6 +69,10 @@ fn a_mistyped_pause_is_refused_and_a_server_goes_on_by_itself_after_one() {
     desk.cli("unpause --workflow refund")
         .exits(2)
         .complains("is not paused");
+    desk.cli("pause --caller agnet")
+        .exits(0)
+        .complains("check its name");
+    desk.cli("unpause --caller agnet").exits(0);
     let paused = desk.cli("pause --workflow refund").exits(0);
     desk.cli(&refund("o-1005", "5")).exits(4);
     assert!(

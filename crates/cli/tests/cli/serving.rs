@@ -322,3 +322,26 @@ fn the_demo_leaves_the_console_open_with_cards_waiting() {
         "only the log is left"
     );
 }
+
+#[test]
+fn a_server_whose_store_is_moved_stops_and_says_so() {
+    let desk = Desk::new();
+    let server = desk.serve();
+    fs::rename(desk.path(".interlock"), desk.path("old")).unwrap();
+    assert_eq!(server.exit_code(), Some(1));
+    assert!(desk.log().contains("the store was moved"), "{}", desk.log());
+}
+
+#[test]
+fn commands_reach_a_server_after_its_project_link_is_pointed_elsewhere() {
+    let (desk, next) = (Desk::new(), Desk::new());
+    let point_at = |release: &Desk| {
+        std::os::unix::fs::symlink(release.path(""), desk.path("new")).unwrap();
+        fs::rename(desk.path("new"), desk.path("current")).unwrap();
+    };
+    point_at(&desk);
+    let _server = desk.serve_by("serve --listen 127.0.0.1:0 --project current --store kept");
+    point_at(&next);
+    desk.cli("pause --workflow refund --project current --store kept")
+        .exits(0);
+}

@@ -52,6 +52,7 @@ impl Run {
 
     pub(super) fn set_claim(&mut self, approval: ApprovalId, by: Option<&Actor>) {
         let until = self.now + CLAIM_LASTS;
+        self.claims += 1;
         if let Some(card) = self.card_with(approval) {
             card.claim = by.map(|by| Claim {
                 by: by.name.clone(),

@@ -132,7 +132,10 @@ impl Run {
                 self.answers.push(answer.clone());
             }
             Input::Vote(vote) => self.count_vote(vote),
-            Input::Edit(edit) => self.editors.push(edit.by.clone()),
+            Input::Edit(edit) => {
+                self.editors.push(edit.by.clone());
+                self.edit_comments.extend(edit.comment.clone());
+            }
             Input::Claim { approval, by } => self.set_claim(*approval, Some(by)),
             Input::Release { approval, .. } => self.set_claim(*approval, None),
             Input::Acknowledge { .. } => self.acknowledged = true,

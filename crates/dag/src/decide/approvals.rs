@@ -1,10 +1,12 @@
 //! Asking people, and the time that they have.
 
+use std::collections::BTreeSet;
+
 use interlock_core::{Digest, Value};
 use interlock_spec::{Approval, Covered, StepIndex};
 
 use super::{Decider, Flow};
-use crate::state::CardState;
+use crate::state::{Card, CardState};
 use crate::{ApprovalAsked, CardWrite, Event, ReasonKind, Site};
 
 impl Decider<'_> {
@@ -26,12 +28,14 @@ impl Decider<'_> {
         for covered in &approval.covers {
             writes.extend(self.card_writes(*covered)?);
         }
-        let digest = self.digest(&step, &writes, &show);
+        let waives = self.run.rules_waived_by(&approval.approvers.role, &writes);
         let earlier = self.run.cards.get(&index);
-        match earlier
-            .filter(|card| card.asked.digest == digest)
-            .map(|card| card.state)
-        {
+        let still_stands = |card: &&Card| {
+            let waived = card.asked.waives.as_ref();
+            waived.is_none_or(|waived| waives.is_subset(waived))
+                && card.asked.digest == self.digest(&step, &writes, &show, waived)
+        };
+        match earlier.filter(still_stands).map(|card| card.state) {
             Some(CardState::Granted) => self.emit(Event::StepDone {
                 step,
                 value: true.into(),
@@ -44,8 +48,8 @@ impl Decider<'_> {
                 }
                 self.emit(Event::ApprovalAsked(ApprovalAsked {
                     id: self.run.id.approval(&step),
+                    digest: self.digest(&step, &writes, &show, Some(&waives)),
                     step,
-                    digest,
                     role: approval.approvers.role.clone(),
                     count: approval.approvers.count,
                     expires_at: earlier.map_or(self.run.now + approval.expires, |card| {
@@ -53,6 +57,7 @@ impl Decider<'_> {
                     }),
                     show,
                     writes,
+                    waives: Some(waives),
                 }));
             }
         }
@@ -91,7 +96,13 @@ impl Decider<'_> {
             .collect())
     }
 
-    fn digest(&self, step: &str, writes: &[CardWrite], show: &Value) -> Digest {
+    fn digest(
+        &self,
+        step: &str,
+        writes: &[CardWrite],
+        show: &Value,
+        waives: Option<&BTreeSet<String>>,
+    ) -> Digest {
         let head = [
             self.run.id.to_string(),
             step.to_owned(),
@@ -107,7 +118,8 @@ impl Decider<'_> {
         // An edit may change what the card does not list, and no vote from before it may count.
         let edits = Some(self.run.editors.len()).filter(|edits| *edits > 0);
         let edits = edits.map(|edits| edits.to_string());
-        Digest::of(head.into_iter().chain(writes).chain(edits))
+        let waives = waives.into_iter().flatten().cloned();
+        Digest::of(head.into_iter().chain(writes).chain(edits).chain(waives))
     }
 
     pub(super) fn nudge_approvers(&mut self) {

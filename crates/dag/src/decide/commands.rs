@@ -31,6 +31,8 @@ pub enum Denied {
     AlreadyWritten,
     #[error("the run has been edited {MAX_EDITS} times, which is the limit; decide it as it is")]
     TooManyEdits,
+    #[error("the run's cards have been claimed and released too often; decide it without a claim")]
+    TooManyClaims,
     #[error("the edit changes nothing")]
     EmptyEdit,
     #[error("the edited input is not valid: {}", .0.join("; "))]

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::Value;
-use interlock_spec::{Approvers, RequiredRead, Requirement, Scope, Tool};
+use interlock_spec::{Approvers, Limit, RequiredRead, Requirement, Scope, Tool};
 
 use super::evaluate::fault;
+use super::limits::tool_rule;
 use super::{Decider, Flow, Halt};
 use crate::state::{CardState, Fact, Purpose};
 use crate::{CastVote, Event, Holder, Pause, ReasonKind, Site};
@@ -242,13 +243,15 @@ impl Decider<'_> {
             let claim = self.claim(
                 step,
                 Holder::Write(write.site.clone()),
-                super::limits::tool_rule(tool, limit),
+                tool_rule(tool, limit),
                 limit,
                 scope,
             )?;
             if let Some(excess) = claim.excess.as_ref().filter(|_| !excused) {
                 let detail = format!("{tool} has a limit: {excess}{}", or_else());
-                let pause = limit.pauses.then(|| Pause::Tool(tool.clone()));
+                let pause = self
+                    .pauses_today(tool, limit)
+                    .then(|| Pause::Tool(tool.clone()));
                 return Err(self.refuse_by_limit(step, detail, pause));
             }
             // The same limit, met again in today's catalogue or with another `max`, counts once.
@@ -257,6 +260,20 @@ impl Decider<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A limit that has since been raised still refuses the runs that began under it, but must not
+    /// stop everyone else's.
+    fn pauses_today(&self, tool: &str, limit: &Limit) -> bool {
+        let terms = |limit: &Limit| (tool_rule(tool, limit), limit.max.canonical().to_owned());
+        let rules = self
+            .today
+            .tools
+            .get(tool)
+            .and_then(|tool| tool.write_rules());
+        let requires = rules.into_iter().flat_map(|rules| &rules.requires);
+        (requires.filter_map(|requirement| requirement.limit.as_ref()))
+            .any(|today| today.pauses && terms(today) == terms(limit))
     }
 
     fn is_approved(&self, write: Candidate, approvers: &Approvers) -> bool {

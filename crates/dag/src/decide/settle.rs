@@ -45,11 +45,17 @@ impl Decider<'_> {
                 Doubt::Unanswered,
                 format!("{cause}, and its backend's url has changed since"),
             );
-        } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
-            self.held_by = self.holds_resend(&write);
-            if self.held_by.is_some() {
-                return Ok(false);
-            }
+        } else if let Some(pause) = self
+            .holds_resend(&write)
+            .filter(|_| write.tool.probe().is_none())
+        {
+            // In doubt, where people see it and can resolve it. It may have landed, and holds locks.
+            let cause = format!("{cause}, and it was not sent again because {pause} is paused");
+            self.doubt(&write, Doubt::Unanswered, cause);
+        } else if self.can_resend(&write)
+            && self.holds_resend(&write).is_none()
+            && self.next_write_attempt(&write, None).is_some()
+        {
             self.emit(Event::WriteResent {
                 site: write.site.clone(),
                 send_by: self.send_by(),

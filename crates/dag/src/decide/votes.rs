@@ -8,6 +8,8 @@ use crate::{Actor, Edit, Event, ReasonKind, Verdict, Vote};
 
 /// Each edit repeats the run's reads and notifications.
 pub(super) const MAX_EDITS: usize = 20;
+/// With releases. Each is an event, and a run is read whole whenever it is looked at.
+const MAX_CLAIMS: usize = 500;
 
 impl Decider<'_> {
     /// The card, if it is open and this person's roles let them decide it.
@@ -64,6 +66,7 @@ impl Decider<'_> {
     pub(super) fn admit_claim(&self, approval: ApprovalId, by: &Actor) -> Result<(), Denied> {
         match self.card_open_to(by, approval)?.claim_at(self.run.now) {
             Some(claim) if !by.is(&claim.by) => Err(Denied::Claimed(claim.by.clone())),
+            _ if self.run.claims >= MAX_CLAIMS => Err(Denied::TooManyClaims),
             Some(_) | None => Ok(()),
         }
     }

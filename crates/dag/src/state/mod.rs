@@ -32,6 +32,9 @@ pub struct Run {
     pub(crate) input: Value,
     /// One for each edit.
     pub(crate) editors: Vec<Actor>,
+    pub(crate) edit_comments: Vec<String>,
+    /// Claims and releases so far.
+    pub(crate) claims: usize,
     /// The approvals that had been asked when it was edited. Their `if` no longer skips them, or
     /// one person could turn a request that needed others into a write of their own choosing.
     pub(crate) must_ask: BTreeSet<StepIndex>,
@@ -84,6 +87,8 @@ impl Run {
             caller: start.caller.to_value(),
             input: start.input.clone(),
             editors: Vec::new(),
+            edit_comments: Vec::new(),
+            claims: 0,
             must_ask: BTreeSet::new(),
             start: Arc::new(start),
             setup: Arc::default(),

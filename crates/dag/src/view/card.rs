@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use interlock_core::{ApprovalId, Digest, Map, RunId, Time, Value};
-use interlock_spec::{Approvers, Expr, Requirement, Scope, Tool};
+use interlock_spec::{StepKind, Tool};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::state::{Card, Fact};
-use crate::{Actor, CardWrite, Run};
+use crate::{Actor, CardWrite, Ground, Run};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Approval)]
@@ -33,6 +33,19 @@ pub struct ApprovalView {
     pub expires_at: Time,
     pub show: Value,
     pub writes: Vec<ShownWrite>,
+    /// The tools of writes that may follow, and whose arguments are not known yet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_writes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit: Option<EditView>,
+}
+
+/// What operators have made of the run's input. It may bear on writes that the card does not list.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Edit)]
+pub struct EditView {
+    pub asked_for: Value,
+    pub now: Value,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -62,6 +75,10 @@ pub struct CastVote {
 #[schema(as = Card)]
 pub struct CardView {
     pub approval: ApprovalView,
+    /// Of the workflow.
+    pub version: String,
+    /// The reasons that editors gave, oldest first.
+    pub edit_comments: Vec<String>,
     /// The run's input, which an edit replaces.
     pub input: Value,
     /// The JSON Schema of each of its fields, in the version that the run began with.
@@ -85,36 +102,6 @@ pub struct Change {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Ground {
-    pub kind: GroundKind,
-    pub tool: Option<String>,
-    /// The expression, as written.
-    pub rule: Option<String>,
-    pub readings: Vec<Reading>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum GroundKind {
-    /// The approval step's `if` is true.
-    Condition,
-    /// That `if` is false since an edit, and someone other than the editor must still approve.
-    Edited,
-    /// The tool's `holds` is false, and the approval stands in for it.
-    UnmetRule,
-    /// The approval also lets the write pass the tool's limit.
-    Limit,
-    /// The tool never writes without it.
-    Demand,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Reading {
-    pub name: String,
-    pub value: Value,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = Fact)]
 pub struct FactView {
     pub step: String,
@@ -130,19 +117,14 @@ impl Run {
 
     pub fn card(&self, id: ApprovalId, now: Time) -> Option<CardView> {
         let card = self.open_card(id)?;
-        let (index, scope) = (self.index_of(&card.asked.step)?, self.scope());
-        let condition = self.plan.steps[index].condition.iter().map(|rule| {
-            match self.must_ask.contains(&index) && rule.holds(&scope) == Ok(false) {
-                true => Ground::bare(GroundKind::Edited, None),
-                false => ground(GroundKind::Condition, None, rule, &scope),
-            }
-        });
         let mut view = CardView {
             approval: self.brief(card, now),
             input: self.input.clone(),
             input_fields: self.plan.input.schemas().collect(),
             changes: Vec::new(),
-            grounds: condition.collect(),
+            grounds: Vec::from_iter(self.ground_of_step(self.index_of(&card.asked.step)?)),
+            edit_comments: self.edit_comments.clone(),
+            version: self.start.version.clone(),
             votes: card.votes.clone(),
             facts: Vec::new(),
             read_at: self.refreshed_at.max(self.started_at),
@@ -173,25 +155,43 @@ impl Run {
             expires_at: asked.expires_at,
             show: asked.show.clone(),
             writes: asked.writes.iter().map(shown).collect(),
+            later_writes: self.later_writes(card),
+            edit: (!self.editors.is_empty()).then(|| EditView {
+                asked_for: self.start.input.clone(),
+                now: self.input.clone(),
+            }),
         }
     }
 
-    /// For reading only: the interlock judges the write anew, on fresh facts.
+    /// The tools of the writes that follow this card, and that it cannot list.
+    fn later_writes(&self, card: &Card) -> Vec<String> {
+        let mut tools = Vec::new();
+        let Some(index) = self.index_of(&card.asked.step) else {
+            return tools;
+        };
+        let StepKind::Approval(approval) = &self.plan.steps[index].kind else {
+            return tools;
+        };
+        for later in self
+            .unfinished_writes()
+            .filter(|later| self.precedes(index, *later))
+        {
+            let is_listed = (approval.covers.iter()).any(|it| it.step == later && !it.undo);
+            if let Some(call) = self.plan.steps[later].write().filter(|_| !is_listed) {
+                add_once(&mut tools, call.tool.name.clone());
+            }
+        }
+        tools
+    }
+
     fn explain(&self, view: &mut CardView, write: &CardWrite, tool: &Tool) {
-        let (mut scope, mut present) = (self.tool_scope(&write.args), Map::new());
-        for requirement in tool.write_rules().iter().flat_map(|rules| &rules.requires) {
-            let mut own_scope = scope.clone();
-            if let Some(read) = &requirement.read
-                && let Some(fact) = (self.facts.values()).rfind(|it| it.answers(read, &write.args))
-            {
-                if let Some(name) = &read.name {
-                    scope = scope.with(name, &fact.result);
-                }
-                own_scope = scope.clone().with("result", &fact.result);
+        let mut present = Map::new();
+        for entry in self.entries_for(write) {
+            if let Some(fact) = entry.fact {
                 note_present(&mut present, fact, &write.args);
                 add_once(&mut view.facts, fact_view(fact));
             }
-            for found in grounds(requirement, &view.approval.role, tool, &own_scope) {
+            for found in entry.grounds(&view.approval.role) {
                 add_once(&mut view.grounds, found);
             }
         }
@@ -225,39 +225,6 @@ fn note_present(present: &mut Map, fact: &Fact, args: &Value) {
     for name in names.filter(|name| fact.args.get(name).is_none()) {
         if let Some(value) = fact.result.get(name) {
             present.entry(name.clone()).or_insert_with(|| value.clone());
-        }
-    }
-}
-
-fn grounds(requirement: &Requirement, role: &str, tool: &Tool, scope: &Scope) -> Vec<Ground> {
-    let names_role = |demand: &Option<Approvers>| demand.iter().any(|it| it.role == role);
-    let bare = |kind| Ground::bare(kind, Some(tool));
-    let mut found = Vec::new();
-    found.extend(names_role(&requirement.approved_by).then(|| bare(GroundKind::Demand)));
-    if names_role(&requirement.or_approved_by) {
-        let unmet = (requirement.holds.iter()).filter(|rule| rule.holds(scope) == Ok(false));
-        found.extend(unmet.map(|rule| ground(GroundKind::UnmetRule, Some(tool), rule, scope)));
-        found.extend(requirement.limit.iter().map(|_| bare(GroundKind::Limit)));
-    }
-    found
-}
-
-fn ground(kind: GroundKind, tool: Option<&Tool>, rule: &Expr, scope: &Scope) -> Ground {
-    let readings = rule.readings(scope).into_iter();
-    Ground {
-        rule: Some(rule.source().to_owned()),
-        readings: (readings.map(|(name, value)| Reading { name, value })).collect(),
-        ..Ground::bare(kind, tool)
-    }
-}
-
-impl Ground {
-    fn bare(kind: GroundKind, tool: Option<&Tool>) -> Self {
-        Self {
-            kind,
-            tool: tool.map(|tool| tool.name.clone()),
-            rule: None,
-            readings: Vec::new(),
         }
     }
 }

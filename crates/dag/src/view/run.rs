@@ -53,6 +53,8 @@ pub struct DoubtView {
     pub tool: String,
     pub args: Value,
     pub key: String,
+    /// Whether the backend was given that key, and so can be searched for it.
+    pub key_was_sent: bool,
     pub sent_at: Time,
     pub cause: String,
     /// Resolving it as applied takes a result.
@@ -134,6 +136,7 @@ impl Run {
             tool: write.tool.name.clone(),
             args: write.args.clone(),
             key: write.key.clone(),
+            key_was_sent: write.tool.idempotency().is_some() || write.tool.backend().is_none(),
             sent_at: write.began_at,
             cause: cause.clone(),
             needs_result: write.tool.output.is_some(),

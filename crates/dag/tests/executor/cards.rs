@@ -173,3 +173,62 @@ fn an_edit_restarts_no_clock() {
     assert_eq!(bench.serve().run.deadline(), deadline);
     assert_eq!(bench.card("review").escalated_to, Some("head".into()));
 }
+
+fn with_a_rule_on_what_is_left(steps: &[&str]) -> Bench {
+    let tools = TOOLS.replace("args.amount <= 100", "order.left >= 300");
+    let mut bench = Bench::new(&tools, steps, 50, false).begun();
+    bench.serve();
+    bench
+}
+
+const PLAIN_REVIEW: &str = "\n- { id: review, approval: { role: finance } }";
+
+#[test]
+fn an_approval_does_not_waive_a_rule_that_was_met_when_it_was_given() {
+    let mut bench = with_a_rule_on_what_is_left(&[ORDER, PLAIN_REVIEW, PAY]);
+    let first = bench.card("review");
+    bench.order = r#"{"owner": "u1", "left": 60}"#;
+    let second = bench.approve("review").serve().card("review");
+    let grounds = bench.run.card(second.id, bench.now).unwrap().grounds;
+    assert!(second.digest != first.digest && second.approved_by.is_empty());
+    assert_eq!(grounds[0].kind, interlock_dag::GroundKind::UnmetRule);
+    // A rule that is met again needs no third look.
+    bench.order = r#"{"owner": "u1", "left": 400}"#;
+    assert_eq!(bench.approve("review").serve().outcome(), "completed");
+}
+
+#[test]
+fn a_card_tells_of_a_rule_that_is_judged_only_after_it() {
+    let mut bench = with_a_rule_on_what_is_left(&[PLAIN_REVIEW, ORDER, PAY]);
+    let card = bench.run.card(bench.card("review").id, bench.now).unwrap();
+    assert_eq!(card.grounds[0].kind, interlock_dag::GroundKind::LaterRule);
+    assert_eq!(bench.approve("review").serve().outcome(), "completed");
+}
+
+#[test]
+fn a_card_shows_an_edit_and_names_the_writes_that_it_cannot_list() {
+    let late = r#"
+- { id: late, call: keyed, with: { id: "${{ steps.pay.receipt }}" } }"#;
+    let mut bench = Bench::start(&[ORDER, REVIEW, PAY, late], 250);
+    let card = bench.serve().card("review");
+    assert!(card.later_writes == ["keyed"] && card.edit.is_none());
+    let input = r#"{"id": "A1", "amount": 260}"#;
+    bench.edit(&card, person("eve", "finance"), input).unwrap();
+    let edit = bench.serve().card("review").edit.unwrap();
+    assert_eq!(
+        (edit.asked_for, edit.now),
+        (json(&input.replace("260", "250")), json(input))
+    );
+}
+
+#[test]
+fn claims_have_a_limit_and_votes_go_on_past_it() {
+    let mut bench = Bench::start(&[ORDER, REVIEW, PAY], 250);
+    let claim = interlock_dag::Input::Claim {
+        approval: bench.serve().card("review").id,
+        by: person("ann", "finance"),
+    };
+    let taken = (0..600).take_while(|_| bench.give(claim.clone()).is_ok());
+    assert_eq!(taken.count(), 500);
+    assert_eq!(bench.approve("review").serve().outcome(), "completed");
+}

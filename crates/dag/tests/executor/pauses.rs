@@ -103,19 +103,29 @@ fn a_write_that_never_left_does_not_begin_again() {
 }
 
 #[test]
-fn a_resend_waits_under_its_lock_and_only_while_its_key_is_good() {
-    for (pause_lasts, outcome, calls) in [
-        (60, "completed", "order pay pay"),
-        (HOUR, "in_doubt", "order pay"),
-    ] {
-        let mut bench = paused_in_flight(tool("pay"));
-        bench.reply("pay", lost()).serve();
-        bench.restart_after(seconds(pause_lasts / 2)).serve();
-        assert!(is_held_by(&bench, &tool("pay")) && !bench.run.locks().is_empty());
-        bench.now = bench.now + seconds(pause_lasts / 2);
-        bench.unpause().serve();
-        assert_eq!((&*bench.outcome(), &*bench.calls()), (outcome, calls));
-    }
+fn in_place_of_a_resend_the_write_is_in_doubt_and_can_be_retried_afterwards() {
+    let mut bench = paused_in_flight(tool("pay"));
+    bench.reply("pay", lost()).serve();
+    let doubt = bench.run.view().in_doubt.unwrap();
+    assert!(doubt.cause.ends_with("because the tool `pay` is paused") && doubt.key_was_sent);
+    assert_eq!(bench.calls(), "order pay");
+    bench.unpause().retry().unwrap();
+    assert_eq!(
+        (&*bench.serve().outcome(), &*bench.calls()),
+        ("completed", "order pay pay")
+    );
+}
+
+#[test]
+fn a_limit_that_has_been_raised_still_refuses_an_older_run_and_pauses_nothing() {
+    let limit = "limit: { per: all, max: 3, then: pause }";
+    let tools = TOOLS.replace("holds: args.amount <= 100", limit);
+    let mut bench = Bench::new(&tools, &[ORDER, PAY], 50, false);
+    bench.used = 3.into();
+    let mut bench = bench.begun();
+    bench.edit_tools("holds: args.amount <= 100", &limit.replace('3', "300"));
+    assert_eq!(bench.serve().outcome(), "refused limit pay");
+    assert!(bench.setup.paused.is_empty());
 }
 
 #[test]

@@ -16,7 +16,10 @@ impl Desk {
     /// It tells the arguments of writes and which rule would refuse, and so is for those who may
     /// also read a history.
     pub async fn dry_run(&self, request: StartRequest) -> Result<RunView, Error> {
-        self.need_oversight()?;
+        if !(self.principal.has(Start) && self.principal.oversees()) {
+            let needs = "a dry run needs the scope `start`, and also `operate` or `audit`";
+            return Err(Error::Forbidden(needs.to_owned()));
+        }
         self.engine.dry_run(&self.as_own(request)?).await
     }
 

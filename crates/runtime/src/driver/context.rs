@@ -1,9 +1,11 @@
 //! What all the drivers of one engine share.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::Secret;
 use interlock_dag::Setup;
+use interlock_spec::{Settings, filled};
 use tokio::sync::watch;
 
 use super::registry::Registry;
@@ -30,6 +32,8 @@ pub(crate) struct Loaded {
     pub project: Project,
     pub tools: Tools,
     pub destinations: Destinations,
+    /// Settings that cannot be used. A server starts with none, and a reload adds none.
+    pub problems: BTreeSet<String>,
     /// Without pauses, which differ from run to run.
     pub setup: Setup,
 }
@@ -67,11 +71,37 @@ impl Loaded {
             lock_timeout_ms: u64::try_from(lock_timeout).unwrap_or(u64::MAX),
             ..Setup::default()
         };
+        let (settings, destinations) = (
+            &project.settings,
+            Destinations::new(&project.settings, host, secret),
+        );
+        let backends = settings.backends.keys();
+        let backends =
+            backends.filter_map(|name| Some(tools.check_backend(name).err()?.to_string()));
+        let problems = backends
+            .chain(destinations.problems())
+            .chain(console_problems(settings, host));
         Self {
-            destinations: Destinations::new(&project.settings, host, secret),
+            problems: problems.collect(),
+            destinations,
             project,
             tools,
             setup,
         }
     }
+}
+
+fn console_problems(settings: &Settings, host: &Host) -> Vec<String> {
+    let site = settings.public_url.iter().filter_map(|url| {
+        let judge = |url: String| filled::console_url(&url).map_err(|fault| fault.to_string());
+        Some(("server.url", host.fill(url).and_then(judge).err()?))
+    });
+    let texts = (settings.oidc.iter()).flat_map(|oidc| {
+        oidc.client_secret
+            .iter()
+            .chain([&oidc.issuer, &oidc.client_id])
+    });
+    let sign_in = texts.filter_map(|text| Some(("oidc", host.fill(text).err()?)));
+    let tell = |(key, problem)| format!("`{key}` cannot be used: {problem}");
+    site.chain(sign_in).map(tell).collect()
 }

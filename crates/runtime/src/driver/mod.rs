@@ -149,11 +149,10 @@ impl Driver {
         self.cut_off || self.chain.length() == 0 || !has_work(&self.run) || self.is_drained()
     }
 
-    /// Reads can be made again by the next engine. Writes and notifications are seen through.
+    /// What is in flight and has an effect is heard out. Reads and resends are the next engine's.
     fn is_drained(&self) -> bool {
-        self.context.is_draining()
-            && !self.run.has_unsettled_write()
-            && requests(&self.run).all(|request| !request.tool.is_notify())
+        let has_effect = |request: Request| request.write.is_some() || request.tool.is_notify();
+        self.context.is_draining() && !requests(&self.run).any(has_effect)
     }
 
     async fn answer_waiters(&mut self) -> Result<(), Error> {

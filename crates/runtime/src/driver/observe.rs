@@ -7,7 +7,7 @@ use metrics::counter;
 use crate::index;
 
 pub(super) fn event(run: &Run, event: &Event) {
-    log(event);
+    log(&run.plan().name, event);
     let workflow = || run.plan().name.clone();
     match event {
         Event::Heard(Input::Start(_)) => {
@@ -38,8 +38,16 @@ fn count_end(run: &Run, status: Status) {
     }
 }
 
-fn log(event: &Event) {
+fn log(workflow: &str, event: &Event) {
     match event {
+        Event::ApprovalAsked(asked) => {
+            tracing::info!(
+                workflow,
+                step = asked.step,
+                role = asked.role,
+                "approval asked"
+            );
+        }
         Event::WriteBegan { site, tool, .. } => tracing::info!(step = %site, tool, "write began"),
         Event::WriteLanded { site, .. } => tracing::info!(step = %site, "write landed"),
         Event::WriteMissed { site, cause }
@@ -52,7 +60,7 @@ fn log(event: &Event) {
         }
         Event::UndoAbandoned { cause } => tracing::warn!(cause, "a write could not be undone"),
         Event::PausedByLimit(pause) => tracing::warn!("a limit was reached, and {pause} is paused"),
-        Event::Ended { status, .. } => tracing::info!(%status, "ended"),
+        Event::Ended { status, .. } => tracing::info!(%status, workflow, "ended"),
         other => tracing::debug!("{}", other.kind()),
     }
 }

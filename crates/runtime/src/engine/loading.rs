@@ -24,13 +24,10 @@ impl InForce {
         &self.0.project.settings
     }
 
-    /// Why backends, callbacks or chats cannot be used, as when a variable is unset. Runs that need
-    /// such a backend do not start, and notices wait.
+    /// The settings that cannot be used, as when a variable is unset. Runs that need such a backend
+    /// do not start, and notices wait.
     pub fn problems(&self) -> Vec<String> {
-        let backends = self.settings().backends.keys();
-        let errors = backends.filter_map(|name| self.0.tools.check_backend(name).err());
-        let problems = errors.map(|error| error.to_string());
-        problems.chain(self.0.destinations.problems()).collect()
+        self.0.problems.iter().cloned().collect()
     }
 
     /// The names of the tools that can be paused.
@@ -97,9 +94,6 @@ impl Engine {
             Loaded::new(project, self.host(), &self.journal().secret),
         );
         // A running process cannot be given a new variable or function, and runs would fail for it.
-        let backends = (new.project.settings.backends.keys())
-            .filter(|name| old.tools.check_backend(name).is_ok())
-            .filter_map(|name| new.tools.check_backend(name).err());
         let was_broken = |name| {
             let tool = old.project.catalogue.tools.get(name);
             tool.is_some_and(|tool| old.tools.check(tool).is_err())
@@ -107,9 +101,12 @@ impl Engine {
         let tools = (new.project.catalogue.tools.values())
             .filter(|tool| !was_broken(&tool.name))
             .filter_map(|tool| new.tools.check(tool).err());
-        let broken: BTreeSet<String> = (backends.chain(tools).map(|error| error.to_string()))
-            .chain(new.destinations.problems_since(&old.destinations))
-            .collect();
+        let mut broken = BTreeSet::from_iter(tools.map(|error| error.to_string()));
+        broken.extend(new.problems.difference(&old.problems).cloned());
+        // As in the middle of a deployment. Jobs would be told that their workflows do not exist.
+        if new.project.versions.is_empty() && !old.project.versions.is_empty() {
+            broken.insert("workflows/ has no workflow left; put one back, or restart".to_owned());
+        }
         if broken.is_empty() {
             Ok(new)
         } else {

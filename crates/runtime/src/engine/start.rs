@@ -1,9 +1,10 @@
 //! Starting a run, once for each request key.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::RunId;
-use interlock_dag::{Definitions, Input, Run, RunView, Status};
+use interlock_dag::{Actor, Definitions, Input, Run, RunView, Status};
 use interlock_store::MemoryStore;
 
 use super::Engine;
@@ -44,18 +45,29 @@ impl Engine {
         if let Some(id) = self.earlier_run(request).await? {
             return self.journal().run(id).await;
         }
-        let _counted = self.slot_for(&request.workflow)?;
+        let counted = self.slot_for(&request.workflow)?;
         let scratch = Arc::new(MemoryStore::over(self.journal().store.clone()));
         let journal = Journal::open(scratch, self.host().clone()).await?;
         let context = Context::new(journal, self.context.loaded(), self.host().clone(), true);
-        Self::over(context).begin(request).await
+        // Its driver goes on if the caller leaves, and so must its place among the live runs.
+        let request = request.clone();
+        let work = tokio::spawn(async move {
+            let _counted = counted;
+            Self::over(context).begin(&request).await
+        });
+        (work.await).unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
     }
 
     async fn earlier_run(&self, request: &StartRequest) -> Result<Option<RunId>, Error> {
-        let Some(key) = self.request_key(request) else {
-            return Ok(None);
-        };
-        match self.journal().value::<RequestKey>(&key).await? {
+        let (journal, name) = (self.journal(), &request.by.name);
+        let mut earlier = None;
+        // Keys that version 0.1.0 stored are under the caller's name as it was spelt.
+        for name in BTreeSet::from([name.clone(), Actor::plain_name(name)]) {
+            if let (None, Some(key)) = (&earlier, self.request_key(&name, request)) {
+                earlier = journal.value::<RequestKey>(&key).await?;
+            }
+        }
+        match earlier {
             Some(earlier) if earlier.fingerprint != request.fingerprint(&self.journal().secret) => {
                 Err(Error::KeyReused(earlier.run))
             }
@@ -63,9 +75,9 @@ impl Engine {
         }
     }
 
-    fn request_key(&self, request: &StartRequest) -> Option<String> {
+    fn request_key(&self, caller: &str, request: &StartRequest) -> Option<String> {
         let key = request.key.as_ref()?;
-        Some(keys::request(&self.journal().secret, &request.by.name, key))
+        Some(keys::request(&self.journal().secret, caller, key))
     }
 
     /// Each workflow has its own limit, so that one with a slow backend shuts out no other.
@@ -104,7 +116,9 @@ impl Engine {
         let new = NewRun {
             slot: self.slot_for(&plan.name)?,
             run: Run::new(id, plan, start.clone()),
-            request_key: self.request_key(request).map(claim),
+            request_key: self
+                .request_key(&Actor::plain_name(&request.by.name), request)
+                .map(claim),
         };
         let input = Input::Start(Box::new(start));
         self.context.ask(id, Some(new), input, self.patience).await

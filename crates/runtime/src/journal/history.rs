@@ -10,6 +10,7 @@ pub struct History {
     pub run: Run,
     pub events: Vec<(Time, Event)>,
     pub(crate) chain: Chain,
+    pub(crate) stored_bytes: usize,
 }
 
 /// It holds what the run has read, so it is for operators and auditors and never for the caller.

@@ -78,13 +78,15 @@ impl Journal {
                     .await?
             }
         };
-        let (mut items, mut last, mut next) = (Vec::new(), None, None);
+        let (mut items, mut last, mut next, mut read) = (Vec::new(), None, None, 0);
         for (examined, (position, run)) in candidates.into_iter().enumerate() {
-            if items.len() == size || examined == reach {
+            if items.len() == size || examined == reach || read >= page::MAX_READ_BYTES {
                 next = last;
                 break;
             }
-            let cards = self.load(run).await?.run.view_at(now).approvals;
+            let history = self.load(run).await?;
+            read += history.stored_bytes;
+            let cards = history.run.view_at(now).approvals;
             items.extend(cards.into_iter().filter(|card| {
                 position_of(card) == position
                     && shows(visible, &card.workflow)

@@ -62,12 +62,12 @@ impl Journal {
         let size = page::size(filter.limit)?;
         let caller = (filter.caller.as_ref()).map(|name| keys::person(&self.secret, name));
         let (mut candidates, mut items) = (self.candidates(filter).await?, Vec::new());
-        let (mut examined, mut last) = (0, None);
+        let (mut examined, mut last, mut read) = (0, None, 0);
         let next = loop {
             let Some(id) = candidates.next_run().await? else {
                 break None;
             };
-            if items.len() == size || examined == MAX_EXAMINED {
+            if items.len() == size || examined == MAX_EXAMINED || read >= page::MAX_READ_BYTES {
                 break last.map(|id: RunId| id.to_string());
             }
             (examined, last) = (examined + 1, Some(id));
@@ -79,7 +79,9 @@ impl Journal {
                     && fits(&caller, &summary.caller)
             };
             if self.summary(id).await?.is_some_and(is_wanted) {
-                let run = self.load(id).await?.run.view_at(self.now());
+                let history = self.load(id).await?;
+                read += history.stored_bytes;
+                let run = history.run.view_at(self.now());
                 items.extend(filter.admits(&run).then_some(run));
             }
         };

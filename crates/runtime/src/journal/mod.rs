@@ -107,8 +107,9 @@ impl Journal {
     /// The run as it stood when it had this many events.
     pub(crate) async fn load_first(&self, id: RunId, count: usize) -> Result<History, Error> {
         let mut chain = Chain::new(keys::run(id));
-        let mut events = Vec::new();
+        let (mut events, mut stored_bytes) = (Vec::new(), 0);
         for bytes in self.store.read(chain.stream()).await?.iter().take(count) {
+            stored_bytes += bytes.len();
             let record = chain.follow(bytes)?;
             events.push((record.at, payload_of(&record)?));
         }
@@ -123,7 +124,12 @@ impl Journal {
         events
             .iter()
             .for_each(|(at, event)| apply(&mut run, *at, event));
-        Ok(History { run, events, chain })
+        Ok(History {
+            run,
+            events,
+            chain,
+            stored_bytes,
+        })
     }
 }
 

@@ -77,10 +77,6 @@ impl Destinations {
             Some(format!("`{name}` cannot be used: {problem}"))
         })
     }
-
-    pub fn problems_since(&self, earlier: &Self) -> impl Iterator<Item = String> {
-        (self.problems()).filter(|problem| earlier.problems().all(|known| known != *problem))
-    }
 }
 
 impl Line {

@@ -103,6 +103,21 @@ async fn files_that_cannot_be_used_leave_all_the_old_in_force_and_say_why() {
             "the function `new`",
         ),
         (unset, "tools.yaml", "function: mark", http, "NEW_URL"),
+        (unset, "tools.yaml", "", "", "NEW_URL"),
+        (
+            "server: { url: '${{ env.SITE }}' }",
+            "tools.yaml",
+            "",
+            "",
+            "SITE",
+        ),
+        (
+            "oidc: { issuer: 'https://a.example', client_id: '${{ env.ID }}', operate: [a] }",
+            "tools.yaml",
+            "",
+            "",
+            "variable ID",
+        ),
         (
             "lock_timeout: hunter2",
             "tools.yaml",
@@ -165,4 +180,12 @@ async fn a_watched_folder_loads_each_change_once() {
     );
     let run = engine.start(&pay("a", 5)).await.unwrap();
     assert_eq!(outcome(&run), "refused limit daily");
+}
+
+#[tokio::test]
+async fn a_folder_that_has_lost_all_its_workflows_is_not_loaded() {
+    let mut lab = Lab::new();
+    let engine = lab.engine().await;
+    lab.sources.workflows.clear();
+    assert_eq!(code(engine.load(&lab.files()).await), "load_refused");
 }

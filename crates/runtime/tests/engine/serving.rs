@@ -282,3 +282,57 @@ async fn a_sound_traceparent_reaches_every_tool_even_after_a_restart_and_no_othe
         assert_eq!(Vec::from_iter(headers), [expected; 2]);
     }
 }
+
+#[tokio::test]
+async fn draining_leaves_a_resend_to_the_next_engine() {
+    let lab = Lab::new();
+    let engine = lab.engine().await;
+    lab.gates.shut("pay");
+    lab.lose_next_reply("pay");
+    let run = begin(&engine, pay("a", 5)).await;
+    lab.gates.until_reached("pay", 1).await;
+    let release = async {
+        eventually(async || engine.is_draining()).await;
+        lab.gates.open("pay");
+    };
+    in_time(async { tokio::join!(engine.drain(), release) })
+        .await
+        .0
+        .unwrap();
+    assert_eq!(lab.calls_to("pay").len(), 1);
+    let engine = lab.engine().await;
+    let _going = keep_going(&engine);
+    until_it_is(&engine, run, Status::Completed).await;
+}
+
+#[tokio::test]
+async fn a_dry_run_whose_caller_has_left_still_counts_as_live() {
+    let lab = Lab::with_settings(TWO_LIVE);
+    let engine = lab.engine().await;
+    lab.gates.shut("look");
+    for reached in 1..=2 {
+        let request = pay("a", 5);
+        tokio::select! {
+            _ = engine.dry_run(&request) => panic!("its read is held"),
+            () = lab.gates.until_reached("look", reached) => {}
+        }
+    }
+    assert_eq!(
+        code(in_time(engine.dry_run(&pay("a", 5))).await),
+        "too_many_runs"
+    );
+}
+
+#[tokio::test]
+async fn a_key_belongs_to_its_caller_however_the_name_is_spelt() {
+    let lab = Lab::new();
+    let engine = lab.engine().await;
+    for name in ["Job", "job", "JOB "] {
+        let request = StartRequest {
+            by: person(name, "any"),
+            ..keyed("k", pay("a", 5))
+        };
+        engine.start(&request).await.unwrap();
+    }
+    assert_eq!(lab.calls_to("pay").len(), 1);
+}

@@ -71,7 +71,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
         let query = extract::Query::try_from_uri(&parts.uri);
         query
             .map(|query| Self(query.0))
-            .map_err(|rejection| Problem::malformed(rejection.body_text()))
+            .map_err(|rejection| Problem::malformed(unfit("the query", &rejection)))
     }
 }
 
@@ -88,14 +88,28 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
             "" => "{}",
             // serde would also take an array, and match its items to the fields by position.
             text if text.trim_start().starts_with('{') => text,
-            _ => return Err(Problem::malformed("the body must be a JSON object")),
+            _ => {
+                return Err(Problem::malformed(
+                    "the body must be a JSON object that begins with `{`, with no code fence or comment",
+                ));
+            }
         };
         match Json::from_bytes(text.as_bytes()) {
             Ok(Json(body)) => Ok(Self(body)),
-            Err(JsonRejection::JsonDataError(error)) => Err(Problem::invalid(error.body_text())),
-            Err(rejection) => Err(Problem::malformed(rejection.body_text())),
+            Err(JsonRejection::JsonDataError(error)) => {
+                Err(Problem::invalid(unfit("the body", &error)))
+            }
+            Err(rejection) => Err(Problem::malformed(unfit("the body's JSON", &rejection))),
         }
     }
+}
+
+/// In the parser's words, which name the place, and without the framework's around them.
+fn unfit(what: &str, rejection: &dyn std::error::Error) -> String {
+    format!(
+        "{what} is not valid: {}",
+        rejection.source().unwrap_or(rejection)
+    )
 }
 
 fn too_slow() -> Problem {

@@ -44,7 +44,7 @@ async fn a_vote_or_an_edit_on_a_card_that_has_changed_does_not_count() {
         .says(409, "Looks right");
     let edit = ann.edit(&run, "number:amount", "77").await;
     edit.says(409, "changed after you opened it")
-        .says(409, r#"value="77""#);
+        .says(409, r#"value="599.90""#);
     assert!(rig.shop.ledger().is_empty());
 }
 
@@ -144,4 +144,43 @@ async fn a_chinese_reader_gets_statuses_timelines_times_and_errors_in_chinese() 
     let page = job.get(&format!("/runs/{}", run.id)).await;
     page.says(200, "等待中")
         .says(200, "请求 finance 角色的 1 人批准");
+}
+
+#[tokio::test]
+async fn an_approval_that_led_to_no_write_is_not_told_as_a_success() {
+    let rig = Rig::new().await;
+    let (run, mut ann) = (rig.refund().await, rig.operator("ann", "finance").await);
+    rig.shop
+        .edit_order("o-1006", |order| order.refunded = 1.into());
+    ann.vote(&run, "approve", "").await;
+    ann.get(&card_of(&run))
+        .await
+        .says(200, "your approval no longer counts");
+
+    let run = rig.refund().await;
+    ann.edit(&run, "number:amount", "2500").await;
+    ann.get(&card_of(&run))
+        .await
+        .says(200, "did not go through");
+    assert!(rig.shop.ledger().is_empty());
+}
+
+#[tokio::test]
+async fn the_next_approver_sees_what_was_edited() {
+    let rig = Rig::new().await;
+    let (run, mut ann) = (rig.refund().await, rig.operator("ann", "finance").await);
+    ann.edit(&run, "number:amount", "599.90").await;
+    let card = rig
+        .operator("bob", "finance")
+        .await
+        .get(&card_of(&run))
+        .await;
+    card.says(
+        200,
+        r#"data-label="Asked for"><span class="literal"><bdi>250<"#,
+    )
+    .says(
+        200,
+        r#"data-label="Edited to"><span class="literal"><bdi>599.90<"#,
+    );
 }

@@ -20,6 +20,7 @@ struct Open {
     url: String,
     shop: String,
     operator_token: String,
+    colleague_token: String,
     job_token: String,
 }
 
@@ -36,7 +37,8 @@ pub async fn serve(
     let open = Open {
         url: serve::url_of(server.address()),
         shop: shop.url(),
-        operator_token: token(engine, "operator", Scope::Admin, roles).await?,
+        operator_token: token(engine, "operator", Scope::Admin, roles.clone()).await?,
+        colleague_token: token(engine, "colleague", Scope::Operate, roles).await?,
         job_token: token(engine, "agent", Scope::Start, Vec::new()).await?,
     };
     context.print(&open, || page(&open))?;
@@ -105,6 +107,10 @@ fn page(open: &Open) -> Page {
         "The console is at {url} with four cards waiting, and one refund in doubt."
     ));
     page.command("Sign in with this token:", &open.operator_token);
+    page.command(
+        "A card that you edit needs somebody else, who signs in with this one:",
+        &open.colleague_token,
+    );
     let body = format!(
         r#"{{"workflow":"refund","subject":"{CUSTOMER}","input":{{"order_id":"o-1006","amount":300}}}}"#
     );

@@ -124,9 +124,7 @@ async fn values_from_the_environment_meet_the_rules_of_written_ones_and_are_not_
         let sound = ["HOOK", "DESK"].map(|name| (name, CONSOLE.to_owned()));
         post.env.extend(sound);
         post.env.insert(variable, value.to_owned());
-        let [said] = &post.engine().await.in_force().problems()[..] else {
-            panic!("one problem with {value}")
-        };
+        let said = post.engine().await.in_force().problems().join("; ");
         assert!(
             said.contains(problem) && !said.contains("hunter2"),
             "{said}"

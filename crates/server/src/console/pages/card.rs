@@ -1,7 +1,9 @@
 //! An open card: all that a person needs in order to decide. Nothing on it is ever cut short.
 
 use interlock_core::{ApprovalId, Value};
-use interlock_dag::{ApprovalView, CardView, Denied, Ground, GroundKind, RunView, Verdict};
+use interlock_dag::{
+    ApprovalView, CardView, Denied, EditView, Ground, GroundKind, RunView, Verdict,
+};
 use interlock_runtime::Error;
 use interlock_spec::Language;
 use maud::{Markup, html};
@@ -9,7 +11,7 @@ use maud::{Markup, html};
 use super::closed_card;
 use crate::console::Problem;
 use crate::console::address::Local;
-use crate::console::parts::changes::change;
+use crate::console::parts::changes::{change, input_change};
 use crate::console::parts::frame::{Screen, Section, Watch};
 use crate::console::parts::text::{marked, prose, shown, value};
 use crate::console::parts::widgets::{
@@ -35,11 +37,13 @@ pub async fn vote(visit: Visit, Id(id): Id<ApprovalId>) -> Outcome {
         ),
         _ => return Err(Problem::BadParam("verdict")),
     };
-    match desk
-        .vote(id, form.parsed("digest")?, verdict, comment)
-        .await
-    {
-        Ok(_) => Ok(visit.go_with_note(&Local::card(id), note)),
+    let digest = form.parsed("digest")?;
+    let is_asked_again = |card: &ApprovalView| card.id == id && card.digest != digest;
+    let tell = |note| Ok(visit.go_with_note(&Local::card(id), note));
+    match desk.vote(id, digest, verdict, comment).await {
+        Ok(run) if run.approvals.iter().any(is_asked_again) => tell(Note::AskedAgain),
+        Ok(run) if verdict == Verdict::Approve => tell(note.unless_stopped(&run)),
+        Ok(_) => tell(note),
         Err(error) => show(&visit, id, Some(error.into())).await,
     }
 }
@@ -80,7 +84,7 @@ pub(super) async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>
     let body = html! {
         div.heading {
             div {
-                h1 { (approval.workflow) " " span.badge.waiting { (say!(language, "waiting for approval", "等待审批")) } }
+                h1 { (approval.workflow) " " span.muted { (card.version) } " " span.badge.waiting { (say!(language, "waiting for approval", "等待审批")) } }
                 p.muted {
                     (say!(language, "For ", "客户 ")) (customer(&approval.subject))
                     (say!(language, " · asked by ", " · 发起方 ")) (shown(&approval.caller))
@@ -94,6 +98,7 @@ pub(super) async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>
         }
         div.columns {
             div.stack {
+                @if let Some(edit) = &approval.edit { (edited(language, edit, &card.edit_comments)) }
                 (writes(visit, &card))
                 (panel(&say!(language, "Why it needs a person", "为什么需要人工审批"), grounds(language, &card.grounds)))
                 (context(language, &card))
@@ -134,15 +139,30 @@ pub(super) fn writes(visit: &Visit, card: &CardView) -> Markup {
         &say!(language, "What will be written", "将要写入的内容"),
         html! {
             @for one in &card.changes { (change(language, one)) }
-            @if card.changes.is_empty() { p { (say!(language, "This approval covers no write.", "这次审批不涉及写入。")) } }
+            @if !card.approval.later_writes.is_empty() {
+                p.notice.warn {
+                    (say!(language, "These may follow, with values that are not known yet: ", "之后可能还有以下写入，其内容目前尚不确定："))
+                    code { (card.approval.later_writes.join(", ")) }
+                }
+            } @else if card.changes.is_empty() { p { (say!(language, "This approval covers no write.", "这次审批不涉及写入。")) } }
             p.hint {
                 (say!(language, "Facts were read ", "数据读取时间：")) (relative(visit, card.read_at))
                 (say!(
                     language,
-                    ". They are read again before the write, and a changed card needs approving anew.",
-                    "。写入前会重新读取；若审批单内容因此改变，将重新请求审批。"
+                    ". They are read again before the write. You are asked anew if the new values or the context change, or another rule needs waiving.",
+                    "。写入前会重新读取；若写入内容或参考信息有变，或有其他规则需要放行，将重新请求审批。"
                 ))
             }
+        },
+    )
+}
+
+fn edited(language: Language, edit: &EditView, comments: &[String]) -> Markup {
+    panel(
+        &say!(language, "What was edited", "修改了什么"),
+        html! {
+            (input_change(language, edit))
+            @for comment in comments { div.vote { p { (shown(comment)) } } }
         },
     )
 }
@@ -160,6 +180,11 @@ fn grounds(language: Language, grounds: &[Ground]) -> Markup {
                 language,
                 "This rule of {tool} is not met, and your approval stands in for it:",
                 "{tool} 的这条规则未满足，批准即表示放行："
+            ),
+            GroundKind::LaterRule => say!(
+                language,
+                "This rule of {tool} is judged only later, and your approval stands in for it if it is not met:",
+                "{tool} 的这条规则稍后才会判断；若届时不满足，批准即表示放行："
             ),
             GroundKind::Edited => say!(
                 language,

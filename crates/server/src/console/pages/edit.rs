@@ -1,7 +1,7 @@
 //! Editing the input of a run that waits at a card.
 
 use interlock_core::ApprovalId;
-use interlock_dag::{CardView, Denied, Verdict};
+use interlock_dag::{CardView, Denied, RunView, Verdict};
 use interlock_runtime::Error;
 use maud::html;
 
@@ -35,19 +35,24 @@ pub async fn save(mut visit: Visit, Id(id): Id<ApprovalId>) -> Outcome {
         return card::show(&visit, id, Some(Error::from(Denied::ApprovalClosed).into())).await;
     };
     match submit(&visit, &card).await {
-        Ok(()) => Ok(visit.go_with_note(&Local::card(id), Note::Edited)),
-        Err(problem) => show(&visit, &card, Some(problem)).await,
+        Ok(run) => Ok(visit.go_with_note(&Local::card(id), Note::Edited.unless_stopped(&run))),
+        Err(problem) => {
+            // Every field comes back, so a form from before a colleague's edit would undo that.
+            if visit.form.text("digest") != card.approval.digest.to_string() {
+                visit.form = Default::default();
+            }
+            show(&visit, &card, Some(problem)).await
+        }
     }
 }
 
-async fn submit(visit: &Visit, card: &CardView) -> Result<(), Problem> {
+async fn submit(visit: &Visit, card: &CardView) -> Result<RunView, Problem> {
     let (form, id) = (&visit.form, card.approval.id);
     let input = Editor::new(&card.input_fields, &card.input).read(form)?;
-    (visit
+    Ok((visit
         .desk()?
         .edit(id, form.parsed("digest")?, input, form.filled("comment")))
-    .await?;
-    Ok(())
+    .await?)
 }
 
 async fn show(visit: &Visit, card: &CardView, problem: Option<Problem>) -> Outcome {

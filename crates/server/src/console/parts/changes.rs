@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use interlock_core::Value;
-use interlock_dag::Change;
+use interlock_dag::{Change, EditView};
 use interlock_spec::Language;
 use maud::{Markup, html};
 
@@ -73,8 +73,6 @@ fn add_rows<'a>(
 }
 
 pub fn change(language: Language, change: &Change) -> Markup {
-    let rows = rows(change);
-    let compares = rows.iter().any(|row| row.present != Present::NotRead);
     let (now, next) = (
         say!(language, "Now", "当前值"),
         say!(language, "Will be", "将写入"),
@@ -88,35 +86,57 @@ pub fn change(language: Language, change: &Change) -> Markup {
                 }
             }
             @if let Some(description) = &change.description { p.muted { (marked(description)) } }
-            table.changes.compares[compares] {
-                @if compares {
-                    thead { tr {
-                        th scope="col" { (say!(language, "Field", "字段")) }
-                        th scope="col" { (now) }
-                        th scope="col" { (next) }
-                    } }
-                }
-                tbody {
-                    @for row in &rows {
-                        tr.differs[row.differs()] {
-                            th scope="row" {
-                                @for name in &row.path { span.name { (shown(name)) } }
-                                @if row.differs() { span.unsighted { (say!(language, " (changes)", "（有改动）")) } }
-                            }
-                            @if compares {
-                                td.present data-label=(now) {
-                                    @match row.present {
-                                        Present::NotRead => {}
-                                        Present::Absent => i.muted { (say!(language, "not there", "无此字段")) },
-                                        Present::Is(present) => (value(present)),
-                                    }
+            (table(language, &rows(change), &now, &next))
+        }
+    }
+}
+
+pub fn input_change(language: Language, edit: &EditView) -> Markup {
+    let mut rows = Vec::new();
+    add_rows(
+        &mut rows,
+        Vec::new(),
+        Present::Is(&edit.asked_for),
+        Some(&edit.now),
+    );
+    let (before, after) = (
+        say!(language, "Asked for", "原请求"),
+        say!(language, "Edited to", "修改为"),
+    );
+    table(language, &rows, &before, &after)
+}
+
+fn table(language: Language, rows: &[Row], now: &str, next: &str) -> Markup {
+    let compares = rows.iter().any(|row| row.present != Present::NotRead);
+    html! {
+        table.changes.compares[compares] {
+            @if compares {
+                thead { tr {
+                    th scope="col" { (say!(language, "Field", "字段")) }
+                    th scope="col" { (now) }
+                    th scope="col" { (next) }
+                } }
+            }
+            tbody {
+                @for row in rows {
+                    tr.differs[row.differs()] {
+                        th scope="row" {
+                            @for name in &row.path { span.name { (shown(name)) } }
+                            @if row.differs() { span.unsighted { (say!(language, " (changes)", "（有改动）")) } }
+                        }
+                        @if compares {
+                            td.present data-label=(now) {
+                                @match row.present {
+                                    Present::NotRead => {}
+                                    Present::Absent => i.muted { (say!(language, "not there", "无此字段")) },
+                                    Present::Is(present) => (value(present)),
                                 }
                             }
-                            td.new data-label=(next) {
-                                @match row.new {
-                                    Some(new) => (value(new)),
-                                    None => i { (say!(language, "left out", "不再包含")) },
-                                }
+                        }
+                        td.new data-label=(next) {
+                            @match row.new {
+                                Some(new) => (value(new)),
+                                None => i { (say!(language, "left out", "不再包含")) },
                             }
                         }
                     }

@@ -110,7 +110,7 @@ impl Screen {
                         @if let Some(problem) = &self.problem {
                             (widgets::alert(&problem.tell(language)))
                         } @else if let Some(note) = note {
-                            @let tone = if note == Note::SignedOutMeanwhile { "warn" } else { "good" };
+                            @let tone = if note.is_a_warning() { "warn" } else { "good" };
                             p.notice.(tone) role="status" { (note.tell(language)) }
                         }
                         (self.body)

@@ -35,7 +35,7 @@ fn doubt(visit: &Visit, run: &RunView, doubt: &DoubtView, problem: Option<&Probl
                     (value(&doubt.args))
                     dl.facts.ruled {
                         dt { (say!(language, "Sent", "发送时间")) } dd { (moment(doubt.sent_at)) }
-                        dt { (say!(language, "Key", "幂等键")) } dd { code { (doubt.key) } }
+                        @if doubt.key_was_sent { dt { (say!(language, "Key", "幂等键")) } dd { code { (doubt.key) } } }
                         dt { (say!(language, "Cause", "原因")) } dd lang="en" { (marked(&doubt.cause)) }
                     }
                 }

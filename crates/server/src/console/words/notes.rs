@@ -1,5 +1,6 @@
 //! What a page says of the form that led to it.
 
+use interlock_dag::RunView;
 use interlock_spec::Language;
 
 use super::say;
@@ -8,6 +9,8 @@ use super::say;
 #[strum(serialize_all = "snake_case")]
 pub enum Note {
     Approved,
+    AskedAgain,
+    Stopped,
     Rejected,
     Edited,
     Settled,
@@ -23,9 +26,34 @@ pub enum Note {
 }
 
 impl Note {
+    /// Nobody must leave believing that a run which has stopped will write.
+    pub fn unless_stopped(self, run: &RunView) -> Self {
+        match run.reason.is_some() || run.needs_attention {
+            true => Self::Stopped,
+            false => self,
+        }
+    }
+
+    pub fn is_a_warning(self) -> bool {
+        matches!(
+            self,
+            Self::AskedAgain | Self::Stopped | Self::SignedOutMeanwhile
+        )
+    }
+
     pub fn tell(self, language: Language) -> String {
         match self {
             Self::Approved => say!(language, "Your approval is recorded.", "已记录你的批准。"),
+            Self::AskedAgain => say!(
+                language,
+                "Nothing was written. The facts had changed, so your approval no longer counts. Read the card and decide again.",
+                "没有写入任何内容。数据已经变化，你的批准不再有效。请重新阅读审批单后再决定。"
+            ),
+            Self::Stopped => say!(
+                language,
+                "That is recorded, but the run did not go through. See why below.",
+                "操作已记录，但运行未能完成，原因见下方。"
+            ),
             Self::Rejected => say!(language, "Your rejection is recorded.", "已记录你的驳回。"),
             Self::Edited => say!(
                 language,

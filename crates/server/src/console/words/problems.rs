@@ -190,6 +190,11 @@ pub fn denial(language: Language, denied: &Denied) -> String {
             "The run has already written on its present input, so it cannot be edited. Reject it instead.",
             "此运行已按现有输入执行过写入，不能再修改。请改为驳回。"
         ),
+        Denied::TooManyClaims => say!(
+            language,
+            "It has been claimed and released too often. Decide it without a claim.",
+            "认领和放弃的次数已达上限，请直接审批。"
+        ),
         Denied::TooManyEdits => say!(
             language,
             "The run has been edited as often as it can be. Decide it as it is.",
