@@ -50,7 +50,10 @@ def test_an_edit_is_checked_again_and_approved_by_someone_else(service, visitors
 
     page.get_by_label("amount").fill("60.10")
     press(page, "Save and check again")
-    expect(page.locator(".changes")).to_contain_text("60.10")
+    edit = page.locator("section", has_text="What was edited")
+    expect(edit.locator(".differs td")).to_have_text(["250", "60.10"])
+    expect(edit).to_contain_text("Only the lid was broken.")
+    expect(page.locator(".write")).to_contain_text("60.10")
     expect(page.get_by_role("button", name="Approve")).to_be_disabled()
     assert service.written() == []
 

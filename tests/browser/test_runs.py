@@ -7,7 +7,9 @@ def test_a_doubt_is_settled_with_a_result(service, visitors):
     service.vouchers.statuses["/issue"] = 502
     run = service.start("voucher", amount=35)
     page = visitors.signed_in("ann", at="/attention")
-    expect(page.locator("main")).to_contain_text(run["in_doubt"]["key"])
+    expect(page.locator("main")).to_contain_text("voucher.issue answered 502")
+    # This tool sends no key, so a search for one would wrongly find nothing.
+    expect(page.locator("main")).not_to_contain_text(run["in_doubt"]["key"])
     page.get_by_text("It is there", exact=True).click()
     page.get_by_role("textbox", name="How you know").fill(
         "It is in the voucher system."
