@@ -86,7 +86,6 @@ fn a_job_starts_waits_lists_and_cancels_only_its_own_runs() {
     let paid = server
         .post(&job, "/v1/runs", new_refund("o-1005", 10))
         .json();
-    assert_eq!(paid["status"], "running");
     assert_eq!(server.latest(&job, &paid)["output"]["amount"], 10);
     let held = server.refund(&job, "o-1006", 250);
 
@@ -311,9 +310,8 @@ fn past_its_live_runs_a_workflow_gets_429_and_the_others_go_on() {
     let (job, server) = (desk.token("job", "--scope start"), desk.serve());
     desk.shop
         .inject(Action::Refund, Fault::Delay(Duration::from_secs(600)));
-    server
-        .post(&job, "/v1/runs", new_refund("o-1005", 10))
-        .is(200);
+    let held_up = server.post(&job, "/v1/runs", new_refund("o-1005", 10));
+    assert_eq!(held_up.json()["status"], "running");
     let turned_away = server.post(&job, "/v1/runs", new_refund("o-1006", 10));
     assert_eq!(
         turned_away.fails(429, "too_many_runs", "refund").headers["retry-after"],

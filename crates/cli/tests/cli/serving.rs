@@ -218,7 +218,7 @@ fn sigterm_lets_a_write_finish_and_the_next_server_does_the_rest() {
     let desk = Desk::new();
     let (job, server) = (desk.token("job", "--scope start"), desk.serve());
     desk.shop
-        .inject(Action::Refund, Fault::DelayReply(Duration::from_secs(2)));
+        .inject(Action::Refund, Fault::DelayReply(Duration::from_secs(4)));
     let writing = server
         .post(&job, "/v1/runs", new_refund("o-1005", 10))
         .json();

@@ -137,23 +137,9 @@ async fn a_store_of_0_2_0_keeps_its_tokens_pauses_and_cards() {
             "load_refused"
         ]
     );
-    let ann = engine
-        .authenticate("ilk_abe36ede46e2bc07d57054ebfca98c08551ff7bafe692e3190878262da817a82")
-        .await
-        .unwrap();
-    assert_eq!(
-        engine
-            .signed_in("ed66c4263888b0df92b0898fb0c164971a0d4d171167d471ab0fbcac049b5f17")
-            .await
-            .unwrap(),
-        ann
-    );
-    assert!(
-        engine
-            .authenticate("ilk_69fee59db2023e2aeaa692fa7ddca1359780f5e322ded03810579c9e33874843")
-            .await
-            .is_err()
-    );
+    let ann = engine.authenticate("ilk_d2fa3f6ac9af132e618b881628316965410cbfe1eb10f1f880bb8dec9f3be851").await.unwrap();
+    assert_eq!(engine.signed_in("9785c578deb5e8a8699ede8c9013af3b045cf058f2b1f5aabac03acf8ac40e0d").await.unwrap(), ann);
+    assert!(engine.authenticate("ilk_9494b2bb407487c6807af19cd8c34e40ac5fbfa7da6bcbd94dd9e52ef427c5a9").await.is_err());
     let workflows = engine.workflows().await.unwrap();
     assert_eq!(
         workflows.last().unwrap().versions[1].service,

@@ -162,7 +162,9 @@ fn edited(language: Language, edit: &EditView, comments: &[String]) -> Markup {
         &say!(language, "What was edited", "修改了什么"),
         html! {
             (input_change(language, edit))
-            @for comment in comments { div.vote { p { (shown(comment)) } } }
+            @for comment in comments {
+                p { span.muted { (say!(language, "Reason given: ", "修改原因：")) } (shown(comment)) }
+            }
         },
     )
 }
