@@ -60,7 +60,6 @@ fn approve_in_the_console(server: &Served, token: &str, run: &Value) -> Reply {
     submit(&session, "/", &format!("/approvals/{id}/vote"), &fields)
 }
 
-/// mastra-ai/mastra 20443
 #[test]
 fn when_two_decisions_race_there_is_one_outcome_and_the_loser_is_told() {
     let (desk, [agent, ann, bob]) = desk_with_a_risky_order();
@@ -90,7 +89,6 @@ fn when_two_decisions_race_there_is_one_outcome_and_the_loser_is_told() {
     }
 }
 
-/// windmill-labs/windmill 10262
 #[test]
 fn the_requester_cannot_approve_by_any_route() {
     let (desk, [agent, ann, _]) = desk_with_a_risky_order();
@@ -112,7 +110,6 @@ fn the_requester_cannot_approve_by_any_route() {
     server.remotely(&ann, &by_token).exits(0);
 }
 
-/// langchain-ai/langchain 33787
 #[test]
 fn an_amount_that_was_lowered_is_paid_and_asking_again_is_judged_afresh() {
     let (desk, [agent, ann, bob]) = desk_with_a_risky_order();
@@ -146,7 +143,6 @@ fn an_amount_that_was_lowered_is_paid_and_asking_again_is_judged_afresh() {
     assert_eq!(refunded(&desk), "60");
 }
 
-/// langchain-ai/langchain 40166
 #[test]
 fn an_edit_meets_every_check_again_and_cannot_name_another_tool() {
     let (desk, [agent, ann, _]) = desk_with_a_risky_order();
