@@ -137,9 +137,24 @@ async fn a_store_of_0_2_0_keeps_its_tokens_pauses_and_cards() {
             "load_refused"
         ]
     );
-    let ann = engine.authenticate("ilk_d2fa3f6ac9af132e618b881628316965410cbfe1eb10f1f880bb8dec9f3be851").await.unwrap();
-    assert_eq!(engine.signed_in("9785c578deb5e8a8699ede8c9013af3b045cf058f2b1f5aabac03acf8ac40e0d").await.unwrap(), ann);
-    assert!(engine.authenticate("ilk_9494b2bb407487c6807af19cd8c34e40ac5fbfa7da6bcbd94dd9e52ef427c5a9").await.is_err());
+    // These secrets open that store alone, which was made for this test.
+    let ann = engine
+        .authenticate("ilk_d2fa3f6ac9af132e618b881628316965410cbfe1eb10f1f880bb8dec9f3be851")
+        .await
+        .unwrap();
+    assert_eq!(
+        engine
+            .signed_in("9785c578deb5e8a8699ede8c9013af3b045cf058f2b1f5aabac03acf8ac40e0d")
+            .await
+            .unwrap(),
+        ann
+    );
+    assert!(
+        engine
+            .authenticate("ilk_9494b2bb407487c6807af19cd8c34e40ac5fbfa7da6bcbd94dd9e52ef427c5a9")
+            .await
+            .is_err()
+    );
     let workflows = engine.workflows().await.unwrap();
     assert_eq!(
         workflows.last().unwrap().versions[1].service,
