@@ -28,6 +28,10 @@ impl Time {
         self.0
     }
 
+    pub fn to_the_second(self) -> Self {
+        Self(self.0 / 1000 * 1000)
+    }
+
     /// Zero when `earlier` is not earlier.
     pub fn since(self, earlier: Time) -> Duration {
         Duration::from_millis(u64::try_from(self.0 - earlier.0).unwrap_or(0))

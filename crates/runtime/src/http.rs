@@ -1,4 +1,5 @@
-//! What every request that leaves the engine has in common, be it a tool's or a notice's.
+//! What every request that leaves the engine has in common, be it a tool's, a notice's or
+//! the server's.
 
 use std::error::Error as _;
 use std::time::Duration;
@@ -29,19 +30,18 @@ pub(crate) fn root_cause(error: reqwest::Error, url: &Url) -> String {
     if error.is_timeout() {
         return "it timed out".to_owned();
     }
-    let error = error.without_url();
-    let root = std::iter::successors(error.source(), |cause| (*cause).source())
-        .last()
-        .unwrap_or(&error);
-    root.to_string()
-        .replace(url.host_str().unwrap_or(HIDDEN), HIDDEN)
+    let root = innermost(&error).unwrap_or_else(|| error.without_url().to_string());
+    root.replace(url.host_str().unwrap_or(HIDDEN), HIDDEN)
+}
+
+/// The layers above it say only that a request failed, and name its address.
+pub fn innermost(error: &reqwest::Error) -> Option<String> {
+    let causes = std::iter::successors(error.source(), |cause| (*cause).source());
+    causes.last().map(ToString::to_string)
 }
 
 /// `None` past the limit.
-pub(crate) async fn bytes_of(
-    response: &mut Response,
-    limit: usize,
-) -> reqwest::Result<Option<Vec<u8>>> {
+pub async fn bytes_of(response: &mut Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if bytes.len() + chunk.len() > limit {

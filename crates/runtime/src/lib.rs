@@ -10,7 +10,8 @@ mod driver;
 mod engine;
 mod error;
 mod host;
-mod http;
+#[doc(hidden)]
+pub mod http;
 mod index;
 mod journal;
 mod keys;
@@ -19,6 +20,8 @@ mod project;
 mod request;
 mod tools;
 
+#[doc(hidden)]
+pub use access::random_secret;
 pub use access::{Grant, Holder, IssuedToken, Principal, SIGN_IN_LASTS, Scope, TokenView};
 pub use desk::Desk;
 pub use engine::{

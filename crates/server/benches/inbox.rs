@@ -75,21 +75,13 @@ fn shipped(shop: &Shop) -> Outcome<Project> {
     Ok(ProjectFiles::check(sources).project()?)
 }
 
-fn actor(name: &str) -> Actor {
-    Actor {
-        name: name.to_owned(),
-        roles: Vec::new(),
-        asserted_by: None,
-    }
-}
-
 /// Each for a risky order and a customer of its own.
 async fn ask(engine: Engine, shop: Arc<Shop>, numbers: impl Iterator<Item = usize>) -> Outcome {
     for number in numbers {
         let (workflow, like) = [("refund", "o-1006"), ("cancel-order", "o-1001")][number % 2];
         let (id, customer) = (format!("b-{number}"), format!("customer-{number}"));
         let input = Value::map([("order_id", id.as_str().into())]);
-        let request = StartRequest::new(workflow, input, actor("agent"), &customer);
+        let request = StartRequest::new(workflow, input, Actor::new("agent", &[]), &customer);
         shop.put_order(Order {
             id,
             customer_id: customer,
@@ -112,7 +104,10 @@ async fn measure(engine: &Engine, url: &str) -> Outcome {
         workflows: None,
         expires_at: None,
     };
-    let token = engine.create_token(grant, actor("owner")).await?.token;
+    let token = engine
+        .create_token(grant, Actor::new("owner", &[]))
+        .await?
+        .token;
     let cookie = format!(
         "interlock_session={}",
         engine.sign_in_with_token(&token).await?

@@ -1,8 +1,6 @@
 //! The API from the other side, through any of the three doors. The command line has no other way
 //! to the engine, and so behaves alike with a server and without one.
 
-use std::error::Error as _;
-use std::iter::successors;
 use std::time::{Duration, Instant};
 
 use axum::Router;
@@ -12,7 +10,7 @@ use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode};
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use interlock_dag::{Actor, RunView, Status};
-use interlock_runtime::Desk;
+use interlock_runtime::{Desk, http};
 use reqwest::Url;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -202,8 +200,7 @@ fn unsendable(cause: impl ToString) -> ClientError {
 }
 
 fn broken(error: reqwest::Error) -> ClientError {
-    let root = successors(error.source(), |cause| (*cause).source()).last();
-    let cause = root.map_or_else(|| "no cause is known".to_owned(), ToString::to_string);
+    let cause = http::innermost(&error).unwrap_or_else(|| "no cause is known".to_owned());
     match error.is_connect() {
         true => ClientError::Unreachable(cause),
         false => ClientError::ReplyLost(cause),

@@ -14,7 +14,7 @@ use axum::{Extension, Json, Router};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine as _};
 use interlock_core::Digest;
 use interlock_dag::Actor;
-use interlock_runtime::{Desk, Engine, Error, Principal};
+use interlock_runtime::{Desk, Engine, Error, Principal, random_secret};
 use serde::{Deserialize, Serialize};
 
 use crate::monitoring::{self, Metrics};
@@ -33,7 +33,7 @@ pub struct SideDoor {
 
 impl SideDoor {
     pub(crate) fn at(address: SocketAddr) -> Self {
-        let secret = BASE64.encode(rand::random::<[u8; 32]>());
+        let secret = random_secret();
         Self { address, secret }
     }
 

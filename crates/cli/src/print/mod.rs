@@ -17,6 +17,7 @@ use serde::Serialize;
 
 pub use diagnostics::findings;
 pub use dry_run::dry_run;
+pub use interlock_server::words::count;
 pub use page::Page;
 
 use crate::failure::Failure;
@@ -71,9 +72,4 @@ pub fn usage(mut error: clap::Error) -> Page {
 
 pub fn has_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// Such as `1 error` or `2 errors`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use interlock_core::Time;
 use interlock_dag::{ApprovalView, RunView};
 use interlock_runtime::{ActionRecord, PauseView, TokenView, VersionView};
 
@@ -20,7 +19,7 @@ pub fn run(run: &RunView) -> String {
     };
     run_columns([
         &run.id,
-        &to_the_second(run.started_at),
+        &run.started_at.to_the_second(),
         &run.status,
         &run.workflow,
         &format!("{}{note}", name(&run.subject)),
@@ -46,7 +45,7 @@ pub fn approval_heading() -> String {
 pub fn approval(approval: &ApprovalView) -> String {
     approval_columns([
         &approval.id,
-        &to_the_second(approval.expires_at),
+        &approval.expires_at.to_the_second(),
         &name(&approval.role),
         &format!("{}/{}", approval.approved_by.len(), approval.count),
         &approval.workflow,
@@ -71,7 +70,7 @@ pub fn pause(view: &PauseView) -> String {
         .collect();
     format!(
         "Paused at {}{by}, {}{why}",
-        to_the_second(view.since),
+        view.since.to_the_second(),
         view.pause
     )
 }
@@ -110,7 +109,7 @@ pub fn token(TokenView { id, grant, .. }: &TokenView) -> String {
         id,
         &name(&grant.name),
         &names(&grant.scopes),
-        &(grant.expires_at).map_or("never".to_owned(), |at| to_the_second(at).to_string()),
+        &(grant.expires_at).map_or("never".to_owned(), |at| at.to_the_second().to_string()),
         &names(&grant.roles),
         &grant.workflows.as_ref().map_or("(all)".to_owned(), names),
     ])
@@ -134,7 +133,7 @@ pub fn action_heading() -> String {
 pub fn action(record: &ActionRecord) -> String {
     action_columns([
         &record.number,
-        &to_the_second(record.at),
+        &record.at.to_the_second(),
         &record
             .by
             .as_ref()
@@ -146,8 +145,4 @@ pub fn action(record: &ActionRecord) -> String {
 fn action_columns(cells: [&dyn Display; 4]) -> String {
     let [number, at, by, what] = cells.map(ToString::to_string);
     format!("{number:4}  {at:20}  {by:16}  {what}")
-}
-
-fn to_the_second(time: Time) -> Time {
-    Time::from_millis(time.millis() / 1000 * 1000)
 }

@@ -45,17 +45,17 @@ impl Decider<'_> {
                 Doubt::Unanswered,
                 format!("{cause}, and its backend's url has changed since"),
             );
-        } else if let Some(pause) = self
-            .holds_resend(&write)
-            .filter(|_| write.tool.probe().is_none())
-        {
-            // In doubt, where people see it and can resolve it. It may have landed, and holds locks.
-            let cause = format!("{cause}, and it was not sent again because {pause} is paused");
-            self.doubt(&write, Doubt::Unanswered, cause);
-        } else if self.can_resend(&write)
-            && self.holds_resend(&write).is_none()
-            && self.next_write_attempt(&write, None).is_some()
-        {
+        } else if let Some(pause) = self.holds_resend(&write) {
+            // It may have landed and holds locks, so it must not wait unseen for the pause to end.
+            match write.tool.probe() {
+                Some(probe) => self.ask_probe(&write, probe, cause),
+                None => {
+                    let cause =
+                        format!("{cause}, and it was not sent again because {pause} is paused");
+                    self.doubt(&write, Doubt::Unanswered, cause);
+                }
+            }
+        } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
             self.emit(Event::WriteResent {
                 site: write.site.clone(),
                 send_by: self.send_by(),
@@ -68,7 +68,8 @@ impl Decider<'_> {
         Ok(true)
     }
 
-    /// If no attempt has arrived yet, a resend is the write. Only a shutdown sees it through.
+    /// If no attempt has arrived yet, a resend is the write. A shutdown is no reason for doubt: the
+    /// next engine can send it.
     pub(super) fn holds_resend(&self, write: &Write) -> Option<Pause> {
         let pause = self.pause_on(&write.tool);
         pause.filter(|pause| *pause != Pause::Shutdown && self.can_resend(write))

@@ -154,7 +154,7 @@ impl Run {
             asked_at: card.clocks.first_asked,
             expires_at: asked.expires_at,
             show: asked.show.clone(),
-            writes: asked.writes.iter().map(shown).collect(),
+            writes: asked.writes.iter().map(ShownWrite::from).collect(),
             later_writes: self.later_writes(card),
             edit: (!self.editors.is_empty()).then(|| EditView {
                 asked_for: self.start.input.clone(),
@@ -196,18 +196,20 @@ impl Run {
             }
         }
         view.changes.push(Change {
-            write: shown(write),
+            write: write.into(),
             description: tool.description.clone(),
             present: present.into(),
         });
     }
 }
 
-fn shown(write: &CardWrite) -> ShownWrite {
-    ShownWrite {
-        tool: write.tool.clone(),
-        args: write.args.clone(),
-        undo: write.site.undo,
+impl From<&CardWrite> for ShownWrite {
+    fn from(write: &CardWrite) -> Self {
+        Self {
+            tool: write.tool.clone(),
+            args: write.args.clone(),
+            undo: write.site.undo,
+        }
     }
 }
 

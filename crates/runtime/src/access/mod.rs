@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(crate) use passes::Admissions;
+pub use passes::random_secret;
 pub use sign_ins::SIGN_IN_LASTS;
 pub use tokens::{Grant, Holder, IssuedToken, TokenView};
 

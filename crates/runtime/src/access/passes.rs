@@ -32,15 +32,9 @@ impl Engine {
         passes: &[(String, u64)],
         by: &Actor,
     ) -> Result<(), Error> {
-        let ended = passes.iter().map(|(_, action)| *action).collect();
+        let (keys, ended): (Vec<_>, _) = passes.iter().cloned().unzip();
         let action = Action::Revoked { ended };
-        loop {
-            let mut acting = self.journal().begin_action().await?;
-            passes.iter().for_each(|(key, _)| acting.keys.remove(key));
-            if acting.commit(Some(by), action.clone()).await? {
-                return Ok(());
-            }
-        }
+        self.journal().note(Some(by), action, &keys).await
     }
 
     pub(super) fn key_of(&self, kind: &str, secret: &str) -> String {
@@ -89,6 +83,6 @@ pub(super) fn holder_of(admission: &ActionRecord) -> Option<Actor> {
     }
 }
 
-pub(super) fn random_secret() -> String {
+pub fn random_secret() -> String {
     hex::encode(rand::random::<[u8; 32]>())
 }

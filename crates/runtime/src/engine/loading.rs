@@ -115,11 +115,10 @@ impl Engine {
     }
 
     async fn refuse(&self, findings: Vec<String>) -> Result<(), Error> {
-        self.journal()
-            .note(Action::LoadRefused {
-                findings: findings.clone(),
-            })
-            .await?;
+        let action = Action::LoadRefused {
+            findings: findings.clone(),
+        };
+        self.journal().note(None, action, &[]).await?;
         self.context.findings.send_replace(findings.clone());
         metrics::counter!("interlock_loads_total", "outcome" => "refused").increment(1);
         Err(Error::LoadRefused(findings))
@@ -145,13 +144,12 @@ impl Engine {
         let settings = journal
             .secret
             .digest(["settings", &project.sources.settings.text]);
-        journal
-            .note(Action::Loaded {
-                settings,
-                catalogue: setup.catalogue,
-                workflows,
-            })
-            .await
+        let action = Action::Loaded {
+            settings,
+            catalogue: setup.catalogue,
+            workflows,
+        };
+        journal.note(None, action, &[]).await
     }
 }
 

@@ -78,7 +78,7 @@ impl Engine {
     }
 
     /// Takes no further command and begins no further write, and returns once the writes in flight
-    /// are settled and on disk. The next engine on this store goes on with what is left.
+    /// are heard out and on disk. The next engine on this store goes on with what is left.
     pub async fn drain(&self) -> Result<(), Error> {
         self.context.begin_draining();
         self.idle().await;

@@ -101,15 +101,20 @@ impl Journal {
         })
     }
 
-    /// For an action of the engine's own that changes no key.
-    pub(crate) async fn note(&self, action: Action) -> Result<(), Error> {
-        while !self
-            .begin_action()
-            .await?
-            .commit(None, action.clone())
-            .await?
-        {}
-        Ok(())
+    /// For an action that rests on no key's value, and at most removes some.
+    pub(crate) async fn note(
+        &self,
+        by: Option<&Actor>,
+        action: Action,
+        removing: &[String],
+    ) -> Result<(), Error> {
+        loop {
+            let mut acting = self.begin_action().await?;
+            removing.iter().for_each(|key| acting.keys.remove(key));
+            if acting.commit(by, action.clone()).await? {
+                return Ok(());
+            }
+        }
     }
 
     pub(crate) async fn action(&self, number: u64) -> Result<ActionRecord, Error> {

@@ -85,13 +85,8 @@ impl Queue {
             cause: cause.to_owned(),
             notices: lost.collect(),
         };
-        loop {
-            let mut acting = journal.begin_action().await?;
-            (notices.iter()).for_each(|notice| acting.keys.remove(notice.key()));
-            if acting.commit(None, action.clone()).await? {
-                break;
-            }
-        }
+        let keys = Vec::from_iter(notices.iter().map(Notice::key));
+        journal.note(None, action, &keys).await?;
         for Notice { terms, .. } in notices {
             tracing::error!(destination, notice = terms.id, run = %terms.run, cause, "a notice was given up");
             self.count("given_up");

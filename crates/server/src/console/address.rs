@@ -4,7 +4,8 @@ use std::fmt;
 
 use interlock_core::{ApprovalId, RunId};
 use interlock_runtime::Engine;
-use url::{Host, Url, form_urlencoded};
+use interlock_spec::filled::is_loopback;
+use url::{Url, form_urlencoded};
 
 /// It is kept in a cookie during single sign-on.
 const MAX_LOCAL_BYTES: usize = 2_000;
@@ -76,10 +77,5 @@ pub fn public_url(engine: &Engine) -> Result<Option<Url>, String> {
 }
 
 pub fn is_plain_loopback(url: &Url) -> bool {
-    url.scheme() == "http"
-        && url.host().is_some_and(|host| match host {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        })
+    url.scheme() == "http" && is_loopback(url)
 }

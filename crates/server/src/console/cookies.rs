@@ -85,7 +85,3 @@ impl Jar {
         format!("{prefix}interlock_{kept}")
     }
 }
-
-pub fn random_secret() -> String {
-    interlock_core::Digest::of([rand::random::<[u8; 32]>()]).to_string()
-}

@@ -10,11 +10,11 @@ use axum::http::{HeaderMap, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
 use interlock_core::{Digest, MAX_INPUT_BYTES};
-use interlock_runtime::{Desk, Engine, Error};
+use interlock_runtime::{Desk, Engine, Error, random_secret};
 use url::Url;
 
 use super::address::{Local, is_plain_loopback, public_url};
-use super::cookies::{Jar, Kept, random_secret};
+use super::cookies::{Jar, Kept};
 use super::params::Params;
 use super::visit::{Outcome, Visit, go};
 use super::words::{self, Note};

@@ -22,16 +22,8 @@ pub async fn change_address(
 
 pub async fn start(engine: &Engine, workflow: &str, input: &str) -> Result<RunView, Failure> {
     let input = Value::parse(input.as_bytes()).map_err(|error| Failure::Demo(error.to_string()))?;
-    let request = StartRequest::new(workflow, input, actor("agent", &[]), CUSTOMER);
+    let request = StartRequest::new(workflow, input, Actor::new("agent", &[]), CUSTOMER);
     Ok(engine.start(&request).await?)
-}
-
-pub fn actor(name: &str, roles: &[&str]) -> Actor {
-    Actor {
-        name: name.to_owned(),
-        roles: roles.iter().map(ToString::to_string).collect(),
-        asserted_by: None,
-    }
 }
 
 pub fn expect(run: &RunView, told: Status) -> Result<(), Failure> {

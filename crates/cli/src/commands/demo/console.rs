@@ -1,11 +1,11 @@
 //! `demo --console`: a morning's queue, left open to be worked.
 
-use interlock_dag::Status;
+use interlock_dag::{Actor, Status};
 use interlock_runtime::{Engine, Grant, Project, Scope};
 use interlock_shop::{Action, Fault, Risk, Shop};
 use serde::Serialize;
 
-use super::agent::{CUSTOMER, actor, change_address, expect, start};
+use super::agent::{CUSTOMER, change_address, expect, start};
 use crate::commands::serve::{self, StopSignals};
 use crate::commands::{Context, Outcome};
 use crate::exit::Exit;
@@ -98,7 +98,10 @@ async fn token(
         workflows: None,
         expires_at: None,
     };
-    Ok(engine.create_token(grant, actor("demo", &[])).await?.token)
+    Ok(engine
+        .create_token(grant, Actor::new("demo", &[]))
+        .await?
+        .token)
 }
 
 fn page(open: &Open) -> Page {

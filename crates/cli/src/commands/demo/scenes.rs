@@ -3,11 +3,11 @@
 use std::io;
 
 use interlock_core::Value;
-use interlock_dag::{RunView, Status, Verdict, Vote};
+use interlock_dag::{Actor, RunView, Status, Verdict, Vote};
 use interlock_runtime::{Engine, ProjectFiles};
 use interlock_shop::{Action, Fault, Shop};
 
-use super::agent::{CUSTOMER, actor, change_address, ensure, expect, start};
+use super::agent::{CUSTOMER, change_address, ensure, expect, start};
 use super::project;
 use crate::commands::now;
 use crate::failure::Failure;
@@ -70,13 +70,8 @@ impl<'a> Tour<'a> {
         let approval = approval.ok_or_else(|| Failure::Demo("nobody was asked".into()))?;
         self.say("Held, with a ticket for support and this card:");
         self.page.nest(INDENT, &card::card(approval, now()));
-        let vote = Vote {
-            approval: approval.id,
-            digest: approval.digest,
-            verdict: Verdict::Approve,
-            by: actor("support-desk", &[&approval.role]),
-            comment: None,
-        };
+        let by = Actor::new("support-desk", &[&approval.role]);
+        let vote = Vote::on(approval, Verdict::Approve, by);
         let run = self.engine.vote(vote).await?;
         self.conclude(run, Status::Completed)?;
         self.say(

@@ -14,12 +14,12 @@ use axum::routing::get;
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use interlock_core::Digest;
-use interlock_runtime::Engine;
+use interlock_runtime::{Engine, random_secret};
 use sha2::{Digest as _, Sha256};
 
 use super::Problem;
 use super::address::{Local, public_url};
-use super::cookies::{Kept, random_secret};
+use super::cookies::Kept;
 use super::pages::sign_in;
 use super::visit::{Outcome, Visit};
 use claims::Claims;

@@ -1,10 +1,9 @@
 //! Talking to the OpenID provider. Every call is bounded in time and size, and follows no redirect.
 
-use std::error::Error as _;
 use std::sync::Arc;
 use std::time::Duration;
 
-use interlock_runtime::Engine;
+use interlock_runtime::{Engine, http};
 use interlock_spec::Oidc;
 use reqwest::{Client, RequestBuilder, redirect};
 use serde::Deserialize;
@@ -210,9 +209,8 @@ fn private_url(text: &str, may_be_loopback: bool) -> Option<Url> {
 async fn fetch<T: DeserializeOwned>(what: &str, request: RequestBuilder) -> Result<T, SsoFault> {
     let fault = |problem: &str| SsoFault::Provider(format!("its {what} {problem}"));
     let broken = |error: reqwest::Error| {
-        let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         tracing::warn!(
-            cause = cause.map(ToString::to_string),
+            cause = http::innermost(&error),
             "the OpenID provider's {what} could not be read"
         );
         fault(if error.is_timeout() {
@@ -226,13 +224,8 @@ async fn fetch<T: DeserializeOwned>(what: &str, request: RequestBuilder) -> Resu
     if !response.status().is_success() {
         return Err(fault(&format!("answered {}", response.status())));
     }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(broken)? {
-        body.extend(chunk);
-        if body.len() > MAX_REPLY_BYTES {
-            return Err(fault("sent more than 1 MiB"));
-        }
-    }
+    let body = http::bytes_of(&mut response, MAX_REPLY_BYTES).await;
+    let body = (body.map_err(broken)?).ok_or_else(|| fault("sent more than 1 MiB"))?;
     serde_json::from_slice(&body)
         .map_err(|_| fault("did not send the JSON that OpenID Connect asks for"))
 }

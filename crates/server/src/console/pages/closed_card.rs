@@ -1,7 +1,7 @@
 //! A card that is no longer open: what became of it, for a late link or the loser of a race.
 
 use interlock_core::ApprovalId;
-use interlock_dag::{ApprovalAsked, Change, Event, Input, ReasonKind, ShownWrite, Status, Verdict};
+use interlock_dag::{ApprovalAsked, Change, Event, Input, ReasonKind, Status, Verdict};
 use interlock_runtime::{ClaimFilter, Desk, Error, HistoryEntry, InboxFilter};
 use interlock_spec::Language;
 use maud::html;
@@ -60,7 +60,7 @@ pub async fn show(visit: &Visit, id: ApprovalId, problem: Option<Problem>) -> Ou
             (panel(&say!(language, "What the card asked for", "审批单上的内容"), html! {
                 @for write in &asked.writes {
                     (change(language, &Change {
-                        write: ShownWrite { tool: write.tool.clone(), args: write.args.clone(), undo: write.site.undo },
+                        write: write.into(),
                         description: None,
                         present: Default::default(),
                     }))

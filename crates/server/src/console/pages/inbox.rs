@@ -54,10 +54,7 @@ pub async fn page(visit: Visit) -> Outcome {
             @for card in &cards.items { (row(&visit, card)) }
         }
         @if cards.next.is_some() {
-            (empty(
-                &say!(language, "Nothing on this page", "本页没有结果"),
-                &say!(language, "There may be more on the next.", "下一页可能还有。"),
-            ))
+            (widgets::more_may_follow(language))
         } @else if FILTERS.iter().any(|name| visit.query.filled(name).is_some()) {
             (empty(
                 &say!(language, "No card fits these filters", "没有符合条件的审批单"),

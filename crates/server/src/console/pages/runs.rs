@@ -49,10 +49,7 @@ pub async fn page(visit: Visit) -> Outcome {
         }
         ol.rows { @for run in &runs.items { (row(&visit, run)) } }
         @if runs.next.is_some() {
-            (empty(
-                &say!(language, "Nothing on this page", "本页没有结果"),
-                &say!(language, "There may be more on the next.", "下一页可能还有。"),
-            ))
+            (widgets::more_may_follow(language))
         } @else {
             (empty(
                 &say!(language, "No run was found", "没有找到运行记录"),

@@ -8,7 +8,7 @@ use crate::console::words::Entry;
 
 /// The time is given where it has moved on by a second.
 pub fn timeline(entries: &[Entry]) -> Markup {
-    let second = |entry: &Entry| entry.at.millis() / 1000;
+    let second = |entry: &Entry| entry.at.to_the_second();
     html! {
         @for together in entries.chunk_by(|one, other| second(one) == second(other)) {
             p.when { @if let Some(first) = together.first() { (moment(first.at)) } }

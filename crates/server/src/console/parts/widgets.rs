@@ -55,6 +55,18 @@ pub fn empty(title: &str, advice: &str) -> Markup {
     html! { div.empty { p.headline { (title) } p { (advice) } } }
 }
 
+/// For a page that is short and has a next.
+pub fn more_may_follow(language: Language) -> Markup {
+    empty(
+        &say!(language, "Nothing on this page", "本页没有结果"),
+        &say!(
+            language,
+            "There may be more on the next.",
+            "下一页可能还有。"
+        ),
+    )
+}
+
 pub fn status(language: Language, status: Status) -> Markup {
     html! { span.badge.(status) { (terms::status(language, status)) } }
 }
@@ -73,7 +85,7 @@ pub fn moment(at: Time) -> Markup {
 }
 
 fn in_utc(at: Time) -> String {
-    let whole_seconds = Time::from_millis(at.millis() / 1000 * 1000).to_string();
+    let whole_seconds = at.to_the_second().to_string();
     whole_seconds.replace('T', " ").replace('Z', " UTC")
 }
 

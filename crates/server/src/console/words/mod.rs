@@ -52,7 +52,7 @@ fn known(tag: &str) -> Option<Language> {
 }
 
 /// Such as `1 card` or `2 cards`, for the English half of a sentence.
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

@@ -21,11 +21,7 @@ pub(super) fn backend(report: &mut Report, node: &Node) -> Option<EnvText> {
 
 /// Of a callback or a chat.
 pub(super) fn hook(report: &mut Report, node: &Node) -> Option<EnvText> {
-    let url = env_text(report, node)?;
-    if let Err(fault) = judge_hook(&url) {
-        wrong_value::report(report, node, fault.message, fault.help);
-    }
-    Some(url)
+    judged(report, node, judge_hook)
 }
 
 pub(super) fn judge_hook(url: &EnvText) -> Result<(), Fault> {
@@ -37,11 +33,7 @@ pub(super) fn judge_hook(url: &EnvText) -> Result<(), Fault> {
 }
 
 pub(super) fn console(report: &mut Report, node: &Node) -> Option<EnvText> {
-    let url = env_text(report, node)?;
-    if let Err(fault) = judge_console(&url) {
-        wrong_value::report(report, node, fault.message, fault.help);
-    }
-    Some(url)
+    judged(report, node, judge_console)
 }
 
 pub(super) fn judge_console(url: &EnvText) -> Result<(), Fault> {
@@ -60,6 +52,18 @@ pub(super) fn issuer(report: &mut Report, node: &Node) -> Option<EnvText> {
         let help = "begin it with `https://` and a host, and leave out spaces, `?` and `#`; \
             `http://` is for `localhost`, `127.0.0.1` and `[::1]`";
         wrong_value::report(report, node, "`issuer` is not a provider's address", help);
+    }
+    Some(url)
+}
+
+fn judged(
+    report: &mut Report,
+    node: &Node,
+    judge: fn(&EnvText) -> Result<(), Fault>,
+) -> Option<EnvText> {
+    let url = env_text(report, node)?;
+    if let Err(fault) = judge(&url) {
+        wrong_value::report(report, node, fault.message, fault.help);
     }
     Some(url)
 }
@@ -99,7 +103,7 @@ fn has_user(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     url.host().is_some_and(|host| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),

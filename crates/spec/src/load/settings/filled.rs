@@ -5,6 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use url::Url;
 
 use super::address;
+pub use super::address::is_loopback;
 use crate::{EnvPart, EnvText};
 
 /// It never quotes the value, which may be a secret.
