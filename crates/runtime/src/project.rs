@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlock_spec::{
-    Catalogue, Checked, Diagnostic, MAX_FILE_BYTES, Plan, Settings, SourceFile, Sources, check,
+    Catalogue, Checked, Diagnostic, MAX_FILE_BYTES, Plan, Settings, Skills, SourceFile, Sources,
+    check,
 };
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,6 +21,7 @@ const MAX_FINDINGS: usize = 20;
 pub struct ProjectFiles {
     pub sources: Sources,
     pub checked: Checked,
+    folder: PathBuf,
 }
 
 /// What an engine runs under.
@@ -32,11 +34,15 @@ pub struct Project {
     plans: Option<BTreeMap<String, Arc<Plan>>>,
     /// Lowest first.
     pub(crate) versions: BTreeMap<String, Vec<Arc<Plan>>>,
+    pub(crate) skills: Arc<Skills>,
+    /// What the paths in its files start from.
+    pub(crate) folder: PathBuf,
 }
 
 /// A folder's files before they are checked, which is cheap to compare with an earlier look.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Snapshot {
+    folder: PathBuf,
     sources: Sources,
     unreadable: Vec<Diagnostic>,
     rules_are_whole: bool,
@@ -54,6 +60,7 @@ impl Snapshot {
         let settings = reader.read("interlock.yaml");
         let tools = reader.has("tools.yaml").then(|| reader.read("tools.yaml"));
         Ok(Self {
+            folder: folder.to_owned(),
             rules_are_whole: reader.unreadable.is_empty(),
             sources: Sources {
                 settings,
@@ -70,6 +77,7 @@ impl Snapshot {
 
     pub fn check(self) -> ProjectFiles {
         let mut files = ProjectFiles::check(self.sources);
+        files.folder = self.folder;
         if !self.unreadable.is_empty() {
             // What the checker says of a project with a file missing would only mislead.
             files.checked.diagnostics = self.unreadable;
@@ -90,6 +98,7 @@ impl ProjectFiles {
         Self {
             checked: check(&sources),
             sources,
+            folder: ".".into(),
         }
     }
 
@@ -111,6 +120,8 @@ impl ProjectFiles {
             catalogue: catalogue.clone(),
             plans: plans.clone(),
             versions: versions.clone(),
+            skills: Arc::default(),
+            folder: self.folder.clone(),
         })
     }
 
@@ -149,11 +160,21 @@ impl Project {
             catalogue: Catalogue::empty(),
             plans: None,
             versions: BTreeMap::new(),
+            skills: Arc::default(),
+            folder: ".".into(),
         }
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub fn skills(&self) -> &Arc<Skills> {
+        &self.skills
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The version that interlock.yaml names as stable.

@@ -13,6 +13,7 @@ mod report;
 mod restore;
 mod rules;
 mod settings;
+mod skill;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -30,3 +31,4 @@ pub use project::{Checked, SourceFile, Sources, check};
 pub use restore::RestoreError;
 pub use rules::{explain, too_large::MAX_FILE_BYTES};
 pub use settings::*;
+pub use skill::*;

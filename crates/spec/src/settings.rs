@@ -21,6 +21,8 @@ pub struct Settings {
     pub oidc: Option<Oidc>,
     pub callbacks: BTreeMap<String, Callback>,
     pub chats: BTreeMap<String, Chat>,
+    pub skills: SkillSettings,
+    pub model: Option<Model>,
 }
 
 /// What an empty file says.
@@ -35,8 +37,58 @@ impl Default for Settings {
             oidc: None,
             callbacks: BTreeMap::new(),
             chats: BTreeMap::new(),
+            skills: SkillSettings::default(),
+            model: None,
         }
     }
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SkillSettings {
+    /// More folders of skills, by name.
+    pub libraries: BTreeMap<String, String>,
+    /// For a skill with several versions, the one in service. Otherwise it is the highest.
+    pub versions: BTreeMap<String, String>,
+    pub persona: Option<String>,
+    pub constraints: Vec<String>,
+    /// What the model is given when no skill fits.
+    pub legacy_prompt: Option<String>,
+    pub embedding: Embedding,
+    /// Whether the chat model settles what the other stages of routing are unsure of.
+    pub route_with_model: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Embedding {
+    /// Fetched on first use.
+    #[default]
+    Standard,
+    /// From the project's folder, or absolute.
+    Folder(String),
+    None,
+}
+
+/// The chat model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Model {
+    pub kind: ModelKind,
+    /// What `/chat/completions` or `/messages` is added to.
+    pub url: EnvText,
+    pub name: EnvText,
+    pub key: Option<EnvText>,
+    pub max_tokens: u32,
+    /// For one request.
+    pub timeout: Duration,
+    /// `calls: schema`, for a model that cannot call tools: its server holds it to a JSON Schema.
+    pub calls_by_schema: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelKind {
+    OpenAi,
+    Anthropic,
 }
 
 #[derive(Clone, Debug)]

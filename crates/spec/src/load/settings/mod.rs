@@ -41,6 +41,7 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
         oidc: oidc?,
         callbacks: callbacks?,
         chats: chats?,
+        ..default
     })
 }
 

@@ -1,0 +1,1 @@
+//! A sentence model, run in this process.
