@@ -1,4 +1,4 @@
-//! Ids of runs and approvals.
+//! Ids of runs, approvals and conversations.
 
 use std::fmt;
 use std::str::FromStr;
@@ -42,6 +42,17 @@ id! {
 id! {
     /// The same for one step of one run, however often it asks.
     ApprovalId
+}
+
+id! {
+    /// A UUIDv7, as a run's is.
+    ConversationId
+}
+
+impl ConversationId {
+    pub fn new(at: Time, random: [u8; 10]) -> Self {
+        Self(RunId::new(at, random).0)
+    }
 }
 
 impl RunId {

@@ -9,7 +9,7 @@ mod time;
 mod value;
 
 pub use digest::{Digest, Secret};
-pub use id::{ApprovalId, BadId, RunId};
+pub use id::{ApprovalId, BadId, ConversationId, RunId};
 pub use json::{
     JsonError, MAX_INPUT_BYTES, MAX_INPUT_DEPTH, MAX_STORED_DEPTH, RESERVED_KEY_PREFIX,
 };

@@ -4,7 +4,7 @@ use utoipa::openapi::schema::{KnownFormat, Object, Schema, SchemaFormat, SchemaT
 use utoipa::openapi::{ObjectBuilder, RefOr};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::{ApprovalId, Digest, RunId, Time, Value};
+use crate::{ApprovalId, ConversationId, Digest, RunId, Time, Value};
 
 macro_rules! schema {
     ($name:ty, $object:expr) => {
@@ -28,6 +28,7 @@ fn id() -> ObjectBuilder {
 
 schema!(RunId, id());
 schema!(ApprovalId, id());
+schema!(ConversationId, id());
 schema!(Digest, text().pattern(Some("^[0-9a-fA-F]{64}$")));
 schema!(
     Time,

@@ -1,0 +1,102 @@
+//! Without a model: asking for a skill's arguments one by one, then making its first call.
+
+use interlock_core::{Map, Value};
+use interlock_skills::{Form, Offered, Slot};
+use interlock_spec::Skill;
+
+use super::Decider;
+use crate::{Answer, AnswerKind, Awaited, Filling, reading};
+
+/// A skill's workflow, or else its first tool.
+struct Goal<'a> {
+    what: Offered<'a>,
+    form: Form<'a>,
+    slots: Vec<Slot>,
+}
+
+impl<'a> Decider<'a> {
+    pub(super) fn begin_filling(&mut self, skill: &Skill, text: &str) {
+        let Some(goal) = self.goal(&skill.name) else {
+            return self.fall_back(Some(skill));
+        };
+        let (nothing, mut slots) = (Value::from(Map::new()), goal.slots.iter());
+        let ids = slots.find_map(|slot| Some((slot, reading::id_in(text, slot)?)));
+        let args = ids.and_then(|(slot, id)| goal.with(slot, &nothing, [id]));
+        self.ask_next(&goal, &skill.name, args.unwrap_or(nothing), 0);
+    }
+
+    /// False if the message does not fit the field.
+    pub(super) fn fill(&mut self, Filling { skill, args, slot }: &Filling, text: &str) -> bool {
+        let goal = self.goal(skill);
+        let Some((goal, asked)) = goal
+            .as_ref()
+            .and_then(|it| Some((it, it.slots.get(*slot)?)))
+        else {
+            return false;
+        };
+        if reading::is_stop(text) {
+            self.say(AnswerKind::Declined, self.state.language.dropped());
+            return true;
+        }
+        let args = match goal.with(asked, args, reading::meanings(text, asked)) {
+            Some(args) if asked.get(&args).and_then(Value::as_bool).is_some() => args,
+            _ if !asked.is_required && reading::is_skip(text) => args.clone(),
+            Some(args) => args,
+            None => return false,
+        };
+        self.ask_next(goal, skill, args, slot + 1);
+        true
+    }
+
+    pub(super) fn ask_again(&mut self, filling: &Filling) {
+        let goal = self.goal(&filling.skill);
+        match goal.as_ref().and_then(|goal| goal.slots.get(filling.slot)) {
+            Some(slot) => self.ask(self.state.language.ask_again(slot), filling.clone()),
+            None => self.fall_back(self.top()),
+        }
+    }
+
+    fn ask_next(&mut self, goal: &Goal<'a>, skill: &str, args: Value, from: usize) {
+        let mut rest = goal.slots.iter().enumerate().skip(from);
+        let Some((slot, next)) = rest.find(|(_, slot)| slot.get(&args).is_none()) else {
+            return self.make(goal.what, &args);
+        };
+        let question = self.state.language.ask_for(std::slice::from_ref(next));
+        let skill = skill.to_owned();
+        self.ask(question, Filling { skill, args, slot });
+    }
+
+    fn ask(&mut self, question: String, filling: Filling) {
+        let answer = Answer::new(AnswerKind::Question, question);
+        self.answer(answer, Some(Awaited::Field(filling)));
+    }
+
+    /// What is optional in a workflow changes what is written, and so is asked for too.
+    fn goal(&self, skill: &str) -> Option<Goal<'a>> {
+        let what = *self
+            .shelf
+            .grants(self.skill(skill)?, &self.state.caller.tier)
+            .first()?;
+        let (form, asks_for_all) = match what {
+            Offered::Workflow { form, .. } => (form, true),
+            Offered::Tool { access, .. } => (access.form(), false),
+            Offered::LoadSkill | Offered::ReadReference | Offered::ListProposals => return None,
+        };
+        let mut slots = form.slots();
+        slots.retain(|slot| slot.is_required || asks_for_all);
+        Some(Goal { what, form, slots })
+    }
+}
+
+impl Goal<'_> {
+    /// The arguments with the first of these values that the slot takes.
+    fn with(
+        &self,
+        slot: &Slot,
+        args: &Value,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Option<Value> {
+        let mut filled = values.into_iter().map(|value| slot.filled(args, value));
+        filled.find(|args| self.form.fault(slot, args).is_none())
+    }
+}

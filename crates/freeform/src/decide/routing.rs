@@ -1,0 +1,87 @@
+//! From a message to the skills that take it.
+
+use interlock_skills::{Route, RouteDecision};
+use interlock_spec::Skill;
+
+use super::Decider;
+use crate::{Answer, AnswerKind, Awaited, Choice, Event, LoadCause, Work, reading};
+
+impl<'a> Decider<'a> {
+    pub(super) fn hear_message(&mut self, text: &str, skill: Option<&str>) {
+        let awaited = self.state.turn.as_ref().and_then(|it| it.awaited.clone());
+        let (mut chosen, mut about) = (skill.and_then(|name| self.skill(name)), text);
+        if let Some(Awaited::Choice {
+            skills,
+            about: first,
+        }) = &awaited
+        {
+            chosen = chosen.or_else(|| self.listed(reading::chosen(text, skills)?));
+            if chosen.is_some_and(|skill| skills.contains(&skill.name)) {
+                about = first;
+            }
+        }
+        match (chosen, &awaited) {
+            (Some(skill), _) => self.take_up(&[skill], LoadCause::Chosen, about),
+            (None, Some(Awaited::Choice { .. })) if reading::is_no(text) => {
+                self.say(AnswerKind::NothingFits, self.state.language.dropped());
+            }
+            (None, Some(Awaited::Field(filling))) if self.fill(filling, text) => {}
+            (None, _) => self.emit(Event::Began(Work::Routing)),
+        }
+    }
+
+    pub(super) fn follow_route(&mut self, route: &Route) {
+        let Some(turn) = self.state.turn.clone() else {
+            return;
+        };
+        let skills = route
+            .candidates
+            .iter()
+            .filter_map(|it| self.listed(&it.skill));
+        let skills = Vec::from_iter(skills.filter(|_| route.decision != RouteDecision::None));
+        let best = skills
+            .first()
+            .filter(|_| route.decision == RouteDecision::Match);
+        let goes_on = self.has_model() && self.state.mid_task().is_some();
+        match (best, &turn.awaited) {
+            // It did not fit the field, and is no new request either.
+            (_, Some(Awaited::Field(filling)))
+                if best.is_none_or(|it| it.name == filling.skill) =>
+            {
+                self.ask_again(filling);
+            }
+            (Some(_), _) => self.take_up(&skills, LoadCause::Routed, &turn.text),
+            (None, _) if goes_on => self.think(false),
+            (None, _) if !skills.is_empty() => self.ask_which(&skills, turn.text),
+            (None, _) if self.shelf.has_legacy_prompt() => self.think(true),
+            // Such as "and the other one?", which only the history explains.
+            (None, _) if self.has_model() && self.top().is_some() => self.think(false),
+            (None, _) => self.say(AnswerKind::NothingFits, self.state.language.nothing_fits()),
+        }
+    }
+
+    fn take_up(&mut self, skills: &[&'a Skill], cause: LoadCause, text: &str) {
+        match self.has_model() {
+            true => {
+                self.switch_to(skills, cause);
+                self.think(false);
+            }
+            false => {
+                self.switch_to(&skills[..1], cause);
+                self.begin_filling(skills[0], text);
+            }
+        }
+    }
+
+    fn ask_which(&mut self, skills: &[&Skill], about: String) {
+        let language = self.state.language;
+        let choices = Vec::from_iter(skills.iter().map(|skill| Choice {
+            skill: skill.name.clone(),
+            label: language.label(skill),
+        }));
+        let answer = Answer::new(AnswerKind::Choice, language.which(&choices));
+        let skills = choices.iter().map(|it| it.skill.clone()).collect();
+        let awaits = Awaited::Choice { skills, about };
+        self.answer(Answer { choices, ..answer }, Some(awaits));
+    }
+}
