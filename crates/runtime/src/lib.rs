@@ -31,8 +31,8 @@ pub use error::Error;
 pub use host::Host;
 pub use journal::{
     Action, ActionRecord, ClaimFilter, History, HistoryEntry, HistoryView, InboxFilter, Journal,
-    LoadedWorkflow, MAX_PAGE_ITEMS, Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals,
-    RunFilter, RunOrder,
+    LoadedSkill, LoadedWorkflow, MAX_PAGE_ITEMS, Outcomes, Overview, Page, QUEUE_AGES, QueueLane,
+    Refusals, RunFilter, RunOrder, SkippedSkill,
 };
 pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
@@ -45,5 +45,5 @@ pub use interlock_dag::{
     Actor, ApprovalView, CardView, Denied, Edit, Event, Pause, Reason, ReasonKind, Resolution,
     RunView, Status, Verdict, Vote, Wait,
 };
-pub use interlock_spec::{SourceFile, Sources};
+pub use interlock_spec::{SkillFile, SourceFile, Sources};
 pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

@@ -5,10 +5,10 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
-use crate::Sources;
 use crate::grammar::veiled;
 use crate::rules::{Rule, Weight, too_large};
 use crate::yaml::{Span, normalised};
+use crate::{SkillFile, SourceFile, Sources};
 
 /// A longer path is shown by its two ends.
 const PATH_ENDS: usize = 5;
@@ -78,6 +78,13 @@ impl Diagnostic {
         diagnostic
     }
 
+    pub(crate) fn unreadable_skill(path: &str, cause: &str) -> Self {
+        let message = format!("this cannot be read: {cause}");
+        let mut diagnostic = Self::new(&too_large::RULE, path, 0..0, &message);
+        diagnostic.help("a SKILL.md is UTF-8 text of at most 1 MiB, in a folder that can be read");
+        diagnostic
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -111,6 +118,11 @@ impl Diagnostic {
 
     /// The message with its source lines, without a final line break.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
+        self.render_with(sources, &[], colour)
+    }
+
+    /// As `render`, for a finding that may be about a skill.
+    pub fn render_with(&self, sources: &Sources, skills: &[SkillFile], colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -123,7 +135,11 @@ impl Diagnostic {
             }
         }
         for file in files {
-            group = self.show_file(group, file, sources);
+            let mut known = sources
+                .files()
+                .chain(skills.iter().map(|skill| &skill.file));
+            let source = known.find(|source| source.path == *file);
+            group = self.show_file(group, file, source, *file == sources.settings.path);
         }
         if self.path.len() > 1 {
             group = group.element(Level::NOTE.with_name("path").message(self.arrows()));
@@ -136,10 +152,15 @@ impl Diagnostic {
         renderer.render(&[group])
     }
 
-    fn show_file<'a>(&'a self, group: Group<'a>, file: &str, sources: &Sources) -> Group<'a> {
-        let source = sources.files().find(|source| source.path == file);
+    fn show_file<'a>(
+        &'a self,
+        group: Group<'a>,
+        file: &str,
+        source: Option<&SourceFile>,
+        is_secret: bool,
+    ) -> Group<'a> {
         let mut text = source.map_or(String::new(), |source| normalised(&source.text));
-        if file == sources.settings.path {
+        if is_secret {
             text = veiled(&text);
         }
         let own = (file == self.file).then_some((AnnotationKind::Primary, &self.span));

@@ -14,6 +14,7 @@ mod restore;
 mod rules;
 mod settings;
 mod skill;
+mod skill_set;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -32,3 +33,4 @@ pub use restore::RestoreError;
 pub use rules::{explain, too_large::MAX_FILE_BYTES};
 pub use settings::*;
 pub use skill::*;
+pub use skill_set::{CheckedSkills, MAX_REFERENCES, OWN_ORIGIN, SkillFile, Skipped, check_skills};

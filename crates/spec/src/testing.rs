@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::rules::Example;
-use crate::{Diagnostic, Plan, SourceFile, Sources, check};
+use crate::{CheckedSkills, Diagnostic, Plan, SkillFile, SourceFile, Sources, check, check_skills};
 
 pub const SETTINGS: &str = "backends: { shop: { url: 'https://shop.example' } }\n";
 
@@ -86,7 +86,29 @@ pub fn project_of(example: &Example) -> Sources {
         Example::Steps(steps) => project("", steps),
         Example::Tool(tool) => project(tool, ""),
         Example::Workflow(text) => with_workflow(text),
+        Example::Skills(_) => project(PAGE, GET),
     }
+}
+
+/// A notification, for the examples of skills.
+pub const PAGE: &str = "support.page:
+  effect: notify
+  http: { backend: shop, method: POST, path: /pages }
+";
+
+pub fn skills_of(example: &Example) -> Vec<SkillFile> {
+    let Example::Skills(files) = example else {
+        return Vec::new();
+    };
+    let file = |(folder, text): &(&str, &str)| {
+        let text = text.replace("(501 lines)\n", &"Text.\n".repeat(501));
+        SkillFile::new(format!("skills/{folder}/SKILL.md"), text)
+    };
+    files.iter().map(file).collect()
+}
+
+pub fn skills_in(sources: &Sources, files: &[SkillFile]) -> CheckedSkills {
+    check_skills(files, &check(sources))
 }
 
 /// The project with more settings, and a workflow of one step.

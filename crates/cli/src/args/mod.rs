@@ -3,6 +3,7 @@
 mod approvals;
 mod controls;
 mod runs;
+mod skills;
 
 use std::iter::successors;
 use std::num::NonZeroUsize;
@@ -18,6 +19,7 @@ use url::Url;
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::runs::{CancelArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
+pub use self::skills::SkillsVerb;
 use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
@@ -80,7 +82,7 @@ pub enum Verb {
         #[arg(long, default_value_t = interlock_shop::DEFAULT_PORT)]
         port: u16,
     },
-    /// Check the project's settings, tools and workflows
+    /// Check the project's settings, tools, workflows and skills
     Check,
     /// Say more about one of the check's codes
     Explain { code: String },
@@ -114,6 +116,9 @@ pub enum Verb {
     /// Look at the versions of workflows, and roll one back
     #[command(subcommand)]
     Workflows(WorkflowsVerb),
+    /// Look at the skills
+    #[command(subcommand)]
+    Skills(SkillsVerb),
     /// List loads, pauses, rollbacks, tokens and sign-ins, newest first
     Actions(Most),
 }
@@ -144,6 +149,7 @@ impl Options {
             | Verb::Check
             | Verb::Explain { .. }
             | Verb::Graph { .. }
+            | Verb::Skills(_)
             | Verb::Serve { .. } => "this command works on this machine alone; leave --server out",
             _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {
                 "with --server, the token says who is acting; leave --as and --role out"

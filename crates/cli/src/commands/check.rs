@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use interlock_runtime::{Project, ProjectFiles};
+use interlock_spec::Diagnostic;
 
 use super::{Context, Outcome};
 use crate::exit::Exit;
@@ -12,12 +13,12 @@ use crate::print::{self, Page};
 
 pub fn check(context: &Context) -> Outcome {
     let files = context.folders.read_project()?;
-    let result = BTreeMap::from([("diagnostics", &files.checked.diagnostics)]);
+    let result = BTreeMap::from([("diagnostics", Vec::from_iter(files.diagnostics()))]);
     let colour = print::has_colour(&io::stdout());
-    context.print(&result, || print::findings(&files, colour))?;
-    Ok(match files.checked.plans {
-        Some(_) => Exit::Done,
-        None => Exit::Failed,
+    context.print(&result, || print::all_findings(&files, colour))?;
+    Ok(match files.diagnostics().any(Diagnostic::is_error) {
+        false => Exit::Done,
+        true => Exit::Failed,
     })
 }
 
@@ -53,7 +54,7 @@ pub fn settings_and_tools(context: &Context) -> Result<Project, Failure> {
     files.project().map_err(|_| fails_its_check(&files))
 }
 
-fn fails_its_check(files: &ProjectFiles) -> Failure {
+pub fn fails_its_check(files: &ProjectFiles) -> Failure {
     print::to_stderr(&print::findings(files, print::has_colour(&io::stderr())));
     Failure::Usage("the project fails its check, so nothing was done; mend the errors above".into())
 }

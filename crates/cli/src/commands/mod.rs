@@ -14,6 +14,7 @@ mod run;
 mod runs;
 mod serve;
 mod shop;
+mod skills;
 mod tokens;
 mod workflows;
 
@@ -70,6 +71,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Unpause(args) => pauses::unpause(context, args).await,
         Verb::Pauses => pauses::list(context).await,
         Verb::Workflows(verb) => workflows::execute(context, verb).await,
+        Verb::Skills(verb) => skills::execute(context, verb).await,
         Verb::Actions(most) => actions::list(context, most).await,
     }
 }

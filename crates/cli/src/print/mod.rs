@@ -15,7 +15,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use clap::error::ContextValue;
 use serde::Serialize;
 
-pub use diagnostics::findings;
+pub use diagnostics::{all_findings, findings};
 pub use dry_run::dry_run;
 pub use interlock_server::words::count;
 pub use page::Page;

@@ -1,9 +1,10 @@
 //! Text that is safe to print. Nothing else is printed, and every line is escaped as it is added.
 
 use interlock_core::Value;
+use interlock_runtime::ProjectFiles;
 use interlock_server::words::visible;
 pub use interlock_server::words::{name, quoted};
-use interlock_spec::{Diagnostic, Sources};
+use interlock_spec::Diagnostic;
 
 const LABEL_WIDTH: usize = 10;
 
@@ -69,9 +70,10 @@ impl Page {
     }
 
     /// The checker escapes what it quotes, and its colours must get through.
-    pub fn diagnostic(&mut self, diagnostic: &Diagnostic, sources: &Sources, colour: bool) {
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic, files: &ProjectFiles, colour: bool) {
         self.gap();
-        self.0.push_str(&diagnostic.render(sources, colour));
+        self.0
+            .push_str(&diagnostic.render_with(&files.sources, &files.skill_files, colour));
         self.0.push('\n');
     }
 

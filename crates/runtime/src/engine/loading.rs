@@ -11,7 +11,7 @@ use super::Engine;
 use crate::driver::Loaded;
 use crate::journal::digest_of;
 use crate::project::Snapshot;
-use crate::{Action, Error, LoadedWorkflow, ProjectFiles};
+use crate::{Action, Error, LoadedSkill, LoadedWorkflow, ProjectFiles, SkippedSkill};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -74,9 +74,7 @@ impl Engine {
                 continue;
             }
             let outcome = match look {
-                Ok(files) if is_first && files.holds(&self.context.loaded().project.sources) => {
-                    Ok(())
-                }
+                Ok(files) if is_first && files.holds(&self.context.loaded().project) => Ok(()),
                 Ok(files) => self.load(&off_thread(|| files.check()).await).await,
                 Err(finding) => self.refuse(vec![finding]).await,
             };
@@ -141,6 +139,25 @@ impl Engine {
                 digest,
             });
         }
+        let mut skills = Vec::new();
+        for skill in project.skills.values() {
+            let digest = digest_of(&skill.source);
+            definitions
+                .keep(digest, &skill.source, journal.now())
+                .await?;
+            skills.push(LoadedSkill {
+                name: skill.name.clone(),
+                origin: skill.origin.clone(),
+                version: skill.version.clone(),
+                digest,
+            });
+        }
+        let mut skipped_skills = Vec::new();
+        for skipped in project.skipped_skills.iter() {
+            let (path, cause) = (skipped.path.clone(), skipped.cause.clone());
+            tracing::warn!(?path, ?cause, "a skill is skipped");
+            skipped_skills.push(SkippedSkill { path, cause });
+        }
         let settings = journal
             .secret
             .digest(["settings", &project.sources.settings.text]);
@@ -148,6 +165,8 @@ impl Engine {
             settings,
             catalogue: setup.catalogue,
             workflows,
+            skills,
+            skipped_skills,
         };
         journal.note(None, action, &[]).await
     }

@@ -20,6 +20,10 @@ pub enum Action {
         settings: Digest,
         catalogue: Digest,
         workflows: Vec<LoadedWorkflow>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        skills: Vec<LoadedSkill>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        skipped_skills: Vec<SkippedSkill>,
     },
     LoadRefused {
         findings: Vec<String>,
@@ -64,6 +68,21 @@ pub struct LoadedWorkflow {
     pub name: String,
     pub version: String,
     pub digest: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LoadedSkill {
+    pub name: String,
+    /// `project`, or the name of a library.
+    pub origin: String,
+    pub version: Option<String>,
+    pub digest: Digest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SkippedSkill {
+    pub path: String,
+    pub cause: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -18,7 +18,7 @@ use interlock_dag::{Event, Input, Run, RunView, apply};
 use interlock_store::Store;
 use serde::de::DeserializeOwned;
 
-pub use actions::{Action, ActionRecord, LoadedWorkflow};
+pub use actions::{Action, ActionRecord, LoadedSkill, LoadedWorkflow, SkippedSkill};
 pub(crate) use definitions::{DefinitionStore, digest_of};
 pub use history::{History, HistoryEntry, HistoryView};
 pub use inbox::{ClaimFilter, InboxFilter};

@@ -149,7 +149,7 @@ impl Type {
         })
     }
 
-    pub(super) fn field(&self, name: &str) -> Option<Type> {
+    pub(crate) fn field(&self, name: &str) -> Option<Type> {
         self.part(|kind| match kind {
             Self::Map(value) => Some(Type::clone(value)),
             Self::Object(members) => members.get(name).map(|member| member.ty.clone()),
@@ -166,7 +166,7 @@ impl Type {
     }
 
     /// The declared fields of each object that this can be.
-    pub(super) fn members(&self) -> impl Iterator<Item = (&String, &Member)> {
+    pub(crate) fn members(&self) -> impl Iterator<Item = (&String, &Member)> {
         let objects = self.options().iter().filter_map(|option| match option {
             Self::Object(members) => Some(members.iter()),
             _ => None,

@@ -28,7 +28,7 @@ fn parse(report: &mut Report) -> Node {
 }
 
 /// `name` is what a message calls the node.
-fn conform(report: &mut Report, name: &str, node: &Node, shape: &Shape) -> Node {
+pub(crate) fn conform(report: &mut Report, name: &str, node: &Node, shape: &Shape) -> Node {
     if node.is_broken() || !wrong_value::check_shape(report, name, node, shape) {
         return node.with(Body::Broken);
     }

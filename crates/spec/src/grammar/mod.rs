@@ -3,6 +3,7 @@
 mod conform;
 mod schema;
 mod settings;
+mod skill;
 mod tools;
 mod veil;
 mod whole_input;
@@ -10,9 +11,10 @@ mod workflow;
 
 use std::time::Duration;
 
-pub(crate) use conform::{read, read_workflow};
+pub(crate) use conform::{conform, read, read_workflow};
 pub use schema::{settings_schema, tools_schema, workflow_schema};
 pub(crate) use settings::SETTINGS;
+pub(crate) use skill::{CONSTRAINTS, SKILL_KEYS, TERMS, is_prose_key, is_skill_key};
 pub(crate) use tools::TOOLS;
 pub(crate) use veil::veiled;
 pub(crate) use workflow::{KINDS, WORKFLOW};

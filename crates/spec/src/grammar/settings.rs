@@ -1,6 +1,6 @@
 //! The keys of `interlock.yaml`.
 
-use super::{Section, Shape, YEAR, optional, required};
+use super::{HOUR, Section, Shape, YEAR, optional, required};
 use crate::CallbackEvent;
 
 const NAMES: Shape = Shape::List(&Shape::Name);
@@ -42,6 +42,16 @@ pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
             "chat",
             Shape::Map(&Shape::Section(&CHAT)),
             "The chat rooms that are told when people are needed, by name. At most 20.",
+        ),
+        optional(
+            "skills",
+            Shape::Section(&SKILLS),
+            "Where more skills are, and what holds for them all.",
+        ),
+        optional(
+            "model",
+            Shape::Section(&MODEL),
+            "The chat model that conversations use.",
         ),
     ],
     unavailable: &[],
@@ -213,6 +223,100 @@ const CHAT: Section = Section {
             "language",
             Shape::Choice(&["en", "zh"]),
             "The language of the messages. The default is `en`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const SKILLS: Section = Section {
+    name: "`skills`",
+    keys: &[
+        optional(
+            "libraries",
+            Shape::Map(&Shape::Name),
+            "More folders of skills, by name. At most 20.",
+        ),
+        optional(
+            "versions",
+            Shape::Map(&Shape::Name),
+            "For a skill with several versions, the one in service. The default is the highest.",
+        ),
+        optional(
+            "persona",
+            Shape::Name,
+            "Who the model is, and how it speaks.",
+        ),
+        optional(
+            "constraints",
+            NAMES,
+            "Rules that the model is given with every skill.",
+        ),
+        optional(
+            "legacy_prompt",
+            Shape::Name,
+            "What the model is given when no skill fits.",
+        ),
+        optional(
+            "embedding",
+            Shape::NameOr(&EMBEDDING),
+            "The sentence model for routing: `standard`, which is the default, `none`, or a `folder`.",
+        ),
+        optional(
+            "route_with_model",
+            Shape::Flag,
+            "Whether the chat model settles what routing is unsure of. The default is `false`.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const EMBEDDING: Section = Section {
+    name: "`embedding`",
+    keys: &[required(
+        "folder",
+        Shape::Name,
+        "Where the model's files are, from the project's folder.",
+    )],
+    unavailable: &[],
+};
+
+const MODEL: Section = Section {
+    name: "`model`",
+    keys: &[
+        required(
+            "kind",
+            Shape::Choice(&["openai", "anthropic"]),
+            "Whose API the server speaks: `openai` or `anthropic`.",
+        ),
+        optional(
+            "url",
+            Shape::Text,
+            "The API's address, such as `http://127.0.0.1:8080/v1`. The default is its maker's. It may hold `${{ env.NAME }}`.",
+        ),
+        required(
+            "name",
+            Shape::Text,
+            "The model's name at that server. It may hold `${{ env.NAME }}`.",
+        ),
+        optional(
+            "key",
+            Shape::Text,
+            "The API's key. Keep it out of the file with `${{ env.NAME }}`.",
+        ),
+        optional(
+            "max_tokens",
+            Shape::Count(200_000),
+            "The longest answer. The default is 1024.",
+        ),
+        optional(
+            "timeout",
+            Shape::Duration(HOUR),
+            "For one request. The default is `60s`.",
+        ),
+        optional(
+            "calls",
+            Shape::Choice(&["native", "schema"]),
+            "With `schema`, for a model that cannot call tools, an `openai` server holds it to a JSON Schema. The default is `native`.",
         ),
     ],
     unavailable: &[],

@@ -55,7 +55,9 @@ fn show_harmless(node: &Node, shape: Option<&Shape>, show: &mut impl FnMut(Span)
             show(value.key.clone());
         }
         let inner = match shape {
-            Some(Shape::Section(section)) => section.key(key).map(|key| &key.shape),
+            Some(Shape::Section(section) | Shape::NameOr(section)) => {
+                section.key(key).map(|key| &key.shape)
+            }
             Some(Shape::Map(inner)) => Some(*inner),
             _ => None,
         };

@@ -9,6 +9,7 @@ mod draft;
 mod graph;
 mod http;
 mod settings;
+mod skill;
 mod step;
 mod workflow;
 mod write_rules;
@@ -19,6 +20,7 @@ pub(crate) use catalogue::{Toolbox, catalogue};
 pub(crate) use draft::{Draft, DraftStep, Site, Write};
 pub use settings::filled;
 pub(crate) use settings::settings;
+pub(crate) use skill::{Access, Permission, Range, SkillDraft, claimed_name, covers, lines, skill};
 pub(crate) use workflow::workflow;
 
 use crate::Approvers;

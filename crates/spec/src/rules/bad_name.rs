@@ -1,10 +1,10 @@
 //! A name cannot be used.
 
 use super::{Example, Rule, Weight};
-use crate::Expr;
 use crate::expr::{is_word, shortened};
 use crate::report::Report;
 use crate::yaml::{Node, Span};
+use crate::{Expr, OWN_ORIGIN};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E011",
@@ -103,6 +103,24 @@ pub(crate) fn check_header(report: &mut Report, name: &str, at: Span) {
         let help = "use ASCII letters, digits and `-`, as in `X-Api-Key`";
         refuse(report, name, at, "a header's name", help);
     }
+}
+
+pub(crate) fn check_library(report: &mut Report, name: &str, at: Span) {
+    if name == OWN_ORIGIN {
+        let help = "the project's own skills have that origin: choose another";
+        return refuse(report, name, at, "a library's name", help);
+    }
+    check_receiver(report, "library", name, at);
+}
+
+/// Says whether a skill can go by it, however unusual it is.
+pub(crate) fn check_skill(report: &mut Report, name: &str, at: Span) -> bool {
+    let is_usable = (1..=4 * LONGEST).contains(&name.len()) && !name.contains(char::is_control);
+    if !is_usable {
+        let help = format!("use up to {LONGEST} small letters, digits and `-`");
+        refuse(report, name, at, "a skill's name", &help);
+    }
+    is_usable
 }
 
 #[cfg(test)]

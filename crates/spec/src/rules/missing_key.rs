@@ -4,7 +4,7 @@ use super::{Example, Rule, Weight};
 use crate::expr::shortened;
 use crate::grammar::{Key, Section};
 use crate::report::Report;
-use crate::yaml::Node;
+use crate::yaml::{Node, Span};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E005",
@@ -14,7 +14,8 @@ pub(crate) const RULE: Rule = Rule {
         needs `lock` and `requires`, `idempotency` over HTTP needs `header`, `for_each` needs \
         `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
         needs `share`, `chat` needs `server.url`, and `oidc` needs a role in `operate`, \
-        `audit` or `admin`.",
+        `audit` or `admin`. `route_with_model` and `legacy_prompt` need `model`, and a skill \
+        needs a `description`.",
     why: "These are choices that only the author can make. Any default for them would be \
         the unsafe one.",
     mend: "add the key; `requires: []` says that a write demands nothing",
@@ -136,6 +137,24 @@ pub(crate) fn check_oidc(report: &mut Report, oidc: &Node) {
             .add(&RULE, oidc.place(), "`oidc` lets nobody in")
             .help("list a role under `operate`, `audit` or `admin`, as in `operate: [support]`");
     }
+}
+
+pub(crate) fn check_model(report: &mut Report, settings: &Node, skills: &Node) {
+    for key in ["route_with_model", "legacy_prompt"] {
+        let given = skills.get(key).filter(|node| !node.is_broken());
+        let given = given.filter(|node| node.text() != Some("false"));
+        if let Some(node) = given.filter(|_| !settings.has("model")) {
+            report
+                .add(&RULE, node.key.clone(), format!("`{key}` needs `model`"))
+                .help("add `model`, with its `kind` and `name`");
+        }
+    }
+}
+
+pub(crate) fn description(report: &mut Report, at: Span) {
+    report
+        .add(&RULE, at, "a skill needs a `description`")
+        .help("say what it does and when to use it");
 }
 
 #[cfg(test)]

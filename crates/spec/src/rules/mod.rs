@@ -4,44 +4,65 @@ mod advice;
 pub(crate) mod bad_name;
 pub(crate) mod bad_schema;
 mod bad_stand_in;
+pub(crate) mod circular_dependency;
 pub(crate) mod cycle;
 mod different_arguments;
 pub(crate) mod expression_syntax;
 mod forbidden_escalation;
+pub(crate) mod foreign_key;
 pub(crate) mod forgotten_braces;
 mod idle_limit;
+pub(crate) mod idle_name;
+mod ignored_value;
+pub(crate) mod incompatible;
+pub(crate) mod late_condition;
+pub(crate) mod long_body;
+pub(crate) mod long_cue;
+pub(crate) mod lost_restriction;
 mod maybe_skipped;
 mod missing_approval;
+pub(crate) mod missing_dependency;
 pub(crate) mod missing_key;
 mod missing_read;
 mod never_equal;
+pub(crate) mod never_together;
+pub(crate) mod no_examples;
+pub(crate) mod no_frontmatter;
 mod not_an_ancestor;
 mod now_in_approval;
+pub(crate) mod off_format;
 mod opposites;
 pub(crate) mod out_of_range;
+pub(crate) mod overlap;
 pub(crate) mod pointless_key;
 mod race;
 mod reads;
 pub(crate) mod repeated_key;
 pub(crate) mod repeated_name;
 mod required_gate;
+pub(crate) mod rival_skills;
+pub(crate) mod shadowed;
 mod skippable_read;
 mod stale_gate;
 mod stale_read;
 pub(crate) mod step_kind;
 pub(crate) mod too_large;
 pub(crate) mod unavailable_key;
+pub(crate) mod unclear_value;
 pub(crate) mod unclear_version;
+pub(crate) mod unenforceable;
 pub(crate) mod unknown_backend;
 mod unknown_field;
 mod unknown_function;
 pub(crate) mod unknown_key;
 pub(crate) mod unknown_name;
 pub(crate) mod unknown_parent;
+pub(crate) mod unknown_path;
 pub(crate) mod unknown_tool;
 pub(crate) mod unknown_workflow;
 mod unseen_arguments;
 mod unused_read;
+pub(crate) mod write_in_skill;
 pub(crate) mod wrong_arguments;
 pub(crate) mod wrong_effect;
 pub(crate) mod wrong_type;
@@ -80,6 +101,8 @@ pub(crate) enum Example {
     Steps(&'static str),
     Tool(&'static str),
     Workflow(&'static str),
+    /// Each with its folder under `skills/`.
+    Skills(&'static [(&'static str, &'static str)]),
 }
 
 /// In the order of their codes.
@@ -124,9 +147,30 @@ pub(crate) const RULES: &[Rule] = &[
     unseen_arguments::RULE,
     now_in_approval::RULE,
     forbidden_escalation::RULE,
+    no_frontmatter::RULE,
+    lost_restriction::RULE,
+    unclear_value::RULE,
+    write_in_skill::RULE,
+    unknown_path::RULE,
+    late_condition::RULE,
+    unenforceable::RULE,
+    missing_dependency::RULE,
+    circular_dependency::RULE,
+    never_together::RULE,
+    incompatible::RULE,
+    rival_skills::RULE,
     unused_read::RULE,
     stale_gate::RULE,
     idle_limit::RULE,
+    foreign_key::RULE,
+    ignored_value::RULE,
+    idle_name::RULE,
+    off_format::RULE,
+    shadowed::RULE,
+    overlap::RULE,
+    long_cue::RULE,
+    long_body::RULE,
+    no_examples::RULE,
 ];
 
 /// The rules that need the whole graph. The others are applied as each part is loaded.
@@ -188,11 +232,15 @@ pub fn explain(code: &str) -> Option<&'static str> {
 
 impl Rule {
     fn entry(&self) -> String {
-        let (place, example) = match self.example {
-            Example::Settings(text) => ("In `interlock.yaml`", text),
-            Example::Steps(text) => ("In a workflow's `steps`", text),
-            Example::Tool(text) => ("In `tools.yaml`", text),
-            Example::Workflow(text) => ("In a workflow file", text),
+        let shown = |place: &str, text: &str| format!("\nIn {place}:\n\n```yaml\n{text}```\n");
+        let example = match self.example {
+            Example::Settings(text) => shown("`interlock.yaml`", text),
+            Example::Steps(text) => shown("a workflow's `steps`", text),
+            Example::Tool(text) => shown("`tools.yaml`", text),
+            Example::Workflow(text) => shown("a workflow file", text),
+            Example::Skills(files) => (files.iter())
+                .map(|(folder, text)| shown(&format!("`skills/{folder}/SKILL.md`"), text))
+                .collect(),
         };
         let Rule {
             title,
@@ -201,9 +249,6 @@ impl Rule {
             mend,
             ..
         } = self;
-        format!(
-            "**{title}.** {what}\n\n**Why:** {why}\n\n**Mend:** {mend}.\n\n\
-             {place}:\n\n```yaml\n{example}```\n"
-        )
+        format!("**{title}.** {what}\n\n**Why:** {why}\n\n**Mend:** {mend}.\n{example}")
     }
 }

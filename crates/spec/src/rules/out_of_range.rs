@@ -20,7 +20,8 @@ pub(crate) const RULE: Rule = Rule {
         `max` of `for_each` from 1 to 10,000. A limit's `max` and `sum`, where written as \
         numbers, are above zero. An approval's `remind` and `escalate.after` are shorter than its \
         `expires`, and it sends at most 100 reminders. `share` is from 1 to 99, and \
-        `max_live_runs` from 1 to 100,000. There are at most 20 callbacks and 20 chats.",
+        `max_live_runs` from 1 to 100,000. There are at most 20 callbacks, 20 chats and 20 \
+        libraries.",
     why: "Such a value is nearly always a slip of the unit, and a zero would switch a \
         safeguard off.",
     mend: "give a value within the range",
@@ -105,14 +106,14 @@ pub(crate) fn check_timers(report: &mut Report, approval: &Node, expires: Durati
     }
 }
 
-/// Callbacks or chats.
+/// Callbacks, chats or libraries.
 pub(crate) fn check_receivers(report: &mut Report, kind: &str, entries: &[Entry]) {
     if let Some((_, node)) = entries.get(MOST_RECEIVERS) {
         report
             .add(
                 &RULE,
                 node.key.clone(),
-                format!("there are too many {kind}s"),
+                format!("there are too many {kind}"),
             )
             .help(format!("keep at most {MOST_RECEIVERS}"));
     }

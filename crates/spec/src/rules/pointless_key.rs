@@ -4,7 +4,7 @@ use super::{Example, Rule, Weight};
 use crate::expr::shortened;
 use crate::load::Toolbox;
 use crate::report::Report;
-use crate::yaml::Node;
+use crate::yaml::{Node, Span};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E008",
@@ -16,7 +16,8 @@ pub(crate) const RULE: Rule = Rule {
         `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has `http` or \
         `function`, not both, and only with `http` does its key go in a `header`. An approval \
         escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
-        `secret`.",
+        `secret`. Only an `openai` model has `calls: schema`, and a skill does not list a tool \
+        that it denies.",
     why: "Whoever wrote the key expects it to do something, and it would do nothing.",
     mend: "remove the key, or add the one that it goes with",
     example: Example::Steps(
@@ -135,6 +136,24 @@ fn check_call(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         let help = "remove one of the two: once this write has landed, nothing is undone";
         refuse(report, step, &["undo"], "beside `commit: true`", help);
     }
+}
+
+pub(crate) fn check_model(report: &mut Report, model: &Node) {
+    if model.text_of("kind") == Some("anthropic") && model.text_of("calls") == Some("schema") {
+        let help = "remove it: `schema` is for a server of the kind `openai`";
+        refuse(report, model, &["calls"], "to Anthropic's API", help);
+    }
+}
+
+pub(crate) fn denied_tool(report: &mut Report, tool: &str, listed: Span, denied: Span) {
+    report
+        .add(
+            &RULE,
+            listed,
+            format!("`{tool}` is both allowed and denied"),
+        )
+        .also(denied, "denied here")
+        .help("remove one of the two");
 }
 
 #[cfg(test)]

@@ -64,6 +64,14 @@ fn is_first(
     false
 }
 
+/// In a skill, where at least one of the two has terms.
+pub(crate) fn tool(report: &mut Report, name: &str, first: Span, second: Span) {
+    report
+        .add(&RULE, second, format!("`{name}` is given twice"))
+        .also(first, "first given here")
+        .help("keep one, with the terms of every tier");
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::*;

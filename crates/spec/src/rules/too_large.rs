@@ -11,7 +11,8 @@ pub(crate) const RULE: Rule = Rule {
     title: "A file is unreadable or past a limit",
     what: "A file must be UTF-8 text of at most 1 MiB, nested at most 64 levels deep, whose \
         aliases stand for at most 1 MiB more. A workflow has at most 2,000 steps. After 200 \
-        errors in one file the rest are only counted.",
+        errors in one file the rest are only counted. [skills.md](skills.md#limits) has the limits \
+        on skills.",
     why: "The limits keep a mistake, or a few lines of aliases that multiply, from \
         stalling the engine.",
     mend: "save the file as UTF-8, and split or flatten what is too large",
@@ -77,6 +78,48 @@ pub(crate) fn findings(rest: &[Diagnostic]) -> Option<Diagnostic> {
     (last.line, last.column) = (first.line, first.column);
     last.help("mend the errors above, and check again");
     Some(last)
+}
+
+const MAX_SKILL_ENTRIES: usize = 2000;
+const MAX_SKILL_NAMES: usize = 200;
+const MAX_SKILL_TEXT: usize = 8000;
+
+/// Gives those of a skill's examples, triggers, steps or rules that are within the limit.
+pub(crate) fn check_entries<'a>(report: &mut Report, key: &str, entries: &'a [Node]) -> &'a [Node] {
+    if let Some(extra) = entries.get(MAX_SKILL_ENTRIES) {
+        too_many(report, key, MAX_SKILL_ENTRIES, extra.place());
+    }
+    &entries[..entries.len().min(MAX_SKILL_ENTRIES)]
+}
+
+/// The same for a skill's lists of names, each of which costs a search.
+pub(crate) fn cut_names<T>(
+    report: &mut Report,
+    key: &str,
+    names: &mut Vec<T>,
+    place: fn(&T) -> Span,
+) {
+    if let Some(extra) = names.get(MAX_SKILL_NAMES) {
+        too_many(report, key, MAX_SKILL_NAMES, place(extra));
+    }
+    names.truncate(MAX_SKILL_NAMES);
+}
+
+fn too_many(report: &mut Report, key: &str, limit: usize, at: Span) {
+    let message = format!("`{key}` has more than the limit of {limit} entries");
+    report
+        .add(&RULE, at, message)
+        .help("keep the best, or split the skill");
+}
+
+pub(crate) fn check_text(report: &mut Report, key: &str, node: &Node) {
+    if node
+        .text()
+        .is_some_and(|text| text.chars().count() > MAX_SKILL_TEXT)
+    {
+        let message = format!("a text in `{key}` is over the limit of {MAX_SKILL_TEXT} characters");
+        (report.add(&RULE, node.key.clone(), message)).help("move the detail to the skill's body");
+    }
 }
 
 #[cfg(test)]

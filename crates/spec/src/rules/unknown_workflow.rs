@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Example, Rule, Weight};
 use crate::expr::shortened;
-use crate::load::Draft;
+use crate::load::{Draft, SkillDraft};
 use crate::report::Report;
 use crate::yaml::{Node, Span};
 
@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A workflow is unknown",
     what: "Each name in `excludes` is a workflow of this project, and so is each in \
-        `versions` and in a callback's `workflows`. A workflow may exclude itself, to write only \
+        `versions` and in a callback's `workflows`, and a skill's `workflow`. A workflow \
+        may exclude itself, to write only \
         once in a session.",
     why: "A misspelt name would match no run.",
     mend: "correct the name, or remove it",
@@ -59,10 +60,30 @@ fn check_names<'a>(
         return;
     };
     for (name, place) in named.filter(|(name, _)| !known.contains(name)) {
-        let help = report.suggest(name, "workflows", known.iter().copied());
-        let message = format!("there is no workflow `{}`", shortened(name));
-        report.add(&RULE, place, message).help(help);
+        unknown(report, name, place, &known);
     }
+}
+
+/// For a skill whose `workflow` is none of these.
+pub(crate) fn check_skill<'a>(
+    report: &mut Report,
+    draft: &SkillDraft,
+    known: impl Iterator<Item = &'a String>,
+) {
+    let node = draft.tree.nearest(&["workflow"]);
+    let known = known.map(String::as_str).collect();
+    unknown(
+        report,
+        node.text().unwrap_or_default(),
+        node.place(),
+        &known,
+    );
+}
+
+fn unknown(report: &mut Report, name: &str, place: Span, known: &BTreeSet<&str>) {
+    let help = report.suggest(name, "workflows", known.iter().copied());
+    let message = format!("there is no workflow `{}`", shortened(name));
+    report.add(&RULE, place, message).help(help);
 }
 
 #[cfg(test)]

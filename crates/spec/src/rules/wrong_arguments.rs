@@ -131,6 +131,20 @@ pub(crate) fn check_path(report: &mut Report, tool: &Node, http: &Http, input: &
     }
 }
 
+/// For an argument that a skill fills in.
+pub(crate) fn check_known(report: &mut Report, tool: &Tool, name: &str, value: &Node) {
+    if !is_among(name, &tool.input) {
+        let help = suggestion(name, "arguments", tool.input.names());
+        unknown(
+            report,
+            value.key.clone(),
+            &format!("`{}`", tool.name),
+            name,
+            help,
+        );
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::*;

@@ -107,6 +107,9 @@ fn expectation(node: &Node, shape: &Shape) -> (String, &'static str) {
             "keys and values",
             "write each as `key: value` on a line of its own",
         ),
+        Shape::NameOr(section) if section.key("role").is_none() => {
+            ("text, or keys and values", "put text in quotes")
+        }
         Shape::NameOr(_) => ("a role", "write one role, or `{ role: NAME, count: 2 }`"),
     };
     (wanted.to_owned(), help)

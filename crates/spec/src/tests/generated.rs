@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::full_project;
 use crate::report::Report;
-use crate::rules::RULES;
-use crate::testing::{HEADING, TOOLS, codes_in, project_of, rendered};
-use crate::{SourceFile, explain, settings_schema, tools_schema, workflow_schema, yaml};
+use crate::rules::{RULES, Rule};
+use crate::testing::{HEADING, PAGE, TOOLS, project_of, skills_in, skills_of};
+use crate::{SourceFile, check, explain, settings_schema, tools_schema, workflow_schema, yaml};
 
 const INTRODUCTION: &str = "\
 <!-- Made from crates/spec/src/rules/ by `UPDATE_GENERATED=1 cargo test -p interlock-spec generated`. -->
@@ -19,7 +19,8 @@ const INTRODUCTION: &str = "\
 # Checks
 
 `interlock check` applies these rules to a project, and so does every command that loads one. An error (`E`) keeps the
-whole project from loading. A warning (`W`) does not.
+whole project from loading. A warning (`W`) does not. An error in a SKILL.md keeps only that skill from loading, with
+those that need it, and `check` still exits with 1.
 
 All findings come at once, with two exceptions. A file that is not valid YAML is read only up to the fault. And calls to
 a tool that has an error are not judged until it is mended.
@@ -30,6 +31,15 @@ A step's **ancestors** are the steps that it follows, directly or not. The rules
 workflow's writes. They do not prove that a gate tests the right thing: the tool's `requires` sees to that, at the write.
 ";
 
+/// The codes that a rule's example draws, and the findings as they are shown.
+fn findings(rule: &Rule) -> (Vec<&'static str>, Vec<String>) {
+    let (sources, skills) = (project_of(&rule.example), skills_of(&rule.example));
+    let mut found = check(&sources).diagnostics;
+    found.extend(skills_in(&sources, &skills).diagnostics);
+    let shown = found.iter();
+    (shown.map(|one| (one.code, one.render_with(&sources, &skills, false)))).unzip()
+}
+
 fn reference() -> String {
     let mut page = format!("{INTRODUCTION}\n| code | finding |\n|---|---|\n");
     for rule in RULES {
@@ -38,15 +48,12 @@ fn reference() -> String {
     }
     page += "\nThe examples are set in [the project at the end](#the-examples-project).\n";
     for rule in RULES {
-        let (entry, message) = (
-            explain(rule.code).unwrap(),
-            rendered(&project_of(&rule.example)),
-        );
+        let (entry, message) = (explain(rule.code).unwrap(), findings(rule).1.join("\n\n"));
         page += &format!("\n## {}\n\n{entry}\n```text\n{message}\n```\n", rule.code);
     }
     page + &format!(
         "\n## The examples' project\n\nIts workflow begins:\n\n```yaml\n{HEADING}steps:\n```\n\n\
-         Its `tools.yaml` has:\n\n```yaml\n{TOOLS}```\n"
+         Its `tools.yaml` has:\n\n```yaml\n{TOOLS}\n{PAGE}```\n"
     )
 }
 
@@ -73,7 +80,7 @@ fn the_files_are_fresh() {
 #[test]
 fn each_example_draws_its_code_and_no_other() {
     for rule in RULES {
-        assert_eq!(codes_in(&project_of(&rule.example)), rule.code);
+        assert_eq!(findings(rule).0, [rule.code]);
     }
 }
 

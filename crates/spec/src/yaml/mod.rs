@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use interlock_core::Value;
 
-pub(crate) use parse::parse;
+pub(crate) use parse::{parse, parse_text};
 
 /// Bytes of a file, after `normalised`.
 pub(crate) type Span = Range<usize>;

@@ -12,13 +12,17 @@ use crate::rules::{repeated_key, yaml_syntax};
 
 /// A file that cannot be read gives a broken node, and an empty one a blank node.
 pub(crate) fn parse(report: &mut Report) -> Node {
-    let text = report.text();
+    parse_text(report, &report.text())
+}
+
+/// As `parse`, for text whose places are those of the report's file.
+pub(crate) fn parse_text(report: &mut Report, text: &str) -> Node {
     if text.len() > MAX_FILE_BYTES {
         too_large::file(report);
         return Node::default();
     }
     let mut builder = Builder {
-        events: Parser::new_from_str(&text),
+        events: Parser::new_from_str(text),
         report,
         anchors: BTreeMap::new(),
         alias_bytes: 0,

@@ -138,7 +138,7 @@ impl<'a> Tour<'a> {
         let error = error.ok_or_else(|| Failure::Demo("the unsafe workflow passed".into()))?;
         self.say("It no longer loads:");
         let mut finding = Page::default();
-        finding.diagnostic(error, &files.sources, print::has_colour(&io::stdout()));
+        finding.diagnostic(error, &files, print::has_colour(&io::stdout()));
         self.page.gap();
         self.page.nest(INDENT, &finding);
         Ok(())

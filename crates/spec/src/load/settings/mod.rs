@@ -5,6 +5,7 @@ mod env_text;
 pub mod filled;
 mod notices;
 mod oidc;
+mod skills;
 
 use std::collections::BTreeMap;
 
@@ -31,6 +32,8 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
     let callbacks = notices::callbacks(report, tree);
     let chats = notices::chats(report, tree);
     let max_live_runs = if_given(&server, "max_live_runs", |n| count(n)?.try_into().ok());
+    let model = if_given(tree, "model", |node| skills::model(report, node));
+    let skills = skills::skills(report, tree);
     let default = Settings::default();
     Some(Settings {
         backends: backends?,
@@ -41,7 +44,8 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
         oidc: oidc?,
         callbacks: callbacks?,
         chats: chats?,
-        ..default
+        skills: skills?,
+        model: model?,
     })
 }
 

@@ -22,7 +22,7 @@ pub(super) fn chats(report: &mut Report, tree: &Node) -> Option<BTreeMap<String,
 }
 
 fn check_names(report: &mut Report, tree: &Node, key: &str, kind: &str) {
-    out_of_range::check_receivers(report, kind, tree.entries_of(key));
+    out_of_range::check_receivers(report, &format!("{kind}s"), tree.entries_of(key));
     for (name, node) in tree.entries_of(key) {
         bad_name::check_receiver(report, kind, name, node.key.clone());
     }
