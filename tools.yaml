@@ -8,15 +8,17 @@ order.query:
   effect: read
   http: { backend: shop, method: GET, path: "/orders/{order_id}" }
   input:
-    order_id: { type: string }
+    order_id: { type: string, description: "The order's number, such as o-1001." }
   output:
     customer_id: { type: string }
-    status: { enum: [pending, shipped, completed, cancelled] }
-    completed_at: { type: string, optional: true }
-    address: { type: object }
-    invoice: { type: object }
+    status: &status { enum: [pending, shipped, completed, cancelled] }
+    placed_at: { type: string, optional: true, description: When it was ordered. }
+    completed_at: { type: string, optional: true, description: When it was delivered. }
+    address: { type: object, description: Where it is sent. }
+    phone: { type: string, optional: true, description: The number that the carrier calls. }
+    invoice: { type: object, description: The name and tax number on its invoice. }
     paid: { type: number }
-    refunded: { type: number }
+    refunded: { type: number, description: What has been paid back so far. }
     lines:
       type: array
       items:
@@ -26,6 +28,41 @@ order.query:
           sku: { type: string }
           quantity: { type: integer }
           restocked: { type: integer }
+
+order.list:
+  description: List a customer's latest orders.
+  effect: read
+  http: { backend: shop, method: GET, path: "/customers/{customer_id}/orders" }
+  input:
+    customer_id: { type: string, description: Whose orders to list. }
+  output:
+    orders:
+      description: At most 20, newest first.
+      type: array
+      items:
+        type: object
+        required: [id, status, placed_at, paid]
+        properties:
+          id: { type: string, description: The order's number. }
+          status: *status
+          placed_at: { type: string, description: When it was ordered. }
+          paid: { type: number }
+
+coupon.query:
+  description: Look up a coupon's discount and conditions by its code.
+  effect: read
+  http: { backend: shop, method: GET, path: "/coupons/{code}" }
+  input:
+    code: { type: string, maxLength: 40, description: "The code that the customer gave, in any case." }
+  output:
+    code: { type: string }
+    description: { type: string, description: What it is for. }
+    amount_off: { type: number, optional: true, description: The sum that it takes off. }
+    percent_off: { type: number, optional: true, description: The percentage that it takes off. }
+    minimum_spend: { type: number, description: The least that the order must come to. }
+    expires_at: { type: string, description: When it ends. }
+    expired: { type: boolean, description: Whether it has ended. }
+    stacks: { type: boolean, description: Whether it can be used with another coupon. }
 
 warehouse.query:
   description: Ask how far the warehouse has got with an order.
@@ -64,6 +101,26 @@ support.ticket:
     status: { type: string }
     address: { type: object }
     risk: { type: string }
+
+support.transfer:
+  description: Hand the conversation to a person in the support team, with a summary.
+  effect: notify
+  http: { backend: shop, method: POST, path: /transfers }
+  input:
+    customer_id: { type: string, description: Who is asking. }
+    session: { type: string, description: The conversation to take over. }
+    topic:
+      description: What it is about.
+      enum: [order, delivery, refund, invoice, coupon, complaint, other]
+    request: { type: string, maxLength: 2000, description: "What the customer wants, in one or two sentences." }
+    order_id: { type: string, maxLength: 40, optional: true, description: "The order, if one was named." }
+    tried:
+      description: What was looked up or proposed so far, and what came of it.
+      type: string
+      maxLength: 2000
+      optional: true
+  output:
+    ticket_id: { type: string, description: The number to give the customer. }
 
 order.set_address:
   description: Replace an order's delivery address, and nothing else.

@@ -5,22 +5,24 @@ description: Change the delivery address of an order that has not shipped.
 excludes: [cancel-order]
 
 input:
-  order_id: { type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
   address:
+    description: The whole new address.
     type: object
     additionalProperties: false
     required: [recipient, street, city, region, postal_code, country]
     properties:
-      recipient: &text
-        description: Text with a letter or digit of any script, and no control characters.
+      recipient:
+        description: Who receives the parcel.
         type: string
         maxLength: 120
-        pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
-      street: *text
-      city: *text
-      region: *text
-      postal_code: { type: string, maxLength: 10 }
-      country: { type: string, pattern: "^[A-Z]{2}$" }
+        # A letter or digit of any script, and no control characters.
+        pattern: &text '^\P{C}*[\p{L}\p{N}]\P{C}*$'
+      street: { description: The street and house number., type: string, maxLength: 120, pattern: *text }
+      city: { description: The city or town., type: string, maxLength: 120, pattern: *text }
+      region: { description: The state or province., type: string, maxLength: 120, pattern: *text }
+      postal_code: { description: The postal or ZIP code., type: string, maxLength: 10 }
+      country: { description: "Two capital letters, such as US or CN.", type: string, pattern: "^[A-Z]{2}$" }
 
 steps:
   - id: order

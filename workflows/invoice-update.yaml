@@ -4,18 +4,20 @@ version: 1.0.0
 description: Change the name and tax number on an order's invoice.
 
 input:
-  order_id: { type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
   invoice:
+    description: What the invoice is to say.
     type: object
     additionalProperties: false
     required: [title]
     properties:
       title:
-        description: Text with a letter or digit of any script, and no control characters.
+        description: The person or company that it is made out to.
         type: string
         maxLength: 120
+        # A letter or digit of any script, and no control characters.
         pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
-      tax_id: { type: string, pattern: "^[0-9A-Z][0-9A-Z-]{7,19}$" }
+      tax_id: { description: Their tax number., type: string, pattern: "^[0-9A-Z][0-9A-Z-]{7,19}$" }
 
 steps:
   - id: order

@@ -12,7 +12,7 @@ mod state;
 mod view;
 
 pub use apply::apply;
-pub use decide::{Decision, Denied, Moment, decide};
+pub use decide::{Decision, Denied, Moment, Outcome, classify, decide, next_attempt};
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{
     ApprovalAsked, CallId, CardWrite, Doubt, Event, Hold, Holder, Pause, Prepared, Reason,

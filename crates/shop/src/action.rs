@@ -11,9 +11,12 @@ pub enum Action {
     Orders,
     Ledger,
     Query,
+    List,
+    Coupon,
     Parcel,
     Risk,
     Ticket,
+    Transfer,
     Address,
     Invoice,
     Refund,
@@ -27,13 +30,16 @@ pub enum Action {
 const GET: MethodFilter = MethodFilter::GET;
 const POST: MethodFilter = MethodFilter::POST;
 
-pub(crate) const ROUTES: [(MethodFilter, &str, Action); 14] = [
+pub(crate) const ROUTES: [(MethodFilter, &str, Action); 17] = [
     (GET, "/orders", Action::Orders),
     (GET, "/ledger", Action::Ledger),
     (GET, "/orders/{id}", Action::Query),
     (GET, "/orders/{id}/parcel", Action::Parcel),
+    (GET, "/customers/{id}/orders", Action::List),
+    (GET, "/coupons/{id}", Action::Coupon),
     (POST, "/risk", Action::Risk),
     (POST, "/tickets", Action::Ticket),
+    (POST, "/transfers", Action::Transfer),
     (POST, "/orders/{id}/address", Action::Address),
     (POST, "/orders/{id}/invoice", Action::Invoice),
     (POST, "/orders/{id}/refunds", Action::Refund),
@@ -45,11 +51,19 @@ pub(crate) const ROUTES: [(MethodFilter, &str, Action); 14] = [
 ];
 
 impl Action {
-    /// Whether it changes an order. A ticket does not, though the ledger lists it.
+    /// Whether it changes an order. Tickets and transfers do not, though the ledger lists them.
     pub fn is_write(self) -> bool {
         !matches!(
             self,
-            Self::Orders | Self::Ledger | Self::Query | Self::Parcel | Self::Risk | Self::Ticket
+            Self::Orders
+                | Self::Ledger
+                | Self::Query
+                | Self::List
+                | Self::Coupon
+                | Self::Parcel
+                | Self::Risk
+                | Self::Ticket
+                | Self::Transfer
         )
     }
 

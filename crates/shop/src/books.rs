@@ -1,20 +1,25 @@
 //! The orders and the ledger, and what each action does to them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use axum::http::StatusCode;
 use interlock_core::Value;
 use serde::Serialize;
 
+use crate::coupon::Coupon;
 use crate::reply::Reply;
 use crate::{Action, MAX_KEPT, Order, Stage, Status, risk};
 
-/// A write or ticket that took effect.
+const MAX_LISTED: usize = 20;
+
+/// A write, ticket or transfer that took effect.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Entry {
     /// Counts from 1. The ids of refunds and tickets end in it.
     pub number: u64,
     pub action: Action,
+    /// Empty for a transfer that names none.
     pub order_id: String,
     pub body: Value,
 }
@@ -22,6 +27,7 @@ pub struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Books {
     pub orders: BTreeMap<String, Order>,
+    pub coupons: Vec<Coupon>,
     pub ledger: VecDeque<Entry>,
 }
 
@@ -40,6 +46,8 @@ impl Books {
             Action::Orders => return Ok(Reply::ok(&Vec::from_iter(self.orders.values()))),
             Action::Ledger => return Ok(Reply::ok(&self.ledger)),
             Action::Query => return Ok(Reply::ok(order?)),
+            Action::List => return Ok(self.orders_of(id.unwrap_or_default())),
+            Action::Coupon => return self.coupon(id.unwrap_or_default()),
             Action::Parcel => return Ok(Reply::field("stage", order?.stage)),
             Action::Risk => {
                 return Ok(Reply::field(
@@ -48,6 +56,7 @@ impl Books {
                 ));
             }
             Action::Ticket => order.map(|_| Reply::field("ticket_id", format!("t-{number}")))?,
+            Action::Transfer => Reply::field("ticket_id", format!("t-{number}")),
             Action::Address => set(&mut order?.address, "address", object(body, "address")?),
             Action::Invoice => set(&mut order?.invoice, "invoice", object(body, "invoice")?),
             Action::Refund => refund(order?, body, number)?,
@@ -65,6 +74,21 @@ impl Books {
         };
         keep(&mut self.ledger, entry);
         Ok(reply)
+    }
+
+    fn orders_of(&self, customer: &str) -> Reply {
+        let own = |order: &&Order| order.customer_id == customer;
+        let mut orders: Vec<_> = self.orders.values().filter(own).collect();
+        orders.sort_by_key(|order| Reverse((order.placed_at, &order.id)));
+        let newest = orders.into_iter().take(MAX_LISTED).map(Order::summary);
+        Reply::field("orders", Vec::from_iter(newest))
+    }
+
+    fn coupon(&self, code: &str) -> Result<Reply, Reply> {
+        let mut coupons = self.coupons.iter();
+        let found = coupons.find(|coupon| coupon.code.eq_ignore_ascii_case(code));
+        let missing = || Reply::error(StatusCode::NOT_FOUND, "no such coupon");
+        found.map(Reply::ok).ok_or_else(missing)
     }
 }
 

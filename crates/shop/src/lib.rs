@@ -5,6 +5,7 @@
 
 mod action;
 mod books;
+mod coupon;
 mod order;
 mod reply;
 mod risk;
@@ -44,7 +45,7 @@ impl Shop {
     /// Serves a fresh set of orders on 127.0.0.1. Port 0 takes any free port.
     pub async fn start(port: u16) -> io::Result<Shop> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        let state = state::Shared::new(seed::orders(SystemTime::now().into()));
+        let state = state::Shared::new(seed::books(SystemTime::now().into()));
         Ok(Shop {
             address: listener.local_addr()?,
             server: tokio::spawn(server::serve(listener, state.clone())),

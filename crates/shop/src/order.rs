@@ -14,6 +14,7 @@ pub struct Order {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completed_at: Option<Time>,
     pub address: Value,
+    pub phone: String,
     pub invoice: Value,
     pub lines: Vec<Line>,
     #[serde(serialize_with = "exact")]
@@ -54,6 +55,27 @@ pub enum Stage {
     Queued,
     Held,
     Packed,
+}
+
+/// An order as a list shows it.
+#[derive(Serialize)]
+pub(crate) struct Summary<'a> {
+    id: &'a str,
+    status: Status,
+    placed_at: Time,
+    #[serde(serialize_with = "exact")]
+    paid: Decimal,
+}
+
+impl Order {
+    pub(crate) fn summary(&self) -> Summary<'_> {
+        Summary {
+            id: &self.id,
+            status: self.status,
+            placed_at: self.placed_at,
+            paid: self.paid,
+        }
+    }
 }
 
 fn exact<S: Serializer>(amount: &Decimal, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,13 +1,63 @@
-//! The orders that every shop starts with. `docs/workflows.md` lists them.
+//! The orders and coupons that every shop starts with. `docs/workflows.md` lists them.
 
 use interlock_core::{Decimal, Time, Value};
 
+use crate::books::Books;
+use crate::coupon::{Coupon, Discount};
 use crate::{Line, Order, Risk, Stage, Status};
 
 const DAY_MILLIS: i64 = 24 * 60 * 60 * 1000;
 const DAYS_TO_DELIVER: i64 = 4;
 
-pub(crate) fn orders(now: Time) -> Vec<Order> {
+pub(crate) fn books(now: Time) -> Books {
+    let by_id = |order: Order| (order.id.clone(), order);
+    Books {
+        orders: orders(now).into_iter().map(by_id).collect(),
+        coupons: coupons(now),
+        ..Books::default()
+    }
+}
+
+fn coupons(now: Time) -> Vec<Coupon> {
+    let coupon = |code, description, discount, minimum_spend, days_left: i64| Coupon {
+        code,
+        description,
+        discount,
+        minimum_spend,
+        expires_at: Time::from_millis(now.millis() + days_left * DAY_MILLIS),
+        expired: days_left < 0,
+        stacks: false,
+    };
+    vec![
+        coupon(
+            "WELCOME10",
+            "For a first order.",
+            Discount::PercentOff(10),
+            0,
+            90,
+        ),
+        coupon("SAVE20", "For any goods.", Discount::AmountOff(20), 100, 30),
+        Coupon {
+            stacks: true,
+            ..coupon(
+                "TEA5",
+                "For teapots and cups.",
+                Discount::AmountOff(5),
+                30,
+                14,
+            )
+        },
+        coupon(
+            "SPRING15",
+            "The spring sale.",
+            Discount::PercentOff(15),
+            50,
+            -20,
+        ),
+    ]
+}
+
+fn orders(now: Time) -> Vec<Order> {
     let days_ago = |days: i64| Time::from_millis(now.millis() - days * DAY_MILLIS);
     let pending = |id, lines: &[Line]| pending_order(id, days_ago(1), lines);
     let completed = |id, days, lines: &[Line]| Order {
@@ -50,10 +100,12 @@ pub(crate) fn orders(now: Time) -> Vec<Order> {
         },
         Order {
             customer_id: "c-200".into(),
+            phone: "+1 503 555 0177".into(),
             ..pending("o-2001", &kettle)
         },
         Order {
             customer_id: "c-200".into(),
+            phone: "+1 503 555 0177".into(),
             ..completed("o-2002", 3, &kettle)
         },
     ]
@@ -68,6 +120,7 @@ fn pending_order(id: &str, placed_at: Time, lines: &[Line]) -> Order {
         placed_at,
         completed_at: None,
         address: address(["Front desk", "12 Mill Lane", "Salem", "OR", "97301", "US"]),
+        phone: "+1 503 555 0142".into(),
         invoice: Value::map([("title", "Personal".into())]),
         lines: lines.to_vec(),
         paid: lines.iter().map(cost).sum(),

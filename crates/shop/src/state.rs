@@ -8,7 +8,7 @@ use interlock_core::{Map, Value};
 
 use crate::books::{Books, keep};
 use crate::reply::Reply;
-use crate::{Action, Fault, Order};
+use crate::{Action, Fault};
 
 /// A request as it arrived.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,10 +27,11 @@ pub struct Request {
 pub(crate) struct Shared(Arc<Mutex<State>>);
 
 impl Shared {
-    pub fn new(orders: Vec<Order>) -> Self {
-        let mut state = State::default();
-        let by_id = orders.into_iter().map(|order| (order.id.clone(), order));
-        state.books.orders.extend(by_id);
+    pub fn new(books: Books) -> Self {
+        let state = State {
+            books,
+            ..State::default()
+        };
         Self(Arc::new(Mutex::new(state)))
     }
 

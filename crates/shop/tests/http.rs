@@ -207,6 +207,49 @@ async fn risk_follows_the_order_and_the_new_address() {
 }
 
 #[tokio::test]
+async fn a_customer_has_their_own_twenty_newest_orders_listed() {
+    let visit = Visit::new().await;
+    let listed = async |customer: &str| -> Vec<String> {
+        let reply = visit.get(&format!("/customers/{customer}/orders")).await;
+        let orders = reply.get("orders").unwrap().as_list().unwrap();
+        let id = |order: &Value| order.get("id").unwrap().to_text();
+        orders.iter().map(id).collect()
+    };
+    assert_eq!(listed("c-200").await, ["o-2001", "o-2002"]);
+    assert!(listed("c-9").await.is_empty());
+    for number in 0..30 {
+        let mut order = visit.shop.order("o-2001").unwrap();
+        order.id = format!("n-{number}");
+        order.placed_at = order.placed_at + Duration::from_secs(number + 1);
+        visit.shop.put_order(order);
+    }
+    let newest = listed("c-200").await;
+    assert_eq!((newest.len(), newest[0].as_str()), (20, "n-29"));
+}
+
+#[tokio::test]
+async fn a_coupon_is_found_in_any_case() {
+    let visit = Visit::new().await;
+    let live = visit.get("/coupons/save20").await;
+    assert_eq!(live.get("amount_off").unwrap().to_string(), "20");
+    assert_eq!(live.get("expired"), Some(&false.into()));
+    let old = visit.get("/coupons/Spring15").await;
+    assert_eq!(old.get("expired"), Some(&true.into()));
+    let missing = visit.send(Method::GET, "/coupons/FREE", None, "").await;
+    assert_eq!(missing.unwrap().0, 404);
+}
+
+#[tokio::test]
+async fn a_transfer_is_in_the_ledger_whatever_order_it_names() {
+    let visit = Visit::new().await;
+    for (body, ticket) in [("{}", "t-1"), (r#"{"order_id": "o-9"}"#, "t-2")] {
+        let (_, reply) = visit.post("/transfers", body).await;
+        assert_eq!(reply.get("ticket_id"), Some(&ticket.into()));
+    }
+    assert_eq!(visit.shop.ledger()[1].action, Action::Transfer);
+}
+
+#[tokio::test]
 async fn the_warehouse_steps_can_be_taken_back() {
     let visit = Visit::new().await;
     let before = visit.shop.order("o-1001").unwrap();

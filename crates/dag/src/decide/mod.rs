@@ -23,6 +23,7 @@ use interlock_core::Time;
 use interlock_spec::{Catalogue, Plan, Tool};
 
 pub use commands::Denied;
+pub use outcome::{Outcome, classify, next_attempt};
 use stop::Stop;
 
 use crate::shared::Question;

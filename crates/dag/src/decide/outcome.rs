@@ -12,7 +12,10 @@ const MAX_BACKOFF: Duration = Duration::from_secs(60 * 60);
 /// A `Retry-After` beyond this is taken as "not at all".
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub(super) enum Outcome {
+/// What one attempt at a call came to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The result, held to the tool's `output`.
     Done(Value),
     /// A 2xx whose body cannot be used.
     Garbled(String),
@@ -22,11 +25,12 @@ pub(super) enum Outcome {
     Rejected(String),
     /// It had no effect, through a fault on our side. The customer is not told that it was refused.
     OurFault(String),
+    /// It may have had its effect.
     Unknown(String),
 }
 
 /// Each cause reads on from the tool's name.
-pub(super) fn classify(tool: &Tool, reply: &Reply) -> Outcome {
+pub fn classify(tool: &Tool, reply: &Reply) -> Outcome {
     let name = &tool.name;
     let (status, body) = match reply {
         Reply::Answered { status, body, .. } => (*status, body),
@@ -80,7 +84,7 @@ pub(super) fn accept_result(tool: &Tool, result: &Value) -> Result<Value, String
 }
 
 /// When the next attempt may go, if there is to be one.
-pub(super) fn next_attempt(
+pub fn next_attempt(
     tool: &Tool,
     attempts_made: u32,
     reply: Option<&Reply>,
