@@ -57,6 +57,13 @@ steps:
       max: 2
     refusal: An address can be changed at most twice in one conversation.
 
+  # A job asks nobody. What a model proposed goes on only once the customer has seen it.
+  - id: agreed
+    if: caller.proposed
+    confirm:
+      show:
+        old_address: ${{ steps.order.address }}
+
   - id: risk
     call: risk.address
     with:

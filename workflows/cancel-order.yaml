@@ -44,6 +44,13 @@ steps:
   - id: owed
     let: steps.order.paid - steps.order.refunded
 
+  # A job asks nobody. What a model proposed goes on only once the customer has seen it.
+  - id: agreed
+    if: caller.proposed
+    confirm:
+      show:
+        to_pay_back: ${{ steps.owed }}
+
   - id: review
     if: steps.risk.level != 'low'
     approval:

@@ -42,6 +42,11 @@ steps:
       max: 3
     refusal: An invoice can be changed at most three times. Please contact after-sales support.
 
+  # A job asks nobody. What a model proposed goes on only once the customer has seen it.
+  - id: agreed
+    if: caller.proposed
+    confirm: {}
+
   - id: update
     call: order.set_invoice
     with:

@@ -59,6 +59,14 @@ steps:
       window: 24h
     refusal: This is more than we can refund to you in one day. Please contact after-sales support.
 
+  # A job asks nobody. What a model proposed goes on only once the customer has seen it.
+  - id: agreed
+    if: caller.proposed
+    confirm:
+      show:
+        paid: ${{ steps.order.paid }}
+        already_refunded: ${{ steps.order.refunded }}
+
   - id: risk
     call: risk.order
     with:

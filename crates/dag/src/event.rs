@@ -121,6 +121,11 @@ pub enum Event {
         step: String,
         role: String,
     },
+    ConfirmationAsked(ConfirmationAsked),
+    /// Fresh facts gave the same question, so it stays open.
+    ConfirmationKept {
+        step: String,
+    },
     /// An edit was accepted. Every step is to be done again, and no vote stands.
     InputReplaced {
         input: Value,
@@ -295,6 +300,16 @@ pub struct ApprovalAsked {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfirmationAsked {
+    /// `None` where a proposed run asks before its first step.
+    pub step: Option<String>,
+    pub digest: Digest,
+    pub expires_at: Time,
+    pub show: Value,
+    pub writes: Vec<CardWrite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CardWrite {
     pub site: Site,
     pub tool: String,
@@ -321,6 +336,8 @@ pub enum Holder {
 #[serde(rename_all = "snake_case")]
 pub enum Wait {
     Approval,
+    /// The customer has been asked to agree.
+    Confirmation,
     Timer(Time),
     /// This run holds a lock that is needed here, and cannot go on by itself.
     Run(RunId),

@@ -23,6 +23,12 @@ pub enum Input {
     Answer(Answer),
     Vote(Vote),
     Edit(Edit),
+    /// The customer's answer, as the run's caller passes it on.
+    Confirm {
+        digest: Digest,
+        agreed: bool,
+        by: Actor,
+    },
     /// Tells other operators that someone is working on a card. It bars no vote.
     Claim {
         approval: ApprovalId,
@@ -63,6 +69,9 @@ pub struct Start {
     pub input: Value,
     pub caller: Caller,
     pub dry_run: bool,
+    /// A model asked for it, so it writes nothing until the customer has agreed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proposed: bool,
     /// The W3C `traceparent` of the request, which the run's calls carry on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub traceparent: Option<String>,
@@ -114,7 +123,7 @@ pub struct Caller {
 
 impl Caller {
     /// `caller`, as expressions see it.
-    pub(crate) fn to_value(&self) -> Value {
+    pub(crate) fn to_value(&self, proposed: bool) -> Value {
         let roles = self.actor.roles.iter().map(|role| role.as_str().into());
         Value::map([
             ("name", self.actor.name.as_str().into()),
@@ -125,6 +134,7 @@ impl Caller {
                 self.tier.as_deref().map_or(Value::Null, Value::from),
             ),
             ("session", self.session.as_str().into()),
+            ("proposed", proposed.into()),
         ])
     }
 }

@@ -15,8 +15,8 @@ pub use apply::apply;
 pub use decide::{Decision, Denied, Moment, Outcome, classify, decide, next_attempt};
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{
-    ApprovalAsked, CallId, CardWrite, Doubt, Event, Hold, Holder, Pause, Prepared, Reason,
-    ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
+    ApprovalAsked, CallId, CardWrite, ConfirmationAsked, Doubt, Event, Hold, Holder, Pause,
+    Prepared, Reason, ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
 };
 pub use input::{
     Actor, Body, Caller, Definitions, Edit, Input, Reply, Resolution, Start, Verdict, Vote,

@@ -42,8 +42,8 @@ pub use tools::{Call, ToolError};
 // What a program needs of the other crates, so that this one is its only dependency.
 pub use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
-    Actor, ApprovalView, CardView, Denied, Edit, Event, Pause, Reason, ReasonKind, Resolution,
-    RunView, Status, Verdict, Vote, Wait,
+    Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,
+    ReasonKind, Resolution, RunView, ShownWrite, Status, Verdict, Vote, Wait,
 };
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
 pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

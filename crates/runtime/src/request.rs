@@ -23,6 +23,9 @@ pub struct StartRequest {
     pub key: Option<String>,
     /// A W3C `traceparent`, which the run's calls carry on. One that is malformed is dropped.
     pub traceparent: Option<String>,
+    /// A model asked for it. The run then sends no write or notification until the customer has
+    /// agreed, and `by` has passed that on.
+    pub proposed: bool,
 }
 
 impl StartRequest {
@@ -36,6 +39,7 @@ impl StartRequest {
             session: None,
             key: None,
             traceparent: None,
+            proposed: false,
         }
     }
 
@@ -56,7 +60,7 @@ impl StartRequest {
     /// Over the input as it was given, so that a repeat is known even after the workflow is edited.
     pub(crate) fn fingerprint(&self, secret: &Secret) -> Digest {
         secret.digest([
-            "request",
+            if self.proposed { "proposal" } else { "request" },
             &self.workflow,
             &self.subject,
             &self.input.canonical().to_string(),
@@ -85,6 +89,7 @@ impl StartRequest {
                 session: self.session.clone().unwrap_or_else(|| id.to_string()),
             },
             dry_run,
+            proposed: self.proposed,
             traceparent: self.traceparent.clone().filter(|text| is_traceparent(text)),
         })
     }

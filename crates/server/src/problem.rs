@@ -75,7 +75,8 @@ impl From<Error> for Problem {
 pub(crate) fn status_of(error: &Error) -> StatusCode {
     match error {
         Error::NotSignedIn => StatusCode::UNAUTHORIZED,
-        Error::Forbidden(_) | Error::Denied(Denied::WrongRole(_) | Denied::OwnRequest(_)) => {
+        Error::Forbidden(_)
+        | Error::Denied(Denied::WrongRole(_) | Denied::OwnRequest(_) | Denied::NotTheCaller) => {
             StatusCode::FORBIDDEN
         }
         Error::UnknownRun(_) | Error::UnknownApproval(_) | Error::UnknownToken(_) => {

@@ -35,6 +35,25 @@ pub struct NewRun {
     /// The same as `Idempotency-Key`, for a key that a header cannot carry.
     #[schema(min_length = 1, max_length = 256)]
     pub key: Option<String>,
+    /// Set it if a model asked for the run. Nothing is then written until the customer has agreed
+    /// to the run's `confirmation`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proposed: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CustomerAnswer {
+    pub decision: CustomerDecision,
+    /// Of the confirmation that the customer was shown.
+    pub digest: Digest,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CustomerDecision {
+    Agree,
+    Decline,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

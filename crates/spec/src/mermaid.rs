@@ -29,7 +29,7 @@ fn shape(kind: &StepKind) -> (&'static str, &'static str) {
         StepKind::Gate(_) => ("{{", "}}"),
         StepKind::Let(_) => ("(", ")"),
         StepKind::Limit(_) => ("[/", "\\]"),
-        StepKind::Approval(_) => ("([", "])"),
+        StepKind::Approval(_) | StepKind::Confirm(_) => ("([", "])"),
     }
 }
 
@@ -44,6 +44,7 @@ fn label(step: &Step) -> Vec<String> {
             Some(max) => format!("limit of {max}"),
             None => "limit".to_owned(),
         }),
+        StepKind::Confirm(_) => lines.push("confirmation by the customer".to_owned()),
         StepKind::Approval(approval) => {
             let (count, role) = (approval.approvers.count, &approval.approvers.role);
             lines.push(format!("approval by {count} of {role}"));

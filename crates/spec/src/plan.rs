@@ -51,6 +51,7 @@ pub enum StepKind {
     Let(Expr),
     Limit(Limit),
     Approval(Approval),
+    Confirm(Confirm),
 }
 
 #[derive(Debug)]
@@ -95,6 +96,21 @@ pub struct Approval {
     pub covers: Vec<Covered>,
 }
 
+/// The customer's own word. It is no approval, and meets no tool's demand for one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Confirm {
+    /// The time that the customer has to answer.
+    pub expires: Duration,
+    pub show: Option<Template>,
+    /// As an approval's, but never an undo.
+    pub covers: Vec<Covered>,
+}
+
+impl Confirm {
+    pub const DEFAULT_EXPIRY: Duration = Duration::from_mins(30);
+}
+
 /// From `after` the first asking, `role` may decide too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Escalation {
@@ -112,13 +128,38 @@ pub struct Covered {
     pub condition_is_known: bool,
 }
 
+impl Plan {
+    /// Whether every write and notification follows a `confirm` that no proposed run can skip.
+    pub fn confirms_proposals(&self) -> bool {
+        let is_sure = |step: &Step| {
+            let condition = step.condition.as_ref();
+            step.confirm().is_some()
+                && condition.is_none_or(|it| it.canonical() == "caller.proposed")
+        };
+        let acts = |step: &&Step| {
+            step.write().is_some() || step.call().is_some_and(|call| call.tool.is_notify())
+        };
+        let mut acting = self.steps.iter().filter(acts);
+        acting.all(|step| step.ancestors.ones().any(|at| is_sure(&self.steps[at])))
+    }
+}
+
 impl Step {
+    pub fn confirm(&self) -> Option<&Confirm> {
+        match &self.kind {
+            StepKind::Confirm(confirm) => Some(confirm),
+            _ => None,
+        }
+    }
+
     pub fn call(&self) -> Option<&Call> {
         match &self.kind {
             StepKind::Call(call) => Some(call),
-            StepKind::Gate(_) | StepKind::Let(_) | StepKind::Limit(_) | StepKind::Approval(_) => {
-                None
-            }
+            StepKind::Gate(_)
+            | StepKind::Let(_)
+            | StepKind::Limit(_)
+            | StepKind::Approval(_)
+            | StepKind::Confirm(_) => None,
         }
     }
 

@@ -58,6 +58,7 @@ input:
 
 /// Steps for tests to build on: a read, a gate on it, and the write that requires the read.
 pub const GET: &str = "- { id: order, call: order.get, with: { id: '${{ input.id }}' } }\n";
+pub const CONFIRM: &str = "- { id: agreed, confirm: {} }\n";
 pub const OWNER: &str = "- { id: owner, gate: steps.order.customer == caller.subject }\n";
 pub const CANCEL: &str = "- { id: cancel, call: order.cancel, with: { id: '${{ input.id }}' } }\n";
 

@@ -18,7 +18,7 @@ use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
-pub use self::runs::{CancelArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
+pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
 pub use self::skills::SkillsVerb;
 use crate::failure::Failure;
 

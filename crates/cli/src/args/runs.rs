@@ -24,6 +24,9 @@ pub struct RunArgs {
     /// Makes the request safe to repeat: the same key gives the same run
     #[arg(long)]
     pub key: Option<String>,
+    /// A model asked for it, so nothing is written until the customer has confirmed
+    #[arg(long)]
+    pub proposed: bool,
     /// Make the reads, and list the writes without sending them
     #[arg(long)]
     pub dry_run: bool,
@@ -37,6 +40,8 @@ pub enum RunsVerb {
     Show { id: RunId },
     /// Print every event in a run's journal
     History { id: RunId },
+    /// Pass on the customer's answer to a run that you started
+    Confirm(ConfirmArgs),
     /// Stop a run, or every unfinished run of one version, and undo their writes
     Cancel(CancelArgs),
     /// Try a failed run, or a write in doubt, again
@@ -85,6 +90,17 @@ pub struct ListArgs {
     pub newest: bool,
     #[command(flatten)]
     pub most: Most,
+}
+
+#[derive(Args)]
+pub struct ConfirmArgs {
+    pub id: RunId,
+    /// The digest of what the customer was shown. At a terminal, leave it out to be shown and asked
+    #[arg(long, value_parser = digest)]
+    pub digest: Option<Digest>,
+    /// The customer said no, so the run is refused
+    #[arg(long)]
+    pub decline: bool,
 }
 
 #[derive(Args)]

@@ -1,14 +1,12 @@
 //! `approvals`.
 
-use std::io::{self, IsTerminal};
-
 use interlock_core::{ApprovalId, Digest};
 use interlock_dag::{ApprovalView, CardView, Verdict};
 use interlock_server::wire::{Amendment, Decision, InboxQuery};
 use serde::Serialize;
 
 use super::list::{self, Table};
-use super::{Context, Outcome, drive, now};
+use super::{Context, Outcome, drive, now, question};
 use crate::args::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 use crate::exit::Exit;
 use crate::failure::Failure;
@@ -107,27 +105,12 @@ async fn edit(context: &Context, args: EditArgs) -> Outcome {
 
 /// Gives the digest of the card that the person saw. The store is free while they think.
 async fn ask(context: &Context, id: ApprovalId, verdict: Verdict) -> Result<Digest, Failure> {
-    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
-        let show = context
-            .hints
-            .command(&["approvals", "show", &id.to_string()], &[]);
-        return Err(Failure::Usage(format!(
-            "without a terminal, --digest is needed; it is on the card, which this shows: {show}"
-        )));
-    }
+    question::need_terminal(context, &["approvals", "show", &id.to_string()])?;
     let approval = find(context, id).await?;
-    print::to_stderr(&card::card(&approval, now()));
-    print::to_stderr(&Page::of_question(match verdict {
-        Verdict::Approve => "Approve this? [y/N] ",
-        Verdict::Reject => "Reject this? [y/N] ",
-    }));
-    let mut answer = String::new();
-    let read = io::stdin().read_line(&mut answer);
-    read.map_err(Failure::io("read the answer"))?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(approval.digest),
-        _ => Err(Failure::Usage(
-            "no vote was cast, since the answer was not yes".into(),
-        )),
-    }
+    let asked = match verdict {
+        Verdict::Approve => "Approve this?",
+        Verdict::Reject => "Reject this?",
+    };
+    question::need_yes(&card::card(&approval, now()), asked, "no vote was cast")?;
+    Ok(approval.digest)
 }

@@ -9,6 +9,7 @@ mod init;
 mod link;
 mod list;
 mod pauses;
+mod question;
 mod resume;
 mod run;
 mod runs;

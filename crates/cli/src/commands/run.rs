@@ -19,6 +19,7 @@ pub async fn run(context: &Context, args: RunArgs) -> Outcome {
         tier: args.tier,
         session: args.session,
         key: args.key,
+        proposed: args.proposed,
     };
     if args.dry_run {
         dry_run(context, &request).await

@@ -1,14 +1,15 @@
 //! `runs`.
 
-use interlock_core::RunId;
+use interlock_core::{Digest, RunId};
+use interlock_dag::{Denied, RunView};
 use interlock_runtime::{Cancellation, HistoryView, RunFilter, RunOrder};
-use interlock_server::wire::{Finding, Remark, VersionRemark};
+use interlock_server::wire::{CustomerAnswer, CustomerDecision, Finding, Remark, VersionRemark};
 use serde::Serialize;
 
 use super::link::Need;
 use super::list::{self, Table};
-use super::{Context, Outcome, drive};
-use crate::args::{CancelArgs, ListArgs, ResolveArgs, RunsVerb};
+use super::{Context, Outcome, drive, now, question};
+use crate::args::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::json_argument;
@@ -20,6 +21,7 @@ pub async fn execute(context: &Context, verb: RunsVerb) -> Outcome {
         RunsVerb::Show { id } => show(context, id).await,
         RunsVerb::History { id } => history(context, id).await,
         RunsVerb::Resolve(args) => resolve(context, args).await,
+        RunsVerb::Confirm(args) => confirm(context, args).await,
         RunsVerb::Cancel(args) => cancel(context, args).await,
         RunsVerb::Retry { id } => order(context, id, "retry", &()).await,
         RunsVerb::Ack { id, why } => {
@@ -66,6 +68,30 @@ async fn list(context: &Context, args: ListArgs) -> Outcome {
     };
     list::print(context, &table, args.most.limit, query).await?;
     Ok(Exit::Done)
+}
+
+async fn confirm(context: &Context, args: ConfirmArgs) -> Outcome {
+    let (decision, asked) = match args.decline {
+        false => (CustomerDecision::Agree, "Agree to this?"),
+        true => (CustomerDecision::Decline, "Decline this?"),
+    };
+    let digest = match args.digest {
+        Some(digest) => digest,
+        None => ask(context, args.id, asked).await?,
+    };
+    let answer = CustomerAnswer { decision, digest };
+    order(context, args.id, "confirmation", &answer).await
+}
+
+/// Gives the digest of what the person saw. The store is free while they think.
+async fn ask(context: &Context, id: RunId, asked: &str) -> Result<Digest, Failure> {
+    question::need_terminal(context, &["runs", "show", &id.to_string()])?;
+    let run: RunView = context.get(&["runs", &id.to_string()], &()).await?;
+    let nothing = || Failure::Usage(Denied::NothingToConfirm.to_string());
+    let confirmation = run.confirmation.as_ref().ok_or_else(nothing)?;
+    let card = print::confirmation::card(&run, confirmation, now());
+    question::need_yes(&card, asked, "nothing was passed on")?;
+    Ok(confirmation.digest)
 }
 
 async fn cancel(context: &Context, args: CancelArgs) -> Outcome {

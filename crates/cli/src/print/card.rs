@@ -83,7 +83,7 @@ fn votes(approval: &ApprovalView) -> String {
     }
 }
 
-fn expiry(at: Time, now: Time) -> String {
+pub(super) fn expiry(at: Time, now: Time) -> String {
     if at <= now {
         return format!("{at}, which has passed");
     }

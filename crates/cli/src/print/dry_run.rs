@@ -2,7 +2,7 @@
 
 use interlock_dag::{DryRunView, RunView, SimulatedWrite, Status};
 
-use super::{Page, card, run};
+use super::{Page, card, confirmation, run};
 
 pub fn dry_run(run: &RunView, dry: &DryRunView) -> Page {
     let mut page = Page::of_line(format!(
@@ -14,6 +14,10 @@ pub fn dry_run(run: &RunView, dry: &DryRunView) -> Page {
     run::outcome(&mut page, run);
     for write in &dry.writes {
         simulated(&mut page, write);
+    }
+    if let Some(asked) = &run.confirmation {
+        page.heading("It would ask the customer to confirm:");
+        page.nest("  ", &confirmation::request(run, asked));
     }
     for approval in &run.approvals {
         let needs = card::needs(approval);

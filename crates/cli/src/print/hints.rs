@@ -43,6 +43,11 @@ impl Hints {
         }
     }
 
+    /// Whether a token says who is acting, whatever the reader is called here.
+    pub fn is_from_afar(&self) -> bool {
+        self.server.is_some()
+    }
+
     pub fn unpause(&self, pause: &Pause) -> Option<String> {
         let flag = match pause {
             Pause::Tool(name) => ("--tool", name.as_str()),

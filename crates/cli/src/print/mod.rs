@@ -1,6 +1,7 @@
 //! All that reaches standard output or standard error.
 
 pub mod card;
+pub mod confirmation;
 mod diagnostics;
 mod dry_run;
 pub mod hints;

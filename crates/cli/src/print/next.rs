@@ -2,8 +2,9 @@
 
 use interlock_dag::{DoubtView, RunView, Status, Wait};
 
+use super::page::name;
 use super::run::Occasion;
-use super::{Page, card};
+use super::{Page, card, confirmation};
 
 pub fn steps(page: &mut Page, run: &RunView, occasion: &Occasion) {
     let id = run.id.to_string();
@@ -13,6 +14,7 @@ pub fn steps(page: &mut Page, run: &RunView, occasion: &Occasion) {
         id: &id,
         occasion,
     };
+    next.confirmation();
     next.approvals();
     match (&run.in_doubt, run.deadline) {
         (Some(doubt), _) => next.doubt(doubt),
@@ -35,6 +37,24 @@ struct Next<'a> {
 }
 
 impl Next<'_> {
+    fn confirmation(&mut self) {
+        let (run, Occasion { reader, now, .. }) = (self.run, self.occasion);
+        let Some(asked) = &run.confirmation else {
+            return;
+        };
+        self.page.gap();
+        self.page.nest("", &confirmation::card(run, asked, *now));
+        if !reader.is(&run.caller) && !self.occasion.hints.is_from_afar() {
+            let caller = name(&run.caller);
+            return (self.page)
+                .heading(format!("Only {caller} can pass on the customer's answer."));
+        }
+        let digest = asked.digest.to_string();
+        let flags = [("--digest", &*digest), ("--as", &run.caller)];
+        self.offer("If the customer agrees:", &["confirm"], &flags);
+        self.offer("If they decline:", &["confirm", "--decline"], &flags);
+    }
+
     fn approvals(&mut self) {
         let Occasion { reader, hints, now } = self.occasion;
         for approval in &self.run.approvals {
@@ -68,7 +88,7 @@ impl Next<'_> {
                 }
                 None => self.resume("The engine was stopping. To drive it on:".to_owned()),
             },
-            Some(Wait::Approval) | None => {}
+            Some(Wait::Approval | Wait::Confirmation) | None => {}
         }
     }
 

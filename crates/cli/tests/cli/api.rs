@@ -15,9 +15,11 @@ const SCOPES: [&str; 4] = ["start", "operate", "audit", "admin"];
 
 /// A body that is in order for any operation, once cut down to the fields that its schema has.
 fn body_for(operation: &Value, document: &Value) -> Value {
+    let is_customers = operation["operationId"] == "confirm_run";
+    let decision = if is_customers { "agree" } else { "approve" };
     let every_field = json!({
         "workflow": "refund", "subject": "c-100", "input": {}, "applied": false, "comment": "why",
-        "decision": "approve", "digest": "0".repeat(64), "version": "9.9.9", "name": "new",
+        "decision": decision, "digest": "0".repeat(64), "version": "9.9.9", "name": "new",
         "scopes": ["start"],
     });
     let name = &operation["requestBody"]["content"]["application/json"]["schema"]["$ref"];

@@ -26,7 +26,11 @@ impl Run {
     fn start_clocks(&self, index: StepIndex) -> CardClocks {
         let approval = match &self.plan.steps[index].kind {
             StepKind::Approval(approval) => Some(approval),
-            StepKind::Call(_) | StepKind::Gate(_) | StepKind::Let(_) | StepKind::Limit(_) => None,
+            StepKind::Call(_)
+            | StepKind::Gate(_)
+            | StepKind::Let(_)
+            | StepKind::Limit(_)
+            | StepKind::Confirm(_) => None,
         };
         let escalation = approval.and_then(|approval| approval.escalation.as_ref());
         CardClocks {

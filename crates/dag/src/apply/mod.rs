@@ -2,6 +2,7 @@
 
 mod calls;
 mod cards;
+mod consents;
 mod steps;
 mod writes;
 
@@ -53,7 +54,10 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::WriteSimulated(write) => run.simulate_write(write),
 
         Event::ApprovalAsked(asked) => run.ask(asked),
-        Event::ApprovalKept { step } => run.set_state(step, StepState::Asking),
+        Event::ConfirmationAsked(asked) => run.ask_customer(asked),
+        Event::ApprovalKept { step } | Event::ConfirmationKept { step } => {
+            run.set_state(step, StepState::Asking)
+        }
         Event::ApprovalGranted { step } => run.grant_card(step),
         Event::ApprovalReminded { step } => {
             run.change_card(step, |card| card.clocks.last_reminded = at)
@@ -132,6 +136,7 @@ impl Run {
                 self.answers.push(answer.clone());
             }
             Input::Vote(vote) => self.count_vote(vote),
+            Input::Confirm { digest, agreed, .. } => self.note_answer(*digest, *agreed),
             Input::Edit(edit) => {
                 self.editors.push(edit.by.clone());
                 self.edit_comments.extend(edit.comment.clone());

@@ -28,6 +28,9 @@ impl Run {
     pub(super) fn skip_step(&mut self, step: &str) {
         self.settle_step(step, StepState::Skipped, None);
         self.change_card(step, |card| card.state = CardState::Withdrawn);
+        if let at @ Some(_) = self.index_of(step) {
+            self.set_consent(at, CardState::Withdrawn);
+        }
     }
 
     pub(super) fn refresh(&mut self, steps: &[String]) {
@@ -53,6 +56,7 @@ impl Run {
         self.facts.clear();
         self.calls.clear();
         self.locks.takings = 0;
+        self.withdraw_consents();
         for (index, card) in &mut self.cards {
             if std::mem::replace(&mut card.state, CardState::Withdrawn) != CardState::Withdrawn {
                 self.must_ask.insert(*index);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use interlock_core::{Digest, Value};
-use interlock_spec::{Approval, Covered, StepIndex};
+use interlock_spec::{Approval, Covered, StepIndex, Template};
 
 use super::{Decider, Flow};
 use crate::state::{Card, CardState};
@@ -18,16 +18,8 @@ impl Decider<'_> {
         applies: bool,
     ) -> Flow {
         let step = self.plan.steps[index].id.clone();
-        let show = match approval.show.as_ref().map(|show| self.fill(&step, show)) {
-            // Asked only because of an edit, it may name steps that the same `if` has skipped.
-            Some(Err(_)) if !applies => Value::Map(Default::default()),
-            Some(show) => self.weigh(&step, show?)?,
-            None => Value::Map(Default::default()),
-        };
-        let mut writes = Vec::new();
-        for covered in &approval.covers {
-            writes.extend(self.card_writes(*covered)?);
-        }
+        let show = self.shown(&step, approval.show.as_ref(), applies)?;
+        let writes = self.covered_writes(&approval.covers)?;
         let waives = self.run.rules_waived_by(&approval.approvers.role, &writes);
         let earlier = self.run.cards.get(&index);
         let still_stands = |card: &&Card| {
@@ -62,6 +54,23 @@ impl Decider<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn shown(&self, step: &str, show: Option<&Template>, applies: bool) -> Flow<Value> {
+        match show.map(|show| self.fill(step, show)) {
+            // Asked only because of an edit, it may name steps that the same `if` has skipped.
+            Some(Err(_)) if !applies => Ok(Value::Map(Default::default())),
+            Some(show) => self.weigh(step, show?),
+            None => Ok(Value::Map(Default::default())),
+        }
+    }
+
+    pub(super) fn covered_writes(&self, covers: &[Covered]) -> Flow<Vec<CardWrite>> {
+        let mut writes = Vec::new();
+        for covered in covers {
+            writes.extend(self.card_writes(*covered)?);
+        }
+        Ok(writes)
     }
 
     fn card_writes(&self, covered: Covered) -> Flow<Vec<CardWrite>> {
@@ -103,6 +112,20 @@ impl Decider<'_> {
         show: &Value,
         waives: Option<&BTreeSet<String>>,
     ) -> Digest {
+        // An edit may change what the card does not list, and no vote from before it may count.
+        let edits = Some(self.run.editors.len()).filter(|edits| *edits > 0);
+        let edits = edits.map(|edits| edits.to_string());
+        let waives = waives.into_iter().flatten().cloned();
+        self.digest_of(step, writes, show, edits.into_iter().chain(waives))
+    }
+
+    pub(super) fn digest_of(
+        &self,
+        step: &str,
+        writes: &[CardWrite],
+        show: &Value,
+        rest: impl IntoIterator<Item = String>,
+    ) -> Digest {
         let head = [
             self.run.id.to_string(),
             step.to_owned(),
@@ -115,11 +138,7 @@ impl Decider<'_> {
                 write.args.canonical().to_string(),
             ]
         });
-        // An edit may change what the card does not list, and no vote from before it may count.
-        let edits = Some(self.run.editors.len()).filter(|edits| *edits > 0);
-        let edits = edits.map(|edits| edits.to_string());
-        let waives = waives.into_iter().flatten().cloned();
-        Digest::of(head.into_iter().chain(writes).chain(edits).chain(waives))
+        Digest::of(head.into_iter().chain(writes).chain(rest))
     }
 
     pub(super) fn nudge_approvers(&mut self) {

@@ -37,6 +37,12 @@ pub enum Denied {
     EmptyEdit,
     #[error("the edited input is not valid: {}", .0.join("; "))]
     BadEdit(Vec<String>),
+    #[error("only the caller that started the run can pass on its customer's answer")]
+    NotTheCaller,
+    #[error("the run is not waiting for its customer to confirm anything")]
+    NothingToConfirm,
+    #[error("this confirmation expired at {0}; start the run anew")]
+    ConfirmationExpired(Time),
     #[error("the run has already ended as {0}")]
     Ended(Status),
     #[error("the run has a write in flight or in doubt, which must be settled first")]
@@ -71,6 +77,7 @@ impl Decider<'_> {
             }
             Input::Reply { .. } => Err(Denied::LateReply),
             Input::Vote(vote) => self.admit_vote(vote),
+            Input::Confirm { digest, by, .. } => self.admit_answer(*digest, by),
             Input::Edit(edit) => self.admit_edit(edit).map(drop),
             Input::Claim { approval, by } | Input::Release { approval, by } => {
                 self.admit_claim(*approval, by)
@@ -110,6 +117,7 @@ impl Decider<'_> {
             Input::Restart => self.hear_restart(),
             Input::Reply { call, reply } => self.hear_reply(*call, reply)?,
             Input::Vote(vote) => self.hear_vote(vote)?,
+            Input::Confirm { digest, agreed, .. } => self.hear_answer(*digest, *agreed)?,
             Input::Resolve { resolution, .. } => self.hear_resolution(resolution)?,
             Input::Retry { .. } => self.hear_retry(),
             Input::Cancel { .. } => {

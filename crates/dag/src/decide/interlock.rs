@@ -43,6 +43,7 @@ impl Decider<'_> {
         }
         let write = Candidate { site, tool, args };
         self.check_cards(write)?;
+        self.check_consent(site, args)?;
         self.check_edit_was_approved(write)?;
         let lists: Vec<_> = self
             .versions(tool)

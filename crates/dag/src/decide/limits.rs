@@ -200,7 +200,7 @@ impl Decider<'_> {
                 );
                 Err(super::stop::refusal(
                     ReasonKind::Excluded,
-                    step,
+                    Some(step),
                     message,
                     None,
                 ))

@@ -3,6 +3,7 @@
 mod approvals;
 mod calls;
 mod commands;
+mod confirmations;
 mod dry_run;
 mod evaluate;
 mod interlock;

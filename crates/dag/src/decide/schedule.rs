@@ -30,6 +30,7 @@ impl Decider<'_> {
             return Ok(false);
         }
         self.expire_approvals()?;
+        self.expire_confirmations()?;
         self.nudge_approvers();
         if self.settle_write()? {
             return Ok(true);
@@ -40,7 +41,7 @@ impl Decider<'_> {
         if self.run.stop.is_some() {
             return self.wind_down();
         }
-        if self.held_by.is_some() {
+        if self.await_opening_consent() || self.held_by.is_some() {
             return Ok(false);
         }
         if self.run.locks.queued_at.is_some() {
@@ -100,6 +101,7 @@ impl Decider<'_> {
         let value = match &step.kind {
             StepKind::Call(call) => return self.prepare_calls(index, call),
             StepKind::Approval(approval) => return self.seek_approval(index, approval, applies),
+            StepKind::Confirm(confirm) => return self.seek_consent(index, confirm, applies),
             StepKind::Let(expr) => self.weigh(&step.id, self.compute(&step.id, expr)?)?,
             StepKind::Limit(limit) => self
                 .hold_step_limit(&step.id, limit)
@@ -178,7 +180,11 @@ impl Decider<'_> {
         match run.next_move() {
             Some(at) if run.is_soon(at) => None,
             Some(at) => Some(Wait::Timer(at)),
-            None => Some(self.held_by.clone().map_or(Wait::Approval, Wait::Pause)),
+            None => Some(match &self.held_by {
+                Some(pause) => Wait::Pause(pause.clone()),
+                None if run.open_confirmations().next().is_some() => Wait::Confirmation,
+                None => Wait::Approval,
+            }),
         }
     }
 }

@@ -47,13 +47,13 @@ pub(super) fn fail(kind: ReasonKind, step: Option<&str>, message: String) -> Hal
 
 pub(super) fn refusal(
     kind: ReasonKind,
-    step: &str,
+    step: Option<&str>,
     message: String,
     detail: Option<String>,
 ) -> Halt {
     let reason = Reason {
         kind,
-        step: Some(step.to_owned()),
+        step: step.map(str::to_owned),
         message,
     };
     Halt::Stop(Box::new(Stop {
@@ -81,8 +81,8 @@ impl<'a> Decider<'a> {
             .refusal_of(step)
             .map(|template| self.fill(step, template))
         {
-            Some(Ok(message)) => refusal(kind, step, message.to_text(), detail),
-            None | Some(Err(Halt::Unknown)) => refusal(kind, step, plain.to_owned(), detail),
+            Some(Ok(message)) => refusal(kind, Some(step), message.to_text(), detail),
+            None | Some(Err(Halt::Unknown)) => refusal(kind, Some(step), plain.to_owned(), detail),
             Some(Err(halt)) => halt,
         }
     }

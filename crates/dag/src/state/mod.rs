@@ -1,6 +1,7 @@
 //! A run's state: all that its events add up to.
 
 mod card;
+mod consent;
 mod parts;
 mod progress;
 
@@ -13,6 +14,7 @@ use interlock_spec::{Plan, Scope, StepIndex};
 
 pub use card::CLAIM_LASTS;
 pub(crate) use card::{Card, CardClocks, CardState};
+pub(crate) use consent::Consent;
 pub(crate) use parts::*;
 
 use crate::shared::Answer;
@@ -35,8 +37,8 @@ pub struct Run {
     pub(crate) edit_comments: Vec<String>,
     /// Claims and releases so far.
     pub(crate) claims: usize,
-    /// The approvals that had been asked when it was edited. Their `if` no longer skips them, or
-    /// one person could turn a request that needed others into a write of their own choosing.
+    /// The approvals and confirmations that had been asked when it was edited. Their `if` no longer
+    /// skips them, or one person could turn a request that needed others into a write of their own.
     pub(crate) must_ask: BTreeSet<StepIndex>,
     pub(crate) setup: Arc<Setup>,
     pub(crate) started_at: Time,
@@ -49,6 +51,10 @@ pub struct Run {
     pub(crate) calls: BTreeMap<CallId, Arc<Call>>,
     pub(crate) last_call: CallId,
     pub(crate) cards: BTreeMap<StepIndex, Card>,
+    /// By step, and under `None` the one that comes before all steps.
+    pub(crate) consents: BTreeMap<Option<StepIndex>, Consent>,
+    /// How often the customer has been asked.
+    pub(crate) askings: usize,
 
     pub(crate) facts: BTreeMap<(StepIndex, Option<usize>), Arc<Fact>>,
     /// Goes up whenever the backend may have changed. Only reads asked in this epoch are fresh.
@@ -84,7 +90,7 @@ impl Run {
     pub fn new(id: RunId, plan: Arc<Plan>, start: Start) -> Self {
         Self {
             id,
-            caller: start.caller.to_value(),
+            caller: start.caller.to_value(start.proposed),
             input: start.input.clone(),
             editors: Vec::new(),
             edit_comments: Vec::new(),
@@ -100,6 +106,8 @@ impl Run {
             calls: BTreeMap::new(),
             last_call: CallId::default(),
             cards: BTreeMap::new(),
+            consents: BTreeMap::new(),
+            askings: 0,
             facts: BTreeMap::new(),
             epoch: 0,
             stale: false,
@@ -161,7 +169,9 @@ impl Run {
     pub fn held_by(&self) -> Option<&Pause> {
         match &self.wait {
             Some(Wait::Pause(pause)) => Some(pause),
-            Some(Wait::Approval | Wait::Timer(_) | Wait::Run(_)) | None => None,
+            Some(Wait::Approval | Wait::Confirmation | Wait::Timer(_) | Wait::Run(_)) | None => {
+                None
+            }
         }
     }
 

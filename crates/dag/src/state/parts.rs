@@ -13,7 +13,7 @@ use crate::{CallId, Doubt, Prepared, Setup, Site};
 pub(crate) enum StepState {
     Pending,
     Calling(Vec<Arc<Item>>),
-    /// Its card is open.
+    /// Its card or its confirmation is open.
     Asking,
     Done,
     Skipped,

@@ -128,6 +128,7 @@ impl Run {
             card.next_reminder().into_iter().chain(escalation)
         });
         let timers = (expiries.chain(nudges))
+            .chain(self.open_confirmations().map(|asked| asked.expires_at))
             .chain(self.next_move())
             .chain(self.lock_deadline());
         timers.filter(|_| self.end.is_none()).min()

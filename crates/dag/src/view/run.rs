@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::state::{Phase, StepState};
-use crate::{Actor, ApprovalView, Reason, Run, SimulatedWrite, Site, Status, Wait};
+use crate::{
+    Actor, ApprovalView, ConfirmationView, Reason, Run, SimulatedWrite, Site, Status, Wait,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Run)]
@@ -20,6 +22,8 @@ pub struct RunView {
     pub reason: Option<Reason>,
     pub output: Value,
     pub approvals: Vec<ApprovalView>,
+    /// What its customer is asked to agree to now.
+    pub confirmation: Option<ConfirmationView>,
     pub standing_writes: Vec<StandingWrite>,
     pub needs_attention: bool,
     pub waiting_for: Option<Wait>,
@@ -101,6 +105,7 @@ impl Run {
                 .map(|(_, output)| output.clone())
                 .unwrap_or_default(),
             approvals: (self.approvals(now).filter(|card| card.expires_at > now)).collect(),
+            confirmation: self.confirmation(now),
             standing_writes: standing.collect(),
             needs_attention: self.needs_attention(),
             waiting_for: self.wait.clone(),

@@ -11,7 +11,7 @@ use crate::state::StepState;
 #[schema(as = Step)]
 pub struct StepView {
     pub id: String,
-    /// `read`, `notify`, `write`, `gate`, `let`, `limit` or `approval`.
+    /// `read`, `notify`, `write`, `gate`, `let`, `limit`, `approval` or `confirm`.
     pub kind: String,
     pub tool: Option<String>,
     /// Each comes earlier in the list.
@@ -96,5 +96,6 @@ fn kind_of(step: &Step) -> &'static str {
         StepKind::Let(_) => "let",
         StepKind::Limit(_) => "limit",
         StepKind::Approval(_) => "approval",
+        StepKind::Confirm(_) => "confirm",
     }
 }

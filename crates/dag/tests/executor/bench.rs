@@ -130,6 +130,7 @@ impl Bench {
                 session: "s".into(),
             },
             dry_run,
+            proposed: false,
             traceparent: None,
         };
         Self {

@@ -63,6 +63,18 @@ impl Desk {
         Ok(journal.history(id).await?.into_view(journal.now()))
     }
 
+    /// As `Engine::confirm`. Those who may see the run are told why they cannot answer it.
+    pub async fn confirm(
+        &self,
+        run: RunId,
+        digest: Digest,
+        agreed: bool,
+    ) -> Result<RunView, Error> {
+        self.need(&[Start])?;
+        self.need_for_run(run, &[Start, Operate, Audit]).await?;
+        self.engine.confirm(run, digest, agreed, self.actor()).await
+    }
+
     pub async fn cancel(&self, id: RunId, comment: Option<String>) -> Result<RunView, Error> {
         self.need_for_run(id, &[Start, Operate]).await?;
         self.engine.cancel(id, self.actor(), comment).await

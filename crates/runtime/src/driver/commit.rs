@@ -167,7 +167,12 @@ impl Driver {
                 event,
                 Event::WriteLanded { .. }
                     | Event::WriteMissed { .. }
-                    | Event::Heard(Input::Vote(_) | Input::Edit(_) | Input::Cancel { .. })
+                    | Event::Heard(
+                        Input::Vote(_)
+                            | Input::Confirm { .. }
+                            | Input::Edit(_)
+                            | Input::Cancel { .. }
+                    )
             )
         };
         tells_someone || run.status() != Status::Running || events.iter().any(irreplaceable)

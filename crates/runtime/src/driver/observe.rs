@@ -48,6 +48,9 @@ fn log(workflow: &str, event: &Event) {
                 "approval asked"
             );
         }
+        Event::ConfirmationAsked(asked) => {
+            tracing::info!(workflow, step = asked.step, "confirmation asked");
+        }
         Event::WriteBegan { site, tool, .. } => tracing::info!(step = %site, tool, "write began"),
         Event::WriteLanded { site, .. } => tracing::info!(step = %site, "write landed"),
         Event::WriteMissed { site, cause }

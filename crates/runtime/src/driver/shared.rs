@@ -188,6 +188,8 @@ impl<'a> Shared<'a> {
             | Event::WriteDoubted { .. }
             | Event::WriteSimulated(_)
             | Event::ApprovalKept { .. }
+            | Event::ConfirmationAsked(_)
+            | Event::ConfirmationKept { .. }
             | Event::ApprovalGranted { .. }
             | Event::ApprovalReminded { .. }
             | Event::ApprovalEscalated { .. }

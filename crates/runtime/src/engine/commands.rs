@@ -33,6 +33,18 @@ impl Engine {
         self.tell_card(vote.approval, Input::Vote(vote)).await
     }
 
+    /// Passes on the customer's answer to the run's `confirmation`. `by` must be who started it.
+    pub async fn confirm(
+        &self,
+        run: RunId,
+        digest: Digest,
+        agreed: bool,
+        by: Actor,
+    ) -> Result<RunView, Error> {
+        check_actor(&by)?;
+        self.ask(run, Input::Confirm { digest, agreed, by }).await
+    }
+
     /// Replaces the input of a run that waits at a card, and does every step again.
     pub async fn edit(&self, edit: Edit) -> Result<RunView, Error> {
         check_command(&edit.by, edit.comment.as_deref())?;

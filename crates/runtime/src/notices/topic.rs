@@ -82,7 +82,10 @@ impl Change<'_> {
         let (arrival, is_cause): (_, fn(&Event) -> bool) = match status {
             Status::Running => return None,
             Status::Waiting => (CallbackEvent::Waiting, |event| {
-                matches!(event, Event::Parked(_) | Event::ApprovalAsked(_))
+                matches!(
+                    event,
+                    Event::Parked(_) | Event::ApprovalAsked(_) | Event::ConfirmationAsked(_)
+                )
             }),
             Status::InDoubt => (CallbackEvent::InDoubt, |event| {
                 matches!(event, Event::WriteDoubted { .. })

@@ -64,6 +64,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
         wait(run): ANY, Run;
         runs(RunFilter::default()): ANY, Filtered;
         history(run): OVERSIGHT, Run;
+        confirm(run, stale, true): &[Start], Run;
         retry(run): CHANGE, Run;
         resolve(run, Resolution::NotApplied, "seen".into()): OPERATE, Run;
         resolve_as_seen(run, None, Resolution::NotApplied, "seen".into()): OPERATE, Run;

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 use super::Reply;
 use super::extract::{Body, Caller, Path, Query, WaitingCaller, header};
 use crate::Problem;
-use crate::wire::{Finding, NewRun, Remark, Waiting};
+use crate::wire::{CustomerAnswer, CustomerDecision, Finding, NewRun, Remark, Waiting};
 
 pub fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
@@ -19,6 +19,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(dry_run))
         .routes(routes!(get_run))
         .routes(routes!(get_history))
+        .routes(routes!(confirm_run))
         .routes(routes!(cancel_run))
         .routes(routes!(retry_run))
         .routes(routes!(resolve_run))
@@ -75,6 +76,7 @@ fn request(desk: &Desk, headers: &HeaderMap, new: NewRun) -> Result<StartRequest
         tier: new.tier,
         session: new.session,
         key,
+        proposed: new.proposed,
         // A fault in tracing is no reason to refuse a refund.
         traceparent: (header(headers, "traceparent").ok().flatten()).map(String::from),
     })
@@ -104,6 +106,22 @@ async fn get_run(WaitingCaller(desk): WaitingCaller, Path(id): Path<RunId>) -> R
     responses((status = OK, body = HistoryView, description = "The history")))]
 async fn get_history(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<HistoryView> {
     Ok(Json(desk.history(id).await?))
+}
+
+/// Pass on the customer's answer to a run's confirmation
+///
+/// Only the caller that started the run may, and the answer must be the customer's own, never a
+/// model's. 409 if it was answered already, has expired, or has another digest by now.
+#[utoipa::path(post, path = "/v1/runs/{id}/confirmation", params(("id" = RunId, Path), Waiting),
+    request_body = CustomerAnswer, security(("token" = ["start"])),
+    responses((status = OK, body = RunView, description = "The run")))]
+async fn confirm_run(
+    WaitingCaller(desk): WaitingCaller,
+    Path(id): Path<RunId>,
+    Body(answer): Body<CustomerAnswer>,
+) -> Reply<RunView> {
+    let agreed = answer.decision == CustomerDecision::Agree;
+    Ok(Json(desk.confirm(id, answer.digest, agreed).await?))
 }
 
 /// Stop a run, and undo its writes

@@ -3,7 +3,7 @@
 use super::{ARGUMENTS, COUNT, FIELDS, LIMIT, ROLE, Section, Shape, YEAR, optional, required};
 
 /// A step has exactly one of these keys.
-pub(crate) const KINDS: [&str; 5] = ["call", "gate", "let", "limit", "approval"];
+pub(crate) const KINDS: [&str; 6] = ["call", "gate", "let", "limit", "approval", "confirm"];
 
 pub(crate) const WORKFLOW: Shape = Shape::Section(&Section {
     name: "a workflow",
@@ -109,10 +109,13 @@ const STEP: Section = Section {
             Shape::Section(&APPROVAL),
             "Waits for people to approve the writes that follow.",
         ),
+        optional(
+            "confirm",
+            Shape::Section(&CONFIRM),
+            "Waits for the customer to agree to the writes that follow.",
+        ),
     ],
-    unavailable: &[
-        "until", "every", "expires", "wake_on", "confirm", "workflow",
-    ],
+    unavailable: &["until", "every", "expires", "wake_on", "workflow"],
 };
 
 const UNDO: Section = Section {
@@ -152,6 +155,23 @@ const APPROVAL: Section = Section {
             "show",
             Shape::Template,
             "What approvers see beside the writes' arguments.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const CONFIRM: Section = Section {
+    name: "a confirmation",
+    keys: &[
+        optional(
+            "expires",
+            Shape::Duration(YEAR),
+            "How long the customer has to answer before the run is refused. The default is `30m`.",
+        ),
+        optional(
+            "show",
+            Shape::Template,
+            "What the customer sees beside the input and the writes' arguments.",
         ),
     ],
     unavailable: &[],

@@ -1,4 +1,4 @@
-//! Works out which writes each approval puts before its approvers.
+//! Works out which writes each approval or confirmation puts before people.
 
 use fixedbitset::FixedBitSet;
 
@@ -12,8 +12,10 @@ pub(super) fn fill(draft: &mut Draft) {
     let covers = (0..draft.steps.len()).map(|at| covered(draft, at, &writes, &clock, &timed));
     let covers: Vec<_> = covers.collect();
     for (step, covers) in draft.steps.iter_mut().zip(covers) {
-        if let Some(StepKind::Approval(approval)) = &mut step.kind {
-            approval.covers = covers;
+        match &mut step.kind {
+            Some(StepKind::Approval(approval)) => approval.covers = covers,
+            Some(StepKind::Confirm(confirm)) => confirm.covers = covers,
+            _ => {}
         }
     }
 }
@@ -26,13 +28,14 @@ fn covered(
     timed: &FixedBitSet,
 ) -> Vec<Covered> {
     let step = &draft.steps[at];
-    let Some(approval) = step.approval() else {
+    if !step.is_wait() {
         return Vec::new();
-    };
+    }
+    let role = step.approval().map(|approval| &approval.approvers.role);
     let names_role = |write: &Write| {
         let requires = write.requires().iter();
         let mut demands = requires.flat_map(|r| r.approved_by.iter().chain(&r.or_approved_by));
-        demands.any(|demand| demand.role == approval.approvers.role)
+        demands.any(|demand| Some(&demand.role) == role)
     };
     // Arguments that move with the clock would change the card at every look.
     let is_steady = |write: &Write| {

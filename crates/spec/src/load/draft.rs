@@ -11,7 +11,8 @@ use crate::expr::Reference;
 use crate::report::{Faults, Report};
 use crate::yaml::{Node, Span};
 use crate::{
-    Approval, Arguments, Call, Expr, Fields, Requirement, StepIndex, StepKind, Template, Tool,
+    Approval, Arguments, Call, Covered, Expr, Fields, Requirement, StepIndex, StepKind, Template,
+    Tool,
 };
 
 pub(crate) struct Draft<'a> {
@@ -104,13 +105,27 @@ impl DraftStep {
         }
     }
 
+    /// Whether it waits for a person.
+    pub fn is_wait(&self) -> bool {
+        matches!(self.guard(), Some("approval" | "confirm"))
+    }
+
+    /// The writes that it shows to that person.
+    pub fn covers(&self) -> &[Covered] {
+        match &self.kind {
+            Some(StepKind::Approval(approval)) => &approval.covers,
+            Some(StepKind::Confirm(confirm)) => &confirm.covers,
+            _ => &[],
+        }
+    }
+
     pub fn is_write(&self) -> bool {
         self.call().is_some_and(|c| c.tool.write_rules().is_some())
     }
 
-    /// "gate", "limit" or "approval", if it is a step that is there to stop a run.
+    /// Its kind, if it is a step that is there to stop a run.
     pub fn guard(&self) -> Option<&'static str> {
-        let kinds = ["gate", "limit", "approval"];
+        let kinds = ["gate", "limit", "approval", "confirm"];
         kinds.into_iter().find(|kind| self.node.has(kind))
     }
 
@@ -273,7 +288,7 @@ impl<'a> Draft<'a> {
 
     /// The steps that did not load, and may have been meant as approvals.
     pub fn doubtful_approvals(&self) -> FixedBitSet {
-        let others = ["call", "gate", "let", "limit"];
+        let others = ["call", "gate", "let", "limit", "confirm"];
         self.steps_where(|step| step.kind.is_none() && !others.iter().any(|key| step.node.has(key)))
     }
 

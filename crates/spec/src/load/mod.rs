@@ -69,5 +69,6 @@ fn caller_type() -> Type {
         ("subject", Type::String),
         ("tier", Type::union([Type::String, Type::Null])),
         ("session", Type::String),
+        ("proposed", Type::Bool),
     ])
 }

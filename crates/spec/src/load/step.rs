@@ -10,7 +10,7 @@ use crate::expr::{Env, Reference, Type};
 use crate::grammar::KINDS;
 use crate::rules::{bad_name, missing_key, out_of_range, pointless_key, step_kind, wrong_effect};
 use crate::yaml::{Body, Node};
-use crate::{Approval, Call, Escalation, Expr, ForEach, StepKind, Template, Undo};
+use crate::{Approval, Call, Confirm, Escalation, Expr, ForEach, StepKind, Template, Undo};
 
 const DEFAULT_EXPIRY: Duration = Duration::from_hours(24);
 
@@ -25,7 +25,7 @@ pub(super) fn declared_type(node: &Node, toolbox: &Toolbox) -> Type {
     match kind_key(node) {
         Some("call") if node.has("for_each") => Type::list(result),
         Some("call") => result,
-        Some("gate" | "limit" | "approval") => Type::Bool,
+        Some("gate" | "limit" | "approval" | "confirm") => Type::Bool,
         _ => Type::Any,
     }
 }
@@ -111,6 +111,7 @@ impl Loader<'_, '_> {
             "gate" => StepKind::Gate(self.at(Site::Body, |c, env| c.condition(node, env))?),
             "limit" => StepKind::Limit(self.at(Site::Body, |c, env| c.limit(node, env))?),
             "approval" => StepKind::Approval(self.approval(node)?),
+            "confirm" => StepKind::Confirm(self.confirm(node)?),
             _ => {
                 let (value, ty) = self.at(Site::Body, |c, e| c.expression(node, e, &Type::Any))?;
                 self.value = Some(ty);
@@ -119,10 +120,22 @@ impl Loader<'_, '_> {
         })
     }
 
-    fn approval(&mut self, node: &Node) -> Option<Approval> {
-        let show = if_given(node, "show", |show| {
+    fn show(&mut self, node: &Node) -> Option<Option<Template>> {
+        if_given(node, "show", |show| {
             self.at(Site::Show, |compiler, env| compiler.value(show, env))
-        });
+        })
+    }
+
+    fn confirm(&mut self, node: &Node) -> Option<Confirm> {
+        Some(Confirm {
+            show: self.show(node)?,
+            expires: if_given(node, "expires", duration)?.unwrap_or(Confirm::DEFAULT_EXPIRY),
+            covers: Vec::new(),
+        })
+    }
+
+    fn approval(&mut self, node: &Node) -> Option<Approval> {
+        let show = self.show(node);
         pointless_key::check_escalation(self.compiler.report, node, &["escalate", "role"]);
         let expires = if_given(node, "expires", duration)?.unwrap_or(DEFAULT_EXPIRY);
         out_of_range::check_timers(self.compiler.report, node, expires);

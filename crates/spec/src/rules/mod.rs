@@ -11,6 +11,7 @@ pub(crate) mod expression_syntax;
 mod forbidden_escalation;
 pub(crate) mod foreign_key;
 pub(crate) mod forgotten_braces;
+mod idle_confirm;
 mod idle_limit;
 pub(crate) mod idle_name;
 mod ignored_value;
@@ -162,6 +163,7 @@ pub(crate) const RULES: &[Rule] = &[
     unused_read::RULE,
     stale_gate::RULE,
     idle_limit::RULE,
+    idle_confirm::RULE,
     foreign_key::RULE,
     ignored_value::RULE,
     idle_name::RULE,
@@ -193,6 +195,7 @@ pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
     unused_read::check(report, draft, &searches);
     stale_gate::check(report, draft, &searches);
     idle_limit::check(report, draft);
+    idle_confirm::check(report, draft);
 }
 
 /// Files what the expression checker found under its rule.

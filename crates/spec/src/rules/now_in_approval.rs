@@ -1,4 +1,4 @@
-//! An approval depends on the time.
+//! An approval or confirmation depends on the time.
 
 use fixedbitset::FixedBitSet;
 
@@ -10,11 +10,11 @@ use crate::report::Report;
 pub(crate) const RULE: Rule = Rule {
     code: "E047",
     weight: Weight::Error,
-    title: "An approval depends on the time",
+    title: "An approval or confirmation depends on the time",
     what: "`now` may not appear in an approval's `show`, or in the arguments of a write \
         that relies on an approval, whether directly or through `let` steps. A write relies on \
         one if its tool names the role, or if it may be the first write after it. Any other \
-        write that uses `now` is left off the card.",
+        write that uses `now` is left off the card. All this holds of a `confirm` too.",
     why: "These are worked out again after the wait. They would have changed, so the \
         approval would be asked for again and again.",
     mend: "use a time from the input or from a read, or let the backend set it",
@@ -33,7 +33,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
     let clock_values = draft.clock_values();
     let mut covered_by = vec![[None; 2]; draft.steps.len()];
     for step in &draft.steps {
-        for covered in step.approval().iter().flat_map(|approval| &approval.covers) {
+        for covered in step.covers() {
             covered_by[covered.step][usize::from(covered.undo)] = Some(step);
         }
         for reference in step.references(&[Site::Show]) {
@@ -112,6 +112,13 @@ mod tests {
             let sources = project(&requiring(entry), &[LETS, REVIEW, pay, later].concat());
             assert_eq!(codes_in(&sources), expected, "{entry}");
         }
+    }
+
+    #[test]
+    fn a_confirmation_is_held_to_it_too() {
+        assert_eq!(codes(&[LETS, CONFIRM, NOTE].concat()), "E047");
+        let timed = CONFIRM.replace("{}", "{ show: { at: '${{ now }}' } }");
+        assert_eq!(codes(&(timed + "- { id: w, call: note.add }")), "E047");
     }
 
     #[test]

@@ -110,7 +110,7 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         let help = "remove it: the customer is told the `refusal` of the call named there";
         refuse(report, step, &["refusal"], "beside `refuse_as`", help);
     }
-    let kinds = ["gate", "let", "limit", "approval"];
+    let kinds = ["gate", "let", "limit", "approval", "confirm"];
     if step.has("call") {
         check_call(report, step, toolbox);
     } else if let Some(kind) = kinds.iter().find(|kind| step.has(kind)) {

@@ -1,4 +1,4 @@
-//! A gate, limit or approval races with a write.
+//! A gate, limit, approval or confirmation races with a write.
 
 use super::{Example, Rule, Weight};
 use crate::load::{Draft, DraftStep};
@@ -7,12 +7,12 @@ use crate::report::Report;
 pub(crate) const RULE: Rule = Rule {
     code: "E044",
     weight: Weight::Error,
-    title: "A gate, limit or approval races with a write",
-    what: "A gate, limit or approval that is neither before nor after a write must lead to \
+    title: "A gate, limit, approval or confirmation races with a write",
+    what: "Such a step that is neither before nor after a write must lead to \
         a write of its own: one that does not itself come after the first.",
     why: "Otherwise the write may land while the gate is still deciding, and a refusal \
         would come too late. A later step that waits for both does not help.",
-    mend: "add the gate, limit or approval to the write's `needs`",
+    mend: "add the step to the write's `needs`",
     example: Example::Steps(
         "\
 - id: positive
@@ -73,6 +73,7 @@ mod tests {
             assert_eq!(codes(&format!("{step}{WRITE}")), "E044", "{guard}");
             assert_eq!(codes(&format!("{WRITE}{step}")), "", "{guard}");
         }
+        assert_eq!(codes(&format!("{CONFIRM}{WRITE}")), "E044");
     }
 
     #[test]

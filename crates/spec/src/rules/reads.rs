@@ -19,7 +19,7 @@ pub(super) struct Search<'a> {
     pub certain: Vec<StepIndex>,
     /// Made after each of `waits`.
     pub fresh: Vec<StepIndex>,
-    /// The approvals before the write that follow another write.
+    /// The waits before the write that follow another write.
     pub waits: FixedBitSet,
 }
 
@@ -34,9 +34,8 @@ impl Search<'_> {
 
 pub(super) fn search<'a>(draft: &'a Draft) -> Vec<Search<'a>> {
     let writes = draft.steps_where(DraftStep::is_write);
-    let waits = draft.steps_where(|step| {
-        step.node.has("approval") && !step.position.ancestors.is_disjoint(&writes)
-    });
+    let waits =
+        draft.steps_where(|step| step.is_wait() && !step.position.ancestors.is_disjoint(&writes));
     let mut searches = Vec::new();
     for write in draft.writes() {
         for (entry, requirement) in write.requires().iter().enumerate() {

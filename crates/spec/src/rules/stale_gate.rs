@@ -15,13 +15,13 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Warning,
     title: "A gate may be out of date after a wait",
     what: "A gate looks at a read. A write follows that read, and in a parallel branch an \
-        approval and a second write rely on the gate. There is no warning if the read is repeated \
-        and gated after the approval, if the second tool's `holds` has the gate's condition, or if \
+        approval or confirmation and a second write rely on the gate. There is no warning if the read is repeated \
+        and gated after the wait, if the second tool's `holds` has the gate's condition, or if \
         the branches have opposite `if`s, such as `x <= 100` and `x > 100`.",
     why: "What led to a write that has landed is never repeated. If the first write lands \
         during the wait, the second rests on what the gate saw before it, and only its tool's \
         `requires` is tested against fresh facts.",
-    mend: "read and gate again after the approval, or put the rule in the tool's `requires`",
+    mend: "read and gate again after the wait, or put the rule in the tool's `requires`",
     example: Example::Steps(
         "\
 - id: order
@@ -56,7 +56,7 @@ struct Graph<'a> {
     reads: FixedBitSet,
     /// For each step, those that make the same call.
     alike: Vec<FixedBitSet>,
-    /// Each approval, with the writes that may land while it is open.
+    /// Each wait, with the writes that may land while it is open.
     rivals: Vec<(StepIndex, FixedBitSet)>,
 }
 
@@ -102,7 +102,7 @@ fn is_read(call: &Call) -> bool {
 
 fn rivals(draft: &Draft) -> Vec<(StepIndex, FixedBitSet)> {
     let steps = draft.steps.iter().enumerate();
-    let approvals = steps.filter(|(_, step)| step.approval().is_some());
+    let approvals = steps.filter(|(_, step)| step.is_wait());
     let rivals = approvals.map(|(at, approval)| {
         let mut writes = draft.steps_where(|step| step.is_write() && !step.follows(at));
         writes.difference_with(&draft.opposites(approval));
@@ -221,6 +221,12 @@ mod tests {
         );
         assert_eq!(after_the_wait(&gate.replace("again", "order")), "W002 W002");
         assert_eq!(after_the_wait(&(again + gate)), "");
+    }
+
+    #[test]
+    fn a_confirmation_is_a_wait() {
+        let confirm = REVIEW.replace("approval: { role: a }", "confirm: {}");
+        assert_eq!(codes(&[GET, OPEN, NOTE, &confirm, CANCEL].concat()), "W002");
     }
 
     #[test]

@@ -12,12 +12,12 @@ pub(crate) const RULE: Rule = Rule {
     code: "E043",
     weight: Weight::Error,
     title: "A required read is older than a wait",
-    what: "Where a write is followed by an approval and then by another write, the second \
-        write's required reads must come after that approval.",
+    what: "Where a write is followed by an approval or a confirmation, and then by another write, the second \
+        write's required reads must come after that wait.",
     why: "A run lets go of its locks while it waits. Afterwards it repeats its reads, but \
         not those that led to a write that has landed, so the second write would rest on facts \
         that may be days old.",
-    mend: "read and gate again after the approval, or move the approval before the first \
+    mend: "read and gate again after the wait, or move the wait before the first \
         write. If only one of the writes can run, make their branches parallel with `needs`",
     example: Example::Steps(
         "\
@@ -123,6 +123,12 @@ mod tests {
         let found = only(&[NOTE, GET, OWNER, REVIEW, CANCEL].concat());
         assert_eq!(found.code, "E043");
         assert_eq!(found.path, ["note", "order", "owner", "review", "cancel"]);
+    }
+
+    #[test]
+    fn a_confirmation_is_a_wait() {
+        assert_eq!(codes(&[GET, OWNER, CONFIRM, NOTE, CANCEL].concat()), "");
+        assert_eq!(codes(&[GET, OWNER, NOTE, CONFIRM, CANCEL].concat()), "E043");
     }
 
     #[test]

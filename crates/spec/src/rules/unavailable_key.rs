@@ -14,8 +14,8 @@ pub(crate) const RULE: Rule = Rule {
     mend: "remove the key",
     example: Example::Steps(
         "\
-- id: agreed
-  confirm: { expires: 10m }
+- id: child
+  workflow: refund
 ",
     ),
 };

@@ -87,9 +87,8 @@ fn second_approval(first: &DraftStep, used: &DraftStep, write: &Write) -> String
 }
 
 fn covers(step: &DraftStep, write: &Write) -> bool {
-    let covers = step.approval().map_or(&[][..], |approval| &approval.covers);
     let wanted = (write.at, write.is_undo);
-    covers
+    step.covers()
         .binary_search_by_key(&wanted, |c| (c.step, c.undo))
         .is_ok()
 }

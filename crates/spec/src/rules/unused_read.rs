@@ -38,7 +38,8 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
         return;
     }
     let looks = looks(draft);
-    let guards = draft.steps_where(|step| step.guard().is_some());
+    // The customer is no check on their own request.
+    let guards = draft.steps_where(|step| step.guard().is_some_and(|kind| kind != "confirm"));
     for search in searches {
         let write = search.write.step;
         let mut seen = looked_at(draft, write, &[Site::If], &looks);

@@ -180,6 +180,7 @@ fn restoring_applies_no_rule_but_drops_nothing() {
     assert!(restore("- { id: a-b, gate: input.nope, max: 3 }").is_ok());
     for keys in [
         "gate: true, confirm: {}",
+        "gate: true, workflow: other",
         "gate: true, if: 1 +",
         "gate: true, refusal: '${{ ( }}'",
         "gate: true, needs: [b]",

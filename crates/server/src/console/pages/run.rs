@@ -1,7 +1,9 @@
 //! One run: where it stands, its graph beside its timeline, and what can be done with it.
 
 use interlock_core::{RunId, Value};
-use interlock_dag::{Progress, ReasonKind, Resolution, RunView, Status, StepView, Wait};
+use interlock_dag::{
+    ConfirmationView, Progress, ReasonKind, Resolution, RunView, Status, StepView, Wait,
+};
 use maud::{Markup, html};
 
 use crate::console::Problem;
@@ -150,6 +152,7 @@ pub(super) fn outcome(visit: &Visit, run: &RunView, steps: &[StepView]) -> Marku
                 a href=(Local::card(card.id)) { (say!(language, "Open the card", "打开审批单")) }
             }
         }
+        @if let Some(asked) = &run.confirmation { (confirmation(visit, asked)) }
         @match run.waiting_for.as_ref().filter(|_| run.status == Status::Waiting) {
             Some(Wait::Timer(at)) => p.notice.warn { (say!(language, "It waits until ", "等待至 ")) (moment(*at)) },
             Some(Wait::Run(ahead)) => p.notice.warn {
@@ -161,7 +164,30 @@ pub(super) fn outcome(visit: &Visit, run: &RunView, steps: &[StepView]) -> Marku
                 (prose(&say!(language, "It waits while {pause} is paused.", "{pause} 已暂停，正在等待恢复。"))) " "
                 a href="/controls" { (say!(language, "Review", "查看")) }
             },
-            Some(Wait::Approval) | None => {}
+            Some(Wait::Approval | Wait::Confirmation) | None => {}
+        }
+    }
+}
+
+/// It has no form: nobody here can answer for the customer.
+fn confirmation(visit: &Visit, asked: &ConfirmationView) -> Markup {
+    let language = visit.language;
+    html! {
+        p.notice.warn {
+            (say!(
+                language,
+                "It waits for the customer, and only its caller can pass on their answer. Expires: ",
+                "正在等待客户确认，只有发起方能转达答复。过期时间："
+            ))
+            (moment(asked.expires_at))
+        }
+        @for write in &asked.writes {
+            h3 { (say!(language, "Will write ", "将写入 ")) code { (write.tool) } }
+            (value(&write.args))
+        }
+        @if asked.show != Value::Map(Default::default()) {
+            h3 { (say!(language, "The customer also sees", "客户还会看到")) }
+            (value(&asked.show))
         }
     }
 }

@@ -157,6 +157,19 @@ pub fn denial(language: Language, denied: &Denied) -> String {
         Denied::ApprovalExpired(_) => {
             say!(language, "This card has expired.", "这张审批单已过期。")
         }
+        Denied::NotTheCaller => say!(
+            language,
+            "Only the caller that started this run can pass on its customer's answer.",
+            "只有发起此运行的调用方才能转达客户的答复。"
+        ),
+        Denied::NothingToConfirm => say!(
+            language,
+            "This run is not waiting for its customer.",
+            "此运行没有在等待客户确认。"
+        ),
+        Denied::ConfirmationExpired(_) => {
+            say!(language, "This confirmation has expired.", "此确认已过期。")
+        }
         Denied::WrongRole(role) => say!(
             language,
             "This card needs the role `{role}`, which you do not have.",

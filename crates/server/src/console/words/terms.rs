@@ -41,6 +41,7 @@ pub fn step_kind(language: Language, kind: &str) -> String {
         "let" => say!(language, "value", "取值"),
         "limit" => say!(language, "limit", "限额"),
         "approval" => say!(language, "approval", "审批"),
+        "confirm" => say!(language, "confirmation", "客户确认"),
         other => other.to_owned(),
     }
 }
@@ -50,8 +51,12 @@ pub fn reason(language: Language, kind: ReasonKind) -> String {
         ReasonKind::Gate => say!(language, "a gate said no", "未通过关卡"),
         ReasonKind::Limit => say!(language, "over a limit", "超出限额"),
         ReasonKind::Excluded => say!(language, "excluded by another workflow", "与其他工作流互斥"),
-        ReasonKind::Rejected => say!(language, "rejected by a person", "被人工驳回"),
-        ReasonKind::Expired => say!(language, "not approved in time", "审批超时"),
+        ReasonKind::Rejected => say!(language, "rejected by a person", "被人工驳回或客户拒绝"),
+        ReasonKind::Expired => say!(
+            language,
+            "not approved or confirmed in time",
+            "审批或确认超时"
+        ),
         ReasonKind::Interlock => say!(language, "stopped by the tool's rules", "未满足工具的规则"),
         ReasonKind::Tool => say!(language, "a tool failed or said no", "工具出错或拒绝"),
         ReasonKind::Expression => say!(language, "an expression failed", "表达式出错"),

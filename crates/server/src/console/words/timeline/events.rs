@@ -81,6 +81,9 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
                 "已升级，{role} 角色也可处理"
             )
         }
+        Event::ConfirmationAsked(_) => {
+            say!(language, "asked the customer to confirm", "请客户确认")
+        }
         Event::InputReplaced { .. } => say!(
             language,
             "checking everything again, with",
@@ -115,6 +118,7 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
         | Event::CallsPrepared { .. }
         | Event::WriteSimulated(_)
         | Event::ApprovalKept { .. }
+        | Event::ConfirmationKept { .. }
         | Event::BudgetHeld { .. }
         | Event::BudgetSpent(_)
         | Event::BudgetReturned(_)
@@ -139,13 +143,18 @@ fn step_done(language: Language, kind: &str) -> Option<String> {
             "the card is unchanged, so its approval stands",
             "审批单没有变化，批准仍然有效"
         ),
+        "confirm" => say!(
+            language,
+            "nothing has changed, so the customer's agreement stands",
+            "内容没有变化，客户的同意仍然有效"
+        ),
         _ => return None,
     })
 }
 
 fn parked(language: Language, wait: &Wait) -> Option<String> {
     Some(match wait {
-        Wait::Approval => return None,
+        Wait::Approval | Wait::Confirmation => return None,
         Wait::Timer(at) => say!(language, "waiting until {at}", "等待至 {at}"),
         Wait::Run(ahead) => say!(
             language,
@@ -185,6 +194,7 @@ pub fn step(event: &Event) -> String {
         | Event::WriteDoubted { site, .. }
         | Event::UndoPrepared { site, .. } => site.to_string(),
         Event::ApprovalAsked(asked) => asked.step.clone(),
+        Event::ConfirmationAsked(asked) => asked.step.clone().unwrap_or_default(),
         Event::Stopped { reason, .. } => reason.step.clone().unwrap_or_default(),
         _ => String::new(),
     }
@@ -207,6 +217,7 @@ pub fn tone(event: &Event) -> Tone {
         | Event::UndoAbandoned { .. } => Trouble,
         Event::WriteLanded { .. }
         | Event::ApprovalAsked(_)
+        | Event::ConfirmationAsked(_)
         | Event::ApprovalGranted { .. }
         | Event::ApprovalEscalated { .. }
         | Event::Parked(_)

@@ -17,7 +17,10 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
     Some(match input {
         Input::Reply { .. } | Input::Wake | Input::Answer(_) => return None,
         Input::Start(start) => {
-            let deed = say!(language, "started it with", "发起，输入为");
+            let deed = match start.proposed {
+                true => say!(language, "proposed it with", "提议，输入为"),
+                false => say!(language, "started it with", "发起，输入为"),
+            };
             remark(&start.caller.actor, deed, None)
         }
         Input::Restart => say!(
@@ -37,6 +40,21 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
                 Verdict::Reject => say!(language, "rejected", "已驳回"),
             };
             remark(&vote.by, deed, vote.comment.as_ref())
+        }
+        Input::Confirm { agreed, by, .. } => {
+            let deed = match agreed {
+                true => say!(
+                    language,
+                    "said that the customer agreed",
+                    "转达：客户已同意"
+                ),
+                false => say!(
+                    language,
+                    "said that the customer declined",
+                    "转达：客户已拒绝"
+                ),
+            };
+            remark(by, deed, None)
         }
         Input::Resolve {
             by,

@@ -111,6 +111,9 @@ fn data_of<'a>(event: &'a Event, kind: &str, reply: Option<&'a Value>) -> Vec<Op
         Event::CallAnswered { .. } | Event::CallFailed { .. } | Event::WriteMissed { .. } => reply,
         Event::WriteBegan { args, .. } => Some(args),
         Event::WriteLanded { result, .. } if *result != Value::Null => Some(result),
+        Event::ConfirmationAsked(asked) if asked.show != Value::Map(Default::default()) => {
+            Some(&asked.show)
+        }
         Event::InputReplaced { input } => Some(input),
         _ => None,
     }]

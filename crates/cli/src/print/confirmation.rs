@@ -1,0 +1,34 @@
+//! What a customer is asked to agree to. None of it is ever cut short.
+
+use interlock_core::{Time, Value};
+use interlock_dag::{ConfirmationView, RunView};
+
+use super::Page;
+use super::card::expiry;
+use super::page::name;
+
+pub fn card(run: &RunView, asked: &ConfirmationView, now: Time) -> Page {
+    let mut inside = Page::default();
+    inside.nest("  ", &request(run, asked));
+    inside.fact("expires", expiry(asked.expires_at, now));
+    inside.fact("digest", asked.digest.to_string());
+
+    let mut page = Page::of_line(format!("┌ For {} to confirm", name(&run.subject)));
+    page.nest("│", &inside);
+    page.line("└");
+    page
+}
+
+pub fn request(run: &RunView, asked: &ConfirmationView) -> Page {
+    let mut page = Page::of_line(format!("will run {} with", run.workflow));
+    page.value(2, &asked.input);
+    for write in &asked.writes {
+        page.line(format!("will write {}", write.tool));
+        page.value(2, &write.args);
+    }
+    if asked.show != Value::Map(Default::default()) {
+        page.line("shows");
+        page.value(2, &asked.show);
+    }
+    page
+}
