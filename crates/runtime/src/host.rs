@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use interlock_core::{Time, Value};
+use interlock_embedding::Progress;
 use interlock_spec::{EnvPart, EnvText};
 use tokio::time::Instant;
 
+use crate::routing::Models;
 use crate::tools::Function;
 use crate::{Call, ToolError};
 
@@ -18,6 +20,8 @@ pub struct Host {
     pub(crate) clock: Arc<dyn Fn() -> Time + Send + Sync>,
     env: Arc<Environment>,
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
+    pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
+    pub(crate) models: Arc<Models>,
 }
 
 pub(crate) struct EnvValue {
@@ -31,6 +35,8 @@ impl Default for Host {
             clock: Arc::new(|| SystemTime::now().into()),
             env: Arc::new(|name| std::env::var(name).ok()),
             functions: Arc::default(),
+            on_download: Arc::new(|_| ()),
+            models: Arc::default(),
         }
     }
 }
@@ -44,6 +50,12 @@ impl Host {
     pub fn with_env(self, env: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
         let env = Arc::new(env);
         Self { env, ..self }
+    }
+
+    /// Hears how the download of the embedding model goes.
+    pub fn with_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.on_download = Arc::new(listener);
+        self
     }
 
     /// Supplies the tools that have `function: NAME`.
@@ -64,6 +76,13 @@ impl Host {
         self.fill_noting(text, &mut Vec::new())
     }
 
+    /// `None` if it is unset or empty.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        // A value read from a file often keeps the file's line end.
+        let value = (self.env)(name).map(|value| value.trim().to_owned());
+        value.filter(|value| !value.is_empty())
+    }
+
     pub(crate) fn fill_noting(
         &self,
         text: &EnvText,
@@ -74,10 +93,7 @@ impl Host {
             match part {
                 EnvPart::Text(text) => filled.push_str(text),
                 EnvPart::Variable(variable) => {
-                    // A value read from a file often keeps the file's line end.
-                    let value = (self.env)(variable)
-                        .map(|value| value.trim().to_owned())
-                        .filter(|value| !value.is_empty());
+                    let value = self.variable(variable);
                     let value =
                         value.ok_or_else(|| format!("set the environment variable {variable}"))?;
                     filled.push_str(&value);

@@ -18,6 +18,7 @@ mod keys;
 mod notices;
 mod project;
 mod request;
+mod routing;
 mod tools;
 
 #[doc(hidden)]
@@ -37,6 +38,7 @@ pub use journal::{
 pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
 pub use request::StartRequest;
+pub use routing::Routing;
 pub use tools::{Call, ToolError};
 
 // What a program needs of the other crates, so that this one is its only dependency.
@@ -45,5 +47,7 @@ pub use interlock_dag::{
     Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,
     ReasonKind, Resolution, RunView, ShownWrite, Status, Verdict, Vote, Wait,
 };
+pub use interlock_embedding::Progress;
+pub use interlock_skills::{Candidate, MAX_MESSAGE_CHARS, Route, RouteDecision, Stage};
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
 pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

@@ -9,6 +9,7 @@ mod offers;
 mod permission;
 pub mod prompt;
 mod route;
+mod routing;
 mod second_opinion;
 mod shelf;
 
@@ -18,5 +19,6 @@ pub use model::{Message, ModelReply, ModelRequest, ToolCall, ToolSpec, Usage};
 pub use offers::{Offer, Offered};
 pub use permission::{Access, BadCall, Caller, Denial, DenialKind};
 pub use route::{Candidate, Route, RouteDecision, Stage};
+pub use routing::{MAX_MESSAGE_CHARS, Meanings, Reading, Router};
 pub use second_opinion::SecondOpinion;
 pub use shelf::{Shelf, SkillMark};

@@ -19,7 +19,7 @@ use url::Url;
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
-pub use self::skills::SkillsVerb;
+pub use self::skills::{RouteArgs, SkillsVerb};
 use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";

@@ -3,6 +3,7 @@
 pub mod card;
 pub mod confirmation;
 mod diagnostics;
+mod download;
 mod dry_run;
 pub mod hints;
 mod next;
@@ -17,6 +18,7 @@ use clap::error::ContextValue;
 use serde::Serialize;
 
 pub use diagnostics::{all_findings, findings};
+pub use download::showing_download;
 pub use dry_run::dry_run;
 pub use interlock_server::words::count;
 pub use page::Page;

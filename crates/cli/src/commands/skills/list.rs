@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use interlock_spec::Skill;
 use serde::Serialize;
 
-use super::warn_of_skipped;
-use crate::commands::check::fails_its_check;
+use super::project;
 use crate::commands::{Context, Outcome};
 use crate::print::Page;
 
@@ -26,9 +25,7 @@ struct Listed<'a> {
 }
 
 pub fn list(context: &Context) -> Outcome {
-    let files = context.folders.read_project()?;
-    let project = files.project().map_err(|_| fails_its_check(&files))?;
-    warn_of_skipped(&files);
+    let project = project(context)?;
     let skills: Vec<_> = project.skills().values().map(|it| listed(it)).collect();
     context.print(&skills, || {
         let mut page = Page::of_line(columns(["SKILL", "VERSION", "ORIGIN", "DESCRIPTION"]));

@@ -1,17 +1,31 @@
 //! `skills`.
 
+mod eval;
 mod list;
+mod messages;
+mod route;
 
-use interlock_runtime::ProjectFiles;
+use interlock_runtime::{Project, ProjectFiles};
 
+use super::check::fails_its_check;
 use super::{Context, Outcome};
 use crate::args::SkillsVerb;
+use crate::failure::Failure;
 use crate::print::{self, Page};
 
 pub async fn execute(context: &Context, verb: SkillsVerb) -> Outcome {
     match verb {
         SkillsVerb::List => list::list(context),
+        SkillsVerb::Route(args) => route::route(context, args).await,
+        SkillsVerb::Eval { file, tier } => eval::eval(context, &file, &tier.tier).await,
     }
+}
+
+fn project(context: &Context) -> Result<Project, Failure> {
+    let files = context.folders.read_project()?;
+    let project = files.project().map_err(|_| fails_its_check(&files))?;
+    warn_of_skipped(&files);
+    Ok(project)
 }
 
 /// Names each skill that is skipped on standard error.

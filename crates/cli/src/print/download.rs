@@ -1,0 +1,31 @@
+//! The progress bar of the embedding model's download.
+
+use std::sync::OnceLock;
+
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use interlock_runtime::{Host, Progress};
+
+use super::{Page, to_stderr};
+
+const BAR: &str = "{wide_bar} {bytes} of {total_bytes}, {eta} left";
+
+/// Says so on standard error when the host fetches the model, with a bar if that is a terminal.
+pub fn showing_download(host: Host) -> Host {
+    let bar = OnceLock::new();
+    host.with_progress(move |progress| match progress {
+        Progress::Fetching { done, total } => bar.get_or_init(|| begin(total)).set_position(done),
+        Progress::Ended => bar
+            .get()
+            .into_iter()
+            .for_each(ProgressBar::finish_and_clear),
+    })
+}
+
+fn begin(total: u64) -> ProgressBar {
+    let size = HumanBytes(total);
+    to_stderr(&Page::of_line(format!(
+        "Fetching the embedding model for routing, once: {size}. INTERLOCK_EMBEDDING=none does without."
+    )));
+    let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total).with_style(style)
+}

@@ -1,0 +1,144 @@
+//! The lines that a router learns from: what the skills say of themselves, and a background that is
+//! for none of them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use interlock_spec::Skill;
+
+use super::keywords::{is_common, spoken, telling_words};
+use super::message::{Message, Reader};
+use super::phrases::list;
+use super::spelling::Spelling;
+use super::text::{stem, words};
+
+const BACKGROUND: &str = include_str!("background.txt");
+/// With fewer examples, a skill is also learnt from each sentence of its description.
+const ENOUGH_EXAMPLES: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Example(usize),
+    Description(usize),
+    CounterExample(usize),
+    Background,
+}
+
+pub struct Line {
+    pub source: Source,
+    pub message: Message,
+    pub text: String,
+    /// The skills that a counter-example of another may well be for.
+    pub spared: Vec<usize>,
+}
+
+impl Source {
+    pub fn skill(self) -> Option<usize> {
+        match self {
+            Self::Example(skill) | Self::Description(skill) => Some(skill),
+            Self::CounterExample(_) | Self::Background => None,
+        }
+    }
+}
+
+pub fn texts(skills: &[Arc<Skill>]) -> Vec<(Source, String)> {
+    let mut texts = Vec::new();
+    for (place, skill) in skills.iter().enumerate() {
+        let cues = &skill.cues;
+        let examples = cues.examples.iter().map(|it| it.text.clone());
+        texts.extend(examples.map(|text| (Source::Example(place), text)));
+        let counter_examples = cues.counter_examples.iter().cloned();
+        texts.extend(counter_examples.map(|text| (Source::CounterExample(place), text)));
+        texts.extend(descriptions(skill).map(|text| (Source::Description(place), text)));
+    }
+    let background = BACKGROUND
+        .lines()
+        .filter(|it| !it.is_empty() && !it.starts_with("# "));
+    texts.extend(background.map(|text| (Source::Background, text.to_owned())));
+    texts
+}
+
+fn descriptions(skill: &Skill) -> impl Iterator<Item = String> {
+    let prose = [Some(&skill.description), skill.cues.when_to_use.as_ref()];
+    let mut texts = BTreeSet::from([spoken(&skill.name)]);
+    if skill.cues.examples.len() < ENOUGH_EXAMPLES {
+        let sentences = prose
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.split(['\n', '。', ';']));
+        let sentences = sentences.flat_map(|it| it.split(". ")).map(str::trim);
+        // "Do not use it for..." describes other skills.
+        let is_for_others = |it: &str| {
+            words(it)
+                .iter()
+                .take(3)
+                .any(|it| ["not", "dont", "never", "不"].contains(&&*it.typed))
+        };
+        texts.extend(sentences.filter(|it| !is_for_others(it)).map(str::to_owned));
+        texts.insert(format!("I need help with {}", spoken(&skill.name)));
+        if !skill.group.is_empty() {
+            texts.insert(spoken(&format!("{} {}", skill.group, skill.name)));
+        }
+    }
+    texts.into_iter()
+}
+
+pub fn spelling(skills: &[Arc<Skill>], texts: &[(Source, String)]) -> Spelling {
+    let keywords = skills
+        .iter()
+        .flat_map(|it| it.cues.core.iter().chain(&it.cues.auxiliary));
+    let grammar = ["common", "declining", "inquiring", "supposing", "stating"];
+    let mut spelling = Spelling::default();
+    let own = texts
+        .iter()
+        .map(|(_, text)| text)
+        .chain(keywords)
+        .map(String::as_str);
+    own.for_each(|text| spelling.learn(words(text)));
+    grammar
+        .into_iter()
+        .flat_map(list)
+        .for_each(|text| spelling.learn(words(text)));
+    spelling
+}
+
+pub fn read(reader: &Reader, texts: Vec<(Source, String)>) -> Vec<Line> {
+    let names = reader
+        .skills
+        .iter()
+        .flat_map(|it| telling_words(&spoken(&it.name)));
+    let names: HashSet<_> = names.map(|word| stem(&word)).collect();
+    let line = |(source, text): (Source, String)| {
+        let message = reader.read(&text);
+        let keywords = || {
+            message
+                .parts
+                .iter()
+                .flat_map(|it| &it.hits)
+                .map(|it| &it.keyword)
+        };
+        let mut spared = BTreeSet::new();
+        match source {
+            Source::Example(_) | Source::Description(_) => {}
+            Source::CounterExample(_) | Source::Background => {
+                let is_bare =
+                    |skill: usize| reader.skills[skill].cues.examples.len() < ENOUGH_EXAMPLES;
+                let named = keywords().filter(|it| it.is_core || is_bare(it.skill));
+                spared.extend(named.map(|it| it.skill));
+                spared.retain(|skill| source != Source::CounterExample(*skill));
+            }
+        }
+        let mut words = message.parts.iter().flat_map(|it| &it.words);
+        let is_on_a_subject = keywords().any(|it| it.is_core)
+            || words.any(|it| !is_common(it) && names.contains(&it.stem));
+        let is_left_out =
+            message.parts.is_empty() || source == Source::Background && is_on_a_subject;
+        (!is_left_out).then(|| Line {
+            source,
+            text: message.text(),
+            spared: spared.into_iter().collect(),
+            message,
+        })
+    };
+    texts.into_iter().filter_map(line).collect()
+}
