@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use interlock_core::{ApprovalId, RecordError, RunId};
+use interlock_core::{ApprovalId, ConversationId, RecordError, RunId};
 use interlock_dag::{Denied, Pause};
+use interlock_freeform::Unwelcome;
 use interlock_store::StoreError;
 
 #[derive(Clone, Debug, thiserror::Error, strum::IntoStaticStr)]
@@ -68,6 +69,12 @@ pub enum Error {
     UnknownRun(RunId),
     #[error("this store has no approval {0}")]
     UnknownApproval(ApprovalId),
+    #[error("this store has no conversation {0}")]
+    UnknownConversation(ConversationId),
+    #[error("too many turns are under way or waiting; try again shortly")]
+    TooManyTurns,
+    #[error(transparent)]
+    Unwelcome(#[from] Unwelcome),
     #[error(transparent)]
     Denied(#[from] Denied),
 
@@ -88,6 +95,7 @@ impl Error {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Denied(denied) => denied.into(),
+            Self::Unwelcome(unwelcome) => unwelcome.into(),
             other => other.into(),
         }
     }
@@ -101,6 +109,7 @@ impl Error {
                 | Self::Unreadable(_)
                 | Self::DriverLost(_)
                 | Self::TooManyRuns { .. }
+                | Self::TooManyTurns
                 | Self::ShuttingDown
         )
     }

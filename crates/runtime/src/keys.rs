@@ -1,7 +1,7 @@
 //! The names of streams and keys. This is a stored format. Nothing here is personal data: people,
 //! customers, orders and sessions appear only as keyed digests.
 
-use interlock_core::{ApprovalId, Digest, RunId, Secret, Time};
+use interlock_core::{ApprovalId, ConversationId, Digest, RunId, Secret, Time};
 use interlock_dag::shared::BudgetId;
 use interlock_dag::{Actor, Pause, Status};
 use interlock_spec::{EnvPart, EnvText};
@@ -13,6 +13,7 @@ pub const PAUSES: &str = "pauses";
 pub const WITHDRAWN: &str = "withdrawn";
 
 pub const RUNS: &str = "run/";
+pub const CONVERSATIONS: &str = "conversation/";
 pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
@@ -31,6 +32,21 @@ pub struct RequestKey {
 /// Names both the run's stream and the key that holds its summary.
 pub fn run(id: RunId) -> String {
     format!("{RUNS}{id}")
+}
+
+/// Names both the conversation's stream and the key that holds its summary.
+pub fn conversation(id: ConversationId) -> String {
+    format!("{CONVERSATIONS}{id}")
+}
+
+/// The conversation of one host, subject, tier, channel and session.
+pub fn talk(secret: &Secret, name: [&str; 5]) -> String {
+    format!("talk/{}", secret.digest(["talk"].into_iter().chain(name)))
+}
+
+/// One customer's conversations.
+pub fn talks_with(secret: &Secret, subject: &str) -> String {
+    format!("talks/{}/", short(secret.digest(["talks", subject])))
 }
 
 pub fn definition(digest: Digest) -> String {

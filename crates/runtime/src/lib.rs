@@ -5,6 +5,7 @@
 //! [`Principal`] may use it, and is what the API, the console and the command line go through.
 
 mod access;
+mod conversations;
 mod desk;
 mod driver;
 mod engine;
@@ -15,6 +16,7 @@ pub mod http;
 mod index;
 mod journal;
 mod keys;
+mod model;
 mod notices;
 mod project;
 mod request;
@@ -24,7 +26,10 @@ mod tools;
 #[doc(hidden)]
 pub use access::random_secret;
 pub use access::{Grant, Holder, IssuedToken, Principal, SIGN_IN_LASTS, Scope, TokenView};
-pub use desk::Desk;
+pub use conversations::{
+    ConversationView, NewConversation, OpenConfirmation, ProposalView, TurnView,
+};
+pub use desk::{Desk, Toolkit};
 pub use engine::{
     Cancellation, Engine, InForce, LeftRun, PauseView, Resumed, Service, VersionView, WorkflowView,
 };
@@ -42,12 +47,14 @@ pub use routing::Routing;
 pub use tools::{Call, ToolError};
 
 // What a program needs of the other crates, so that this one is its only dependency.
-pub use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
+pub use interlock_core::{ApprovalId, ConversationId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
     Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,
     ReasonKind, Resolution, RunView, ShownWrite, Status, Verdict, Vote, Wait,
 };
 pub use interlock_embedding::Progress;
+pub use interlock_freeform::{Answer, AnswerKind, Channel, Standing, Tally, Unwelcome};
 pub use interlock_skills::{Candidate, MAX_MESSAGE_CHARS, Route, RouteDecision, Stage};
+pub use interlock_skills::{ToolCall, ToolSpec};
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
 pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

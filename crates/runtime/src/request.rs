@@ -150,7 +150,7 @@ pub(crate) fn check_name(what: &'static str, text: &str) -> Result<(), Error> {
     check_length(what, text, MAX_NAME_CHARS)
 }
 
-fn check_length(what: &'static str, text: &str, max: usize) -> Result<(), Error> {
+pub(crate) fn check_length(what: &'static str, text: &str, max: usize) -> Result<(), Error> {
     let problem = match text.chars().count() {
         _ if text.trim().is_empty() => "is empty".to_owned(),
         length if length > max => format!("has {length} characters, and the limit is {max}"),

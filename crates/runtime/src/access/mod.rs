@@ -11,6 +11,10 @@ use interlock_spec::Oidc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::Error;
+use crate::error::listed;
+use crate::journal::shows;
+
 pub(crate) use passes::Admissions;
 pub use passes::random_secret;
 pub use sign_ins::SIGN_IN_LASTS;
@@ -36,6 +40,8 @@ pub use tokens::{Grant, Holder, IssuedToken, TokenView};
 pub enum Scope {
     /// Starts runs, and sees, cancels and retries its own.
     Start,
+    /// Holds conversations: reads under the skills' permissions, and runs that the customer confirms.
+    Chat,
     /// Sees every run, works the queue, and pauses.
     Operate,
     /// Sees every run and action, and changes nothing.
@@ -82,6 +88,18 @@ impl Principal {
 
     pub fn has(&self, scope: Scope) -> bool {
         self.scopes.contains(&scope) || self.scopes.contains(&Scope::Admin)
+    }
+
+    pub(crate) fn need_workflow(&self, workflow: &str) -> Result<(), Error> {
+        match shows(self.workflows.as_ref(), workflow) {
+            true => Ok(()),
+            false => Err(self.held_to_workflows()),
+        }
+    }
+
+    pub(crate) fn held_to_workflows(&self) -> Error {
+        let names = listed(self.workflows.iter().flatten());
+        Error::Forbidden(format!("this token is held to these workflows: {names}"))
     }
 
     /// Whether they see runs that others started, with what those have read.

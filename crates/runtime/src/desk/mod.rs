@@ -3,6 +3,7 @@
 
 mod approvals;
 mod controls;
+mod conversations;
 mod runs;
 
 use std::collections::BTreeSet;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use interlock_core::RunId;
 use interlock_dag::Actor;
 
+pub use self::conversations::Toolkit;
 use crate::journal::shows;
 use crate::{Engine, Error, Principal, Scope, keys};
 
@@ -63,20 +65,12 @@ impl Desk {
     }
 
     fn need_workflow(&self, workflow: &str) -> Result<(), Error> {
-        match shows(self.visible(), workflow) {
-            true => Ok(()),
-            false => Err(self.held_to_workflows()),
-        }
+        self.principal.need_workflow(workflow)
     }
 
     fn need_all_workflows(&self) -> Result<(), Error> {
         self.visible()
-            .map_or(Ok(()), |_| Err(self.held_to_workflows()))
-    }
-
-    fn held_to_workflows(&self) -> Error {
-        let names = crate::error::listed(self.visible().into_iter().flatten());
-        Error::Forbidden(format!("this token is held to these workflows: {names}"))
+            .map_or(Ok(()), |_| Err(self.principal.held_to_workflows()))
     }
 
     /// With one of `any_of` for any run, or with `start` for its own if that is listed. A run that

@@ -5,19 +5,23 @@ use std::sync::Arc;
 
 use interlock_core::Secret;
 use interlock_dag::Setup;
+use interlock_skills::Shelf;
 use interlock_spec::{Settings, filled};
 use tokio::sync::watch;
 
 use super::registry::Registry;
+use crate::conversations::Seats;
 use crate::journal::digest_of;
+use crate::model::Advisor;
 use crate::notices::{Bell, Destinations};
 use crate::tools::Tools;
-use crate::{Host, Journal, Project};
+use crate::{Host, Journal, Project, Routing};
 
 pub(crate) struct Context {
     pub journal: Journal,
     pub host: Host,
     pub registry: Registry,
+    pub seats: Seats,
     pub loaded: watch::Sender<Arc<Loaded>>,
     /// Why the files in the folder are not the ones in force. Empty if they are.
     pub findings: watch::Sender<Vec<String>>,
@@ -31,6 +35,9 @@ pub(crate) struct Context {
 pub(crate) struct Loaded {
     pub project: Project,
     pub tools: Tools,
+    pub shelf: Arc<Shelf>,
+    pub routing: Routing,
+    pub advisor: Advisor,
     pub destinations: Destinations,
     /// Settings that cannot be used. A server starts with none, and a reload adds none.
     pub problems: BTreeSet<String>,
@@ -44,6 +51,7 @@ impl Context {
             journal,
             host,
             registry: Registry::default(),
+            seats: Seats::default(),
             loaded: watch::Sender::new(loaded),
             findings: watch::Sender::default(),
             draining: watch::Sender::default(),
@@ -78,11 +86,18 @@ impl Loaded {
         let backends = settings.backends.keys();
         let backends =
             backends.filter_map(|name| Some(tools.check_backend(name).err()?.to_string()));
+        let (skills, plans) = (project.skills.clone(), project.stable_plans());
+        let shelf = Arc::new(Shelf::new(skills, settings, &project.catalogue, plans));
+        let advisor = Advisor::new(&project, shelf.clone(), host);
         let problems = backends
+            .chain(advisor.problem())
             .chain(destinations.problems())
             .chain(console_problems(settings, host));
         Self {
             problems: problems.collect(),
+            routing: Routing::new(&project, host),
+            shelf,
+            advisor,
             destinations,
             project,
             tools,

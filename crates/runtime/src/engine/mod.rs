@@ -89,7 +89,7 @@ impl Engine {
         self.context.is_draining()
     }
 
-    async fn ask(&self, id: RunId, input: Input) -> Result<RunView, Error> {
+    pub(crate) async fn ask(&self, id: RunId, input: Input) -> Result<RunView, Error> {
         self.context.ask(id, None, input, self.patience).await
     }
 }

@@ -66,6 +66,11 @@ impl DefinitionStore {
         Ok(())
     }
 
+    /// As far as this process knows.
+    pub async fn has(&self, digest: Digest) -> bool {
+        self.stored.lock().await.contains(&digest)
+    }
+
     /// Spares compiling a plan again that is at hand.
     pub async fn remember(&self, definitions: Definitions, plan: &Arc<Plan>) {
         self.plans

@@ -133,7 +133,7 @@ impl Journal {
     }
 }
 
-fn payload_of<T: DeserializeOwned>(record: &Record) -> Result<T, Error> {
+pub(crate) fn payload_of<T: DeserializeOwned>(record: &Record) -> Result<T, Error> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         Error::Unreadable(format!(
             "record {} of {}: {cause}",

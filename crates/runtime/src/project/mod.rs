@@ -168,6 +168,10 @@ impl Project {
         })
     }
 
+    pub(crate) fn stable_plans(&self) -> impl Iterator<Item = &Arc<Plan>> {
+        self.plans.iter().flat_map(BTreeMap::values)
+    }
+
     pub(crate) fn version(&self, workflow: &str, version: &str) -> Result<&Arc<Plan>, Error> {
         let plans = &self.versions[&self.plan(workflow)?.name];
         let plan = plans.iter().find(|plan| plan.version == version);

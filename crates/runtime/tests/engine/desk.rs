@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_runtime::Scope::{Admin, Audit, Operate, Start};
+use interlock_runtime::Scope::{Admin, Audit, Chat, Operate, Start};
 use interlock_runtime::*;
 
 use crate::lab::*;
@@ -27,12 +27,14 @@ enum Reach {
     Run,
     Workflow,
     AllWorkflows,
+    /// It names a conversation that `job` opened.
+    Conversation,
     /// It leaves out what is not the principal's to see.
     Filtered,
 }
 
 /// Each is made to fail harmlessly past the desk, or to change nothing that the next depends on.
-async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
+async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) -> Vec<Attempt> {
     use Reach::*;
     let (run, stale) = (card.run, Digest::default());
     let (workflow, tool) = (
@@ -69,6 +71,12 @@ async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
         resolve(run, Resolution::NotApplied, "seen".into()): OPERATE, Run;
         resolve_as_seen(run, None, Resolution::NotApplied, "seen".into()): OPERATE, Run;
         acknowledge(run, None): OPERATE, Run;
+        open_conversation(&NewConversation::with("c")): &[Chat], Filtered;
+        say(talk, "hello", None): &[Chat], Conversation;
+        call(talk, ToolCall { name: "x".into(), args: Value::Null }): &[Chat], Conversation;
+        news(talk): &[Chat], Conversation;
+        confirm_proposal(talk, run, stale, true): &[Chat], Conversation;
+        conversation(talk): &[Chat, Operate, Audit], Conversation;
         overview(Time::default()): OVERSIGHT, Filtered;
         queue(): OVERSIGHT, Filtered;
         count_needing_attention(): OVERSIGHT, Filtered;
@@ -108,6 +116,12 @@ async fn try_everything(desk: &Desk, card: &ApprovalView) -> Vec<Attempt> {
         reach: AllWorkflows,
         code,
     }));
+    attempts.push(Attempt {
+        method: "toolkit",
+        any_of: &[Chat],
+        reach: Filtered,
+        code: code(desk.toolkit(None)),
+    });
     attempts
 }
 
@@ -122,12 +136,14 @@ fn principal(name: &str, scopes: &[Scope], held_to: Option<&str>) -> Principal {
 async fn attempts_of(principal: Principal) -> Vec<Attempt> {
     let engine = Lab::new().engine().await;
     let run = engine.start(&pay("a", 500)).await.unwrap();
-    try_everything(&engine.desk(principal), &run.approvals[0]).await
+    let host = engine.desk(self::principal("job", &[Chat], None));
+    let talk = host.open_conversation(&NewConversation::with("c")).await;
+    try_everything(&engine.desk(principal), &run.approvals[0], talk.unwrap().id).await
 }
 
 #[tokio::test]
 async fn each_method_lets_in_just_its_scopes_workflows_and_callers() {
-    let scopes = [&[][..], &[Start], &[Operate], &[Audit], &[Admin]];
+    let scopes = [&[][..], &[Start], &[Chat], &[Operate], &[Audit], &[Admin]];
     for (scopes, name) in scopes.iter().flat_map(|it| [(it, "JOB"), (it, "ann")]) {
         for held_to in [None, Some("refund"), Some("mark")] {
             for attempt in attempts_of(principal(name, scopes, held_to)).await {
@@ -137,13 +153,24 @@ async fn each_method_lets_in_just_its_scopes_workflows_and_callers() {
                     Reach::Workflow => held_to != Some("mark"),
                     Reach::AllWorkflows => held_to.is_none(),
                     Reach::Filtered => true,
+                    Reach::Conversation => {
+                        let oversees = *scopes != [Chat] && held_to.is_none();
+                        name == "JOB" && (*scopes == [Chat] || *scopes == [Admin])
+                            || attempt.method == "conversation" && oversees
+                    }
                 };
-                let hidden = ["unknown_run", "unknown_approval"].contains(&attempt.code);
+                let hidden = match attempt.reach {
+                    Reach::Conversation => attempt.code == "unknown_conversation",
+                    _ => ["unknown_run", "unknown_approval"].contains(&attempt.code),
+                };
                 let (method, code) = (attempt.method, attempt.code);
                 let case = format!("{method} by {name} with {scopes:?} and {held_to:?}: {code}");
                 match (scopes.iter().any(has_scope), reaches) {
                     (true, true) => assert!(!hidden && code != "forbidden", "{case}"),
                     (true, false) if attempt.reach == Reach::Run => assert!(hidden, "{case}"),
+                    (true, false) if attempt.reach == Reach::Conversation => {
+                        assert!(hidden || code == "forbidden", "{case}");
+                    }
                     _ => assert_eq!(code, "forbidden", "{case}"),
                 }
             }

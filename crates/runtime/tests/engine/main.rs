@@ -3,6 +3,7 @@
 
 mod access;
 mod cards;
+mod conversations;
 mod desk;
 mod durability;
 mod fragile_store;

@@ -1,0 +1,119 @@
+//! The one way from a conversation to a write: a proposed run, which the customer must confirm.
+
+use std::time::Duration;
+
+use interlock_core::{Digest, RunId, Value};
+use interlock_dag::{Input, RunView, Status};
+use interlock_freeform::{Conversation, RunNews, Standing};
+
+use super::{OpenConfirmation, Record};
+use crate::{Engine, Error, Principal, StartRequest};
+
+/// Then the customer is told that the run is under way.
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+
+impl Engine {
+    pub(super) async fn propose(
+        &self,
+        host: &Principal,
+        Conversation { caller, .. }: &Conversation,
+        workflow: &str,
+        input: &Value,
+        key: &str,
+    ) -> Result<RunNews, Error> {
+        host.need_workflow(workflow)?;
+        let request = StartRequest {
+            tier: Some(caller.tier.clone()),
+            session: Some(caller.session.clone()),
+            key: Some(key.to_owned()),
+            proposed: true,
+            ..StartRequest::new(workflow, input.clone(), host.actor.clone(), &caller.subject)
+        };
+        let began_at = self.journal().now();
+        let mut run = self.start(&request).await?;
+        // A second run beside one that can be retried could pay twice.
+        if run.status == Status::Failed && run.can_retry && run.updated_at < began_at {
+            run = self.retry(run.id, host.actor.clone()).await?;
+        }
+        Ok(news_of(&run))
+    }
+
+    pub(super) async fn confirm_proposal(
+        &self,
+        host: &Principal,
+        Record { conversation, .. }: &Record,
+        run: RunId,
+        digest: Digest,
+        agreed: bool,
+    ) -> Result<(), Error> {
+        let mut proposals = conversation.proposals.iter();
+        let proposal = proposals.find(|it| it.news.iter().any(|news| news.run == run));
+        host.need_workflow(&proposal.ok_or(Error::UnknownRun(run))?.workflow)?;
+        self.confirm(run, digest, agreed, host.actor.clone())
+            .await?;
+        Ok(())
+    }
+
+    /// Of those that have moved since the conversation last heard.
+    pub(super) async fn news_of_runs(
+        &self,
+        conversation: &Conversation,
+    ) -> Result<Vec<RunNews>, Error> {
+        let runs = self.unsettled_runs(conversation).await?;
+        let is_news = |news: &RunNews| !conversation.runs().any(|known| known == news);
+        Ok(runs.iter().map(news_of).filter(is_news).collect())
+    }
+
+    pub(super) async fn open_confirmations(
+        &self,
+        conversation: &Conversation,
+    ) -> Result<Vec<OpenConfirmation>, Error> {
+        let runs = self.unsettled_runs(conversation).await?.into_iter();
+        let open = runs.filter_map(|run| {
+            Some(OpenConfirmation {
+                run: run.id,
+                workflow: run.workflow,
+                confirmation: run.confirmation?,
+            })
+        });
+        Ok(open.collect())
+    }
+
+    /// With no server to fire its timers, a run that has expired would seem to wait for ever.
+    async fn unsettled_runs(&self, conversation: &Conversation) -> Result<Vec<RunView>, Error> {
+        let (journal, mut runs) = (self.journal(), Vec::new());
+        for id in Vec::from_iter(conversation.unsettled_runs()) {
+            let run = journal.run(id).await?;
+            runs.push(match run.deadline.is_some_and(|at| at <= journal.now()) {
+                true => self.ask(id, Input::Wake).await.unwrap_or(run),
+                false => run,
+            });
+        }
+        Ok(runs)
+    }
+}
+
+fn news_of(run: &RunView) -> RunNews {
+    let standing = match run.status {
+        Status::Completed => Standing::Completed,
+        Status::Waiting if run.confirmation.is_some() => Standing::AwaitsConfirmation,
+        Status::Waiting if !run.approvals.is_empty() => Standing::AwaitsApproval,
+        Status::Running | Status::Waiting => Standing::UnderWay,
+        Status::InDoubt => Standing::WithOperators,
+        _ if !run.standing_writes.is_empty() => Standing::WithOperators,
+        Status::Refused => Standing::Refused,
+        Status::Failed | Status::Cancelled => Standing::NotDone,
+    };
+    let reason = run
+        .reason
+        .as_ref()
+        .filter(|_| standing == Standing::Refused);
+    RunNews {
+        run: run.id,
+        standing,
+        refusal: reason.map(|reason| reason.message.clone()),
+        output: run.output.clone(),
+        came_to_nothing: matches!(standing, Standing::Refused | Standing::NotDone)
+            && !run.can_retry,
+    }
+}

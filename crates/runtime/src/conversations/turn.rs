@@ -1,0 +1,134 @@
+//! One turn, from its input to its answer.
+
+use std::time::Duration;
+
+use interlock_core::{ConversationId, Digest, RunId};
+use interlock_freeform::{Event, Input, Moment, Pending, Unwelcome, decide, pending};
+
+use super::{Record, TurnView};
+use crate::driver::Loaded;
+use crate::journal::{Transaction, digest_of};
+use crate::{Engine, Error, Principal};
+
+/// What a host brings to a conversation.
+pub(crate) enum Approach {
+    Turn(Input),
+    Confirmation {
+        run: RunId,
+        digest: Digest,
+        agreed: bool,
+    },
+    /// It only asks for news.
+    Look,
+}
+
+impl Engine {
+    /// It goes on to the end even if the call is dropped.
+    pub(crate) async fn converse(
+        &self,
+        host: &Principal,
+        id: ConversationId,
+        approach: Approach,
+    ) -> Result<TurnView, Error> {
+        let seat = self.context.seats.take(id).await?;
+        if self.is_draining() {
+            return Err(Error::ShuttingDown);
+        }
+        let (engine, host) = (self.within(super::runs::PATIENCE), host.clone());
+        let work = tokio::spawn(async move {
+            let _seat = seat;
+            engine.take_turn(&host, id, approach).await
+        });
+        (work.await).unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    }
+
+    async fn take_turn(
+        &self,
+        host: &Principal,
+        id: ConversationId,
+        approach: Approach,
+    ) -> Result<TurnView, Error> {
+        // A reload in the middle of a turn must not change the rules that it is decided under.
+        let (journal, loaded) = (self.journal(), self.context.loaded());
+        let mut record = Record::load(journal, id).await?;
+        if record.conversation.is_in_a_turn() {
+            let cause = "the turn was cut off".to_owned();
+            let cut_off = Input::Failed { cause };
+            (self.hear(&mut record, &loaded, journal.transaction(), cut_off)).await?;
+        }
+        let mut next = match approach {
+            Approach::Turn(_) if record.is_full() => Err(Unwelcome::ConversationIsFull)?,
+            Approach::Turn(input) => {
+                // News is told once, so none is taken for a turn that will not be.
+                decide(&record.conversation, self.moment(&loaded), input.clone())?;
+                Some(input)
+            }
+            Approach::Confirmation {
+                run,
+                digest,
+                agreed,
+            } => {
+                self.confirm_proposal(host, &record, run, digest, agreed)
+                    .await?;
+                None
+            }
+            Approach::Look => None,
+        };
+        let first_new = record.events.len();
+        for news in self.news_of_runs(&record.conversation).await? {
+            let news = Input::RunSeen(news);
+            (self.hear(&mut record, &loaded, journal.transaction(), news)).await?;
+        }
+        while let Some(input) = next.take() {
+            (self.hear(&mut record, &loaded, journal.transaction(), input)).await?;
+            let Some(Pending { effect, deadline }) = pending(&record.conversation, &loaded.shelf)
+            else {
+                break;
+            };
+            let outcome = self.perform(host, &record.conversation, &loaded, effect);
+            let time_left = deadline.map_or(Duration::MAX, |at| at.since(journal.now()));
+            let outcome = tokio::time::timeout(time_left, outcome).await;
+            let cause = "the skill's `timeout` has passed".to_owned();
+            next = Some(outcome.unwrap_or(Ok(Input::Failed { cause }))?);
+        }
+        let confirmations = self.open_confirmations(&record.conversation).await?;
+        journal.store.sync().await?;
+        Ok(TurnView::of(&record, first_new, confirmations))
+    }
+
+    pub(super) async fn hear(
+        &self,
+        record: &mut Record,
+        loaded: &Loaded,
+        keys: Transaction<'_>,
+        input: Input,
+    ) -> Result<(), Error> {
+        let decision = decide(&record.conversation, self.moment(loaded), input)?;
+        if (decision.events.iter()).any(|event| matches!(event, Event::ShelfSeen(_))) {
+            self.keep_shelf(loaded).await?;
+        }
+        record.append(self.journal(), keys, decision).await
+    }
+
+    fn moment<'a>(&self, loaded: &'a Loaded) -> Moment<'a> {
+        Moment {
+            now: self.journal().now(),
+            shelf: &loaded.shelf,
+        }
+    }
+
+    /// So that the journal alone tells what a conversation was decided under.
+    async fn keep_shelf(&self, Loaded { shelf, project, .. }: &Loaded) -> Result<(), Error> {
+        let (definitions, now) = (&self.journal().definitions, self.journal().now());
+        if definitions.has(shelf.digest).await {
+            return Ok(());
+        }
+        let mut sources = Vec::from_iter(shelf.skills().map(|skill| &skill.source));
+        sources.extend(project.stable_plans().map(|plan| &plan.source));
+        sources.extend([&project.catalogue.source, &shelf.manifest]);
+        for source in sources {
+            definitions.keep(digest_of(source), source, now).await?;
+        }
+        Ok(())
+    }
+}
