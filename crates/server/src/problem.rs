@@ -6,7 +6,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use interlock_core::RunId;
 use interlock_dag::Denied;
-use interlock_runtime::Error;
+use interlock_runtime::{Error, Unwelcome};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -79,9 +79,10 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::Denied(Denied::WrongRole(_) | Denied::OwnRequest(_) | Denied::NotTheCaller) => {
             StatusCode::FORBIDDEN
         }
-        Error::UnknownRun(_) | Error::UnknownApproval(_) | Error::UnknownToken(_) => {
-            StatusCode::NOT_FOUND
-        }
+        Error::UnknownRun(_)
+        | Error::UnknownConversation(_)
+        | Error::UnknownApproval(_)
+        | Error::UnknownToken(_) => StatusCode::NOT_FOUND,
         Error::InputTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Error::UnknownWorkflow { .. }
         | Error::UnknownTool { .. }
@@ -89,6 +90,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::BadInput(_)
         | Error::BadText { .. }
         | Error::KeyReused(_)
+        | Error::Unwelcome(Unwelcome::UnknownSkill { .. })
         | Error::LoadRefused(_)
         | Error::Denied(Denied::BadEdit(_) | Denied::EmptyEdit | Denied::BadResult { .. }) => {
             StatusCode::UNPROCESSABLE_ENTITY
@@ -96,8 +98,9 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::Denied(_)
         | Error::NothingToRollBackTo(_)
         | Error::NoVersionInService(_)
+        | Error::Unwelcome(_)
         | Error::NotPaused(_) => StatusCode::CONFLICT,
-        Error::TooManyRuns { .. } => StatusCode::TOO_MANY_REQUESTS,
+        Error::TooManyRuns { .. } | Error::TooManyTurns => StatusCode::TOO_MANY_REQUESTS,
         Error::ShuttingDown
         | Error::NoProject(_)
         | Error::ProjectFailsCheck

@@ -228,3 +228,42 @@ pub struct Revocation {
     /// How many tokens and sign-ins no longer work.
     pub ended: usize,
 }
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"text": "Where is order o-1004?"})))]
+pub struct Message {
+    /// As the customer wrote it.
+    #[schema(min_length = 1, max_length = 50000)]
+    pub text: String,
+    /// The skill that is to take it, in place of routing.
+    #[schema(min_length = 1, max_length = 256)]
+    pub skill: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProposalDecision {
+    pub run: RunId,
+    pub decision: CustomerDecision,
+    /// Of the confirmation that the customer was shown.
+    pub digest: Digest,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AgentCall {
+    /// As the toolkit has it.
+    #[schema(min_length = 1, max_length = 256)]
+    pub name: String,
+    pub args: Value,
+}
+
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ForTier {
+    /// The default is `customer`.
+    #[param(nullable = false)]
+    pub tier: Option<String>,
+}

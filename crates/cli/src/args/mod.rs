@@ -2,6 +2,7 @@
 
 mod approvals;
 mod controls;
+mod conversations;
 mod runs;
 mod skills;
 
@@ -18,6 +19,7 @@ use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
+pub use self::conversations::Customer;
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
 pub use self::skills::{RouteArgs, SkillsVerb};
 use crate::failure::Failure;
@@ -67,6 +69,9 @@ pub enum Verb {
         /// In place of the tour, leave the console open with cards waiting
         #[arg(long)]
         console: bool,
+        /// In place of the tour, talk to the shipped skills as a customer, with no model
+        #[arg(long, conflicts_with = "console")]
+        chat: bool,
         /// The console's address and port
         #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS, requires = "console")]
         listen: String,
@@ -96,6 +101,8 @@ pub enum Verb {
     /// Look at open approvals, and decide them
     #[command(subcommand)]
     Approvals(ApprovalsVerb),
+    /// Talk as a customer: a line in, an answer out
+    Chat(Customer),
     /// Drive every unfinished run as far as it goes
     Resume,
     /// Serve the API and the console, and keep runs going

@@ -1,7 +1,7 @@
 //! The way to the engine: a server named by `--server`, the server that holds the store, or an
 //! engine of this process's own.
 
-use interlock_runtime::{Engine, Host, Principal, Project};
+use interlock_runtime::{Engine, Principal, Project};
 use interlock_server::{Client, ClientError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -50,7 +50,7 @@ impl Link {
             Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),
         };
         let engine = match context.folders.open_store(if_missing)? {
-            Opened::Store(store) => Engine::open(store, project, Host::default()).await?,
+            Opened::Store(store) => Engine::open(store, project, context.host.clone()).await?,
             Opened::Served(server) => return Self::through(context, &server, need),
         };
         let desk = engine.desk(Principal::administrator(context.actor.clone()));

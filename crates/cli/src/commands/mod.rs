@@ -2,6 +2,7 @@
 
 mod actions;
 mod approvals;
+mod chat;
 mod check;
 mod demo;
 mod drive;
@@ -23,9 +24,11 @@ use std::time::SystemTime;
 
 use interlock_core::Time;
 use interlock_dag::Actor;
+use interlock_runtime::{Channel, Host};
 use serde::Serialize;
 use url::Url;
 
+use self::demo::Show;
 use crate::actor;
 use crate::args::{Cli, Verb};
 use crate::exit::Exit;
@@ -43,6 +46,8 @@ struct Context {
     server: Option<Url>,
     actor: Actor,
     hints: Hints,
+    /// One for the whole command, since it keeps the embedding model.
+    host: Host,
     json: bool,
 }
 
@@ -52,11 +57,14 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         folders: Folders::new(&options)?,
         actor: actor::of(&options),
         hints: Hints::new(&options),
+        host: print::showing_download(Host::default()),
         json: options.json,
         server: options.server,
     };
     match verb {
-        Verb::Demo { console, listen } => demo::demo(context, console.then_some(&listen)).await,
+        Verb::Demo { chat: true, .. } => demo::demo(context, Show::Chat).await,
+        Verb::Demo { console: false, .. } => demo::demo(context, Show::Tour).await,
+        Verb::Demo { listen, .. } => demo::demo(context, Show::Console(&listen)).await,
         Verb::Init { dir } => init::init(context, dir.as_deref()),
         Verb::Shop { port } => shop::shop(context, port).await,
         Verb::Check => check::check(context),
@@ -65,6 +73,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Run(args) => run::run(context, args).await,
         Verb::Runs(verb) => runs::execute(context, verb).await,
         Verb::Approvals(verb) => approvals::execute(context, verb).await,
+        Verb::Chat(customer) => chat::chat(context, None, &customer.on(Channel::Chat)).await,
         Verb::Resume => resume::resume(context).await,
         Verb::Serve { listen } => serve::serve(context, &listen).await,
         Verb::Token(verb) => tokens::execute(context, verb).await,

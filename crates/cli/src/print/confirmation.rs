@@ -9,7 +9,7 @@ use super::page::name;
 
 pub fn card(run: &RunView, asked: &ConfirmationView, now: Time) -> Page {
     let mut inside = Page::default();
-    inside.nest("  ", &request(run, asked));
+    inside.nest("  ", &request(&run.workflow, asked));
     inside.fact("expires", expiry(asked.expires_at, now));
     inside.fact("digest", asked.digest.to_string());
 
@@ -19,8 +19,8 @@ pub fn card(run: &RunView, asked: &ConfirmationView, now: Time) -> Page {
     page
 }
 
-pub fn request(run: &RunView, asked: &ConfirmationView) -> Page {
-    let mut page = Page::of_line(format!("will run {} with", run.workflow));
+pub fn request(workflow: &str, asked: &ConfirmationView) -> Page {
+    let mut page = Page::of_line(format!("will run {workflow} with"));
     page.value(2, &asked.input);
     for write in &asked.writes {
         page.line(format!("will write {}", write.tool));

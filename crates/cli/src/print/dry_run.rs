@@ -17,7 +17,7 @@ pub fn dry_run(run: &RunView, dry: &DryRunView) -> Page {
     }
     if let Some(asked) = &run.confirmation {
         page.heading("It would ask the customer to confirm:");
-        page.nest("  ", &confirmation::request(run, asked));
+        page.nest("  ", &confirmation::request(&run.workflow, asked));
     }
     for approval in &run.approvals {
         let needs = card::needs(approval);

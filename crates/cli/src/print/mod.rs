@@ -1,6 +1,7 @@
 //! All that reaches standard output or standard error.
 
 pub mod card;
+pub mod chat;
 pub mod confirmation;
 mod diagnostics;
 mod download;

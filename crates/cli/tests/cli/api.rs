@@ -11,16 +11,16 @@ use crate::desk::{Desk, text};
 use crate::served::new_refund;
 
 const NO_ID: &str = "019b76da-a800-7c3e-9f2c-5d41e07a66b1";
-const SCOPES: [&str; 4] = ["start", "operate", "audit", "admin"];
+const SCOPES: [&str; 5] = ["start", "chat", "operate", "audit", "admin"];
 
 /// A body that is in order for any operation, once cut down to the fields that its schema has.
 fn body_for(operation: &Value, document: &Value) -> Value {
-    let is_customers = operation["operationId"] == "confirm_run";
+    let is_customers = text(&operation["operationId"]).starts_with("confirm_");
     let decision = if is_customers { "agree" } else { "approve" };
     let every_field = json!({
         "workflow": "refund", "subject": "c-100", "input": {}, "applied": false, "comment": "why",
         "decision": decision, "digest": "0".repeat(64), "version": "9.9.9", "name": "new",
-        "scopes": ["start"],
+        "scopes": ["start"], "text": "hello", "run": NO_ID, "args": {},
     });
     let name = &operation["requestBody"]["content"]["application/json"]["schema"]["$ref"];
     let schema = name.as_str().and_then(|name| document.pointer(&name[1..]));

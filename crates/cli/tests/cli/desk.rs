@@ -1,6 +1,7 @@
 //! A private copy of the shipped project, with a shop of its own.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -36,6 +37,13 @@ impl Desk {
         desk
     }
 
+    /// With the shipped skills too. There is no home folder, so no model is fetched.
+    pub fn with_skills() -> Self {
+        let desk = Self::new();
+        std::os::unix::fs::symlink(Path::new(ROOT).join("skills"), desk.path("skills")).unwrap();
+        desk
+    }
+
     pub fn empty() -> Self {
         let runtime = Runtime::new().unwrap();
         Self {
@@ -68,6 +76,17 @@ impl Desk {
 
     pub fn cli(&self, line: &str) -> Said {
         self.command(line).output().unwrap().into()
+    }
+
+    pub fn typing(&self, line: &str, typed: &str) -> Said {
+        let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(typed.as_bytes())
+            .unwrap();
+        child.wait_with_output().unwrap().into()
     }
 
     /// Gives a real shell a line that the program printed.

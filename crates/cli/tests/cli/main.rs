@@ -5,6 +5,7 @@
 mod api;
 mod approvals;
 mod bad_input;
+mod chat;
 mod controls;
 mod desk;
 mod field_reports;

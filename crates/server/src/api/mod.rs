@@ -3,6 +3,7 @@
 
 mod approvals;
 mod controls;
+mod conversations;
 mod document;
 mod extract;
 mod runs;
@@ -30,6 +31,7 @@ pub(crate) fn routes() -> Router {
 fn documented_routes() -> OpenApiRouter {
     runs::routes()
         .merge(approvals::routes())
+        .merge(conversations::routes())
         .merge(controls::routes())
         .merge(tokens::routes())
 }

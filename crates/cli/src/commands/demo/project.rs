@@ -1,6 +1,6 @@
 //! The project at the repository's root, built in so that the demo runs from anywhere.
 
-use interlock_spec::{SourceFile, Sources};
+use interlock_spec::{SkillFile, SourceFile, Sources};
 
 macro_rules! shipped_file {
     ($path:literal) => {
@@ -16,7 +16,7 @@ pub fn shipped(shop_url: &str) -> Sources {
     Sources {
         settings: SourceFile {
             path: "interlock.yaml".to_owned(),
-            text: format!("backends:\n  shop:\n    url: {shop_url}\n"),
+            text: format!("backends:\n  shop:\n    url: {shop_url}\nskills:\n  embedding: none\n"),
         },
         tools: Some(shipped_file!("tools.yaml")),
         workflows: vec![
@@ -26,6 +26,19 @@ pub fn shipped(shop_url: &str) -> Sources {
             shipped_file!("workflows/refund.yaml"),
         ],
     }
+}
+
+pub fn skills() -> Vec<SkillFile> {
+    let files = [
+        shipped_file!("skills/orders/address-update/SKILL.md"),
+        shipped_file!("skills/orders/cancel-order/SKILL.md"),
+        shipped_file!("skills/orders/order-query/SKILL.md"),
+        shipped_file!("skills/payments/coupon-explain/SKILL.md"),
+        shipped_file!("skills/payments/invoice/SKILL.md"),
+        shipped_file!("skills/payments/refund/SKILL.md"),
+        shipped_file!("skills/support/human-transfer/SKILL.md"),
+    ];
+    Vec::from(files.map(|file| SkillFile::new(file.path, file.text)))
 }
 
 /// The same, but the change of address no longer waits for the risk check.
