@@ -16,4 +16,5 @@ mod recovery;
 mod runs;
 mod served;
 mod serving;
+mod skill_files;
 mod terminal;

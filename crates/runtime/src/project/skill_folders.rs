@@ -164,7 +164,9 @@ impl Walk<'_> {
             let references = &mut self.found.skills[*at].0.references;
             references.extend(reference.map(str::to_owned));
         } else if name.eq_ignore_ascii_case(SKILL_FILE) {
-            self.fail(path, "it must be named SKILL.md, in just those capitals");
+            self.add(path, None);
+            let cause = "it must be named SKILL.md, in just those capitals".to_owned();
+            self.found.unreadable.insert(self.named(path), cause);
         }
     }
 

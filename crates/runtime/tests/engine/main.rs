@@ -22,5 +22,6 @@ mod scripted;
 mod serving;
 mod sharing;
 mod shipped;
+mod skill_folders;
 mod sweep;
 mod versions;

@@ -29,7 +29,7 @@ argument-hint: an order number
 
 pub(crate) fn check(report: &mut Report, tree: &Node) {
     let others = tree.entries().iter().filter(|(key, _)| !is_skill_key(key));
-    for (key, node) in others.take(super::too_large::MAX_ERRORS) {
+    for (key, node) in others {
         if !report.faults().is_within(&node.key) {
             let meant = closest(key, SKILL_KEYS).map(|meant| format!("did you mean `{meant}`?"));
             let message = format!("Interlock does not use `{}`", shortened(key));

@@ -2,11 +2,29 @@
 //!
 //! A broken file keeps its place. The one that would step in may well allow more.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Candidate, Chosen, OWN_ORIGIN, version_of};
-use crate::Skill;
-use crate::rules::{incompatible, rival_skills, shadowed};
+use crate::report::Report;
+use crate::rules::{idle_name, incompatible, lost_restriction, rival_skills, shadowed};
+use crate::{Diagnostic, Skill};
+
+/// Gives the findings that are about no skill's file.
+pub(super) fn check_pins(
+    all: &mut [Candidate],
+    pinned: &BTreeMap<String, String>,
+) -> Vec<Diagnostic> {
+    let names = BTreeSet::from_iter(all.iter().map(|one| one.name.clone()));
+    let unpinned = names.iter().filter(|name| !pinned.contains_key(*name));
+    let unpinned: Vec<_> = unpinned.map(String::as_str).collect();
+    let mut settings = Report::new("interlock.yaml", "");
+    for name in pinned.keys().filter(|name| !names.contains(*name)) {
+        if !lost_restriction::check_pinned(all, name, &unpinned) {
+            idle_name::skill(&mut settings, name, 0..0);
+        }
+    }
+    settings.finish()
+}
 
 pub(super) fn choose(all: &mut [Candidate], pinned: &BTreeMap<String, String>) -> Chosen {
     let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();

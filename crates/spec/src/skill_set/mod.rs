@@ -18,6 +18,8 @@ use crate::{Catalogue, Checked, Diagnostic, Settings, Skills, SourceFile};
 /// The origin of the skills in the project's own folder.
 pub const OWN_ORIGIN: &str = "project";
 pub const MAX_REFERENCES: usize = 200;
+/// For one file. Others show once these are mended.
+const MAX_WARNINGS: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SkillFile {
@@ -106,12 +108,17 @@ pub fn check_skills(files: &[SkillFile], project: &Checked) -> CheckedSkills {
         };
     };
     let mut all: Vec<_> = files.iter().map(|file| open(file, catalogue)).collect();
+    let mut checked = CheckedSkills {
+        diagnostics: choice::check_pins(&mut all, &settings.skills.versions),
+        ..CheckedSkills::default()
+    };
     let chosen = check_together(&mut all, settings, project);
-    let mut checked = CheckedSkills::default();
     let mut skills = Skills::new();
     for (at, candidate) in all.into_iter().enumerate() {
         let serves = candidate.is_sound() && chosen.get(&candidate.name) == Some(&at);
-        let found = candidate.report.finish_briefly();
+        let mut found = candidate.report.finish_briefly();
+        let mut warnings = 0..MAX_WARNINGS;
+        found.retain(|one| one.is_error() || warnings.next().is_some());
         let error = found.iter().find(|one| one.is_error());
         let error = error.map(|one| format!("line {}: {} [{}]", one.line, one.message, one.code));
         let path = candidate.file.file.path.clone();

@@ -5,13 +5,13 @@ use proptest::sample::{Index, select};
 use super::{full_project, seeded_runner};
 use crate::{Diagnostic, Sources, check};
 
-const SCRAPS: &[&str] = &[
+pub(super) const SCRAPS: &[&str] = &[
     "", "é", "\n", "\t", " #", ": ", "- ", "!", "&a ", "*text", "[", "]", "{}", "[]", "'", "\"",
     "${{", "}}", "null", "0", "-1", "true", "---\n", "<<", "? ", "|", "now", "\u{feff}", "\0",
 ];
 
 /// Puts a scrap in place of a character, a word, the rest of a line, or a value.
-fn damaged(text: &str, place: Index, reach: usize, scrap: &str) -> String {
+pub(super) fn damaged(text: &str, place: Index, reach: usize, scrap: &str) -> String {
     let mut start = place.index(text.len());
     if reach == 3 {
         start = text[..start].rfind(": ").map_or(0, |at| at + 2);

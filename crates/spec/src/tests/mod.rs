@@ -8,6 +8,7 @@ mod oracle;
 mod plans;
 mod saved_files;
 mod settings;
+mod skills;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 

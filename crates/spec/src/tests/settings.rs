@@ -255,3 +255,82 @@ fn no_finding_shows_a_secret_or_an_address() {
         );
     }
 }
+
+#[test]
+fn skills_and_the_model_are_kept() {
+    let settings = loaded(
+        "skills:
+  libraries: { shared: ../shared }
+  versions: { refund: 1.10 }
+  persona: Be brief.
+  constraints: [Name no rival.]
+  legacy_prompt: Help with anything.
+  embedding: { folder: models/small }
+  route_with_model: true
+model: { kind: openai, url: '${{ env.URL }}', name: small, key: '${{ env.KEY }}', max_tokens: 9, timeout: 5s, calls: schema }
+",
+    );
+    assert_eq!(
+        format!("{:?}", settings.skills),
+        r#"SkillSettings { libraries: {"shared": "../shared"}, versions: {"refund": "1.10"}, persona: Some("Be brief."), constraints: ["Name no rival."], legacy_prompt: Some("Help with anything."), embedding: Folder("models/small"), route_with_model: true }"#
+    );
+    let model = settings.model.unwrap();
+    assert_eq!(
+        format!(
+            "{:?}",
+            [model.url, model.name, model.key.unwrap()].map(|it| it.parts)
+        ),
+        r#"[[Variable("URL")], [Text("small")], [Variable("KEY")]]"#
+    );
+    assert_eq!(
+        (
+            model.max_tokens,
+            model.timeout.as_secs(),
+            model.calls_by_schema
+        ),
+        (9, 5, true)
+    );
+    let model = loaded("model: { kind: anthropic, name: a }").model.unwrap();
+    assert_eq!(
+        format!("{:?}", model.url.parts),
+        r#"[Text("https://api.anthropic.com/v1")]"#
+    );
+    assert_eq!(
+        (
+            model.max_tokens,
+            model.timeout.as_secs(),
+            model.calls_by_schema
+        ),
+        (1024, 60, false)
+    );
+}
+
+#[test]
+fn skills_and_the_model_are_checked() {
+    table(
+        "skills: { @ }",
+        &[
+            ("embedding: none, route_with_model: false", ""),
+            ("embedding: small", "E006"),
+            ("route_with_model: true", "E005"),
+            ("legacy_prompt: Help.", "E005"),
+            ("libraries: { project: a }", "E011"),
+        ],
+    );
+    table(
+        "model: { name: a, @ }",
+        &[
+            ("kind: anthropic, calls: schema", "E008"),
+            ("kind: openai, url: a.example", "E006"),
+            ("kind: openai, key: ' '", "E006"),
+            ("max_tokens: 5", "E005"),
+        ],
+    );
+    let shown = rendered(&configured(
+        "model: { kind: other, name: a, key: hunter2, url: 'https://hunter3' }",
+    ));
+    assert!(
+        shown.contains("kind: other") && !shown.contains("hunter"),
+        "{shown}"
+    );
+}

@@ -21,10 +21,17 @@ type Listed<'a> = (String, Span, Option<&'a Node>);
 pub(super) fn permits(report: &mut Report, tree: &Node, tools: &Catalogue) -> Vec<(Permit, Span)> {
     let mut permits: Vec<(Permit, Span)> = Vec::new();
     let mut seen: BTreeMap<String, (Span, bool)> = BTreeMap::new();
-    for (name, at, given) in listed(report, tree) {
+    let listed = listed(report, tree);
+    let bare = listed
+        .iter()
+        .filter(|(name, _, given)| given.is_none() && tools.tools.contains_key(name));
+    let bare: Vec<_> = bare.map(|(name, ..)| name.as_str()).collect();
+    for (name, at, given) in listed.iter().cloned() {
         let Some(tool) = tools.tools.get(&name) else {
             let above = permits.last().map(|(permit, _)| permit);
-            if !lost_restriction::check_tool(report, &name, &at, given, above) {
+            let is_lost = lost_restriction::check_tool(report, &name, &at, given, above)
+                || (given.is_some() && lost_restriction::check_terms_of(report, &name, &at, &bare));
+            if !is_lost {
                 idle_name::tool(report, &name, at, tools);
             }
             continue;
@@ -73,7 +80,9 @@ fn permit(report: &mut Report, tool: Harmless, given: Option<&Node>, tree: &Node
             any = terms(report, tool.tool(), &tool.tool().name, node);
         }
         Some(node) => {
-            for (tier, given) in node.entries() {
+            let mut tiers = Vec::from_iter(node.entries());
+            too_large::cut_names(report, "tiers", &mut tiers, |(_, it)| it.key.clone());
+            for (tier, given) in tiers {
                 if is_term(tier) {
                     lost_restriction::term_beside_tiers(report, tier, given.key.clone());
                     continue;
