@@ -26,7 +26,7 @@ pub enum Error {
     #[error("the {what} {problem}")]
     BadText { what: &'static str, problem: String },
     #[error(
-        "this key was used for run {0}, with another workflow, subject or input; give each request its own key"
+        "this key was used for run {0}, with another workflow, subject, input or `proposed`; give each request its own key"
     )]
     KeyReused(RunId),
     #[error("the backend `{backend}` cannot be used: {problem}")]

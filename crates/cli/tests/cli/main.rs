@@ -6,6 +6,7 @@ mod api;
 mod approvals;
 mod bad_input;
 mod chat;
+mod confirmations;
 mod controls;
 mod desk;
 mod field_reports;

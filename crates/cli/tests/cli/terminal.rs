@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::desk::{Desk, Said, change_address, run, text};
 
-/// An `approve` that has shown its card and waits for the answer.
+/// A command that has shown its card and waits for the answer.
 struct Question {
     child: Child,
     terminal: File,
@@ -22,9 +22,16 @@ impl Question {
         desk.cli(&change_address("o-1002", "3 Quay Road")).exits(4);
         let run = desk.only_run();
         let id = text(&run["approvals"][0]["id"]);
+        Self::of(
+            desk,
+            &format!("approvals approve {id} --as desk --role support"),
+        )
+    }
+
+    fn of(desk: &Desk, line: &str) -> Self {
         let pty = openpty(None, None).unwrap();
         let child = desk
-            .command(&format!("approvals approve {id} --as desk --role support"))
+            .command(line)
             .stdin(pty.slave.try_clone().unwrap())
             .stderr(pty.slave)
             .spawn()
@@ -54,6 +61,22 @@ fn only_a_yes_casts_the_vote() {
     for (answer, code, writes) in [("", 2, 0), ("yeah no", 2, 0), ("Y", 0, 1)] {
         let desk = Desk::new();
         let question = Question::about_a_held_change(&desk);
+        assert!(question.shown.contains("3 Quay Road"), "{}", question.shown);
+        question.answer(answer).exits(code);
+        assert_eq!(desk.done(Action::Address), writes);
+    }
+}
+
+#[test]
+fn only_a_yes_passes_the_customers_agreement_on() {
+    let desk = Desk::new();
+    let change = change_address("o-1001", "3 Quay Road");
+    desk.cli(&format!("{change} --proposed")).exits(4);
+    let run = desk.only_run();
+    let (id, caller) = (text(&run["id"]), text(&run["caller"]));
+    let line = format!("runs confirm {id} --as {caller}");
+    for (answer, code, writes) in [("", 2, 0), ("y", 0, 1)] {
+        let question = Question::of(&desk, &line);
         assert!(question.shown.contains("3 Quay Road"), "{}", question.shown);
         question.answer(answer).exits(code);
         assert_eq!(desk.done(Action::Address), writes);

@@ -19,6 +19,8 @@ pub const PAY: &str = r#"
 - { id: pay, call: pay, with: { id: "${{ input.id }}", amount: "${{ input.amount }}" } }"#;
 pub const REVIEW: &str = r#"
 - { id: review, approval: { role: finance, expires: 2h, show: { left: "${{ steps.order.left }}" } } }"#;
+pub const AGREE: &str = r#"
+- { id: agree, if: caller.proposed, confirm: { show: { left: "${{ steps.order.left }}" } } }"#;
 
 /// A step that calls `tool` on the input's id, with any further keys.
 pub fn call(id: &str, tool: &str, more: &str) -> String {
@@ -151,6 +153,16 @@ impl Bench {
             sent: Vec::new(),
             journal: Vec::new(),
         }
+    }
+
+    pub fn proposed(steps: &[&str], amount: u32) -> Self {
+        let mut bench = Self::new(TOOLS, steps, amount, false);
+        let start = Start {
+            proposed: true,
+            ..bench.run.start().clone()
+        };
+        bench.run = Run::new(bench.run.id(), bench.run.plan().clone(), start);
+        bench.begun()
     }
 
     pub fn begun(mut self) -> Self {
@@ -319,6 +331,21 @@ impl Bench {
             by,
             comment: None,
         }))
+    }
+
+    pub fn question(&self) -> ConfirmationView {
+        self.run.view().confirmation.expect("the customer is asked")
+    }
+
+    /// As the run's caller.
+    pub fn answer(&mut self, digest: Digest, agreed: bool) -> Result<(), Denied> {
+        let by = self.run.start().caller.actor.clone();
+        self.give(Input::Confirm { digest, agreed, by })
+    }
+
+    pub fn agree(&mut self) -> &mut Self {
+        self.answer(self.question().digest, true).unwrap();
+        self
     }
 
     pub fn pause(&mut self, pause: Pause) -> &mut Self {

@@ -4,6 +4,7 @@
 mod approvals;
 mod bench;
 mod cards;
+mod confirmations;
 mod dry_run;
 mod edits;
 mod fresh_facts;

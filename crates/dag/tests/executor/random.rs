@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use interlock_core::{Digest, RunId, Value};
 use interlock_dag::shared::Turn;
-use interlock_dag::{Event, Input, Pause, Reply, Request, Resolution, Status, Verdict};
+use interlock_dag::{
+    ConfirmationView, Event, Input, Pause, Reply, Request, Resolution, Status, Verdict,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -13,7 +15,7 @@ use crate::undo::{HOLD, LINES};
 
 const LIMIT: &str = "\n- { id: budget, limit: { per: all, max: 9 } }";
 
-fn workflows() -> [String; 5] {
+fn workflows() -> [String; 7] {
     let branch = [
         "\n- { id: side, needs: [owner], approval: { role: finance, expires: 5h } }",
         &call("aside", "unkeyed", ""),
@@ -48,6 +50,25 @@ fn workflows() -> [String; 5] {
             LINES,
         ]
         .concat(),
+        [
+            ORDER,
+            LIMIT,
+            AGREE,
+            &call("tell", "tell", ""),
+            REVIEW,
+            HOLD,
+            PAY,
+        ]
+        .concat(),
+        [
+            ORDER,
+            AGREE,
+            HOLD,
+            LINES,
+            "\n- { id: again, needs: [owner], confirm: { expires: 3h } }",
+            &call("aside", "unkeyed", ""),
+        ]
+        .concat(),
     ]
 }
 
@@ -55,6 +76,8 @@ struct World {
     bench: Bench,
     /// How often each write has taken effect, by its key.
     ledger: BTreeMap<String, u32>,
+    /// What the customer said yes to.
+    agreed: Vec<ConfirmationView>,
 }
 
 impl World {
@@ -101,7 +124,12 @@ impl World {
     }
 
     fn vote(&mut self, verdict: Verdict) {
-        if let Some(card) = self.bench.run.view().approvals.pop() {
+        let (mut run, agrees) = (self.bench.run.view(), verdict == Verdict::Approve);
+        if let Some(asked) = run.confirmation {
+            if self.bench.answer(asked.digest, agrees).is_ok() && agrees {
+                self.agreed.push(asked);
+            }
+        } else if let Some(card) = run.approvals.pop() {
             drop(self.bench.vote(&card, person("ann", "finance"), verdict));
         }
     }
@@ -154,7 +182,37 @@ impl World {
             let last_word = kinds.rfind(|kind| ["edit", "approval_granted"].contains(kind));
             assert_ne!(last_word, Some("edit"), "an edit was written unapproved");
         }
+        self.check_consent();
         self.check();
+    }
+
+    /// Whatever is on its way was agreed to: as it is, or with the input before any step.
+    fn check_consent(&self) {
+        let run = &self.bench.run;
+        for request in self
+            .bench
+            .requests()
+            .iter()
+            .filter(|_| run.start().proposed)
+        {
+            let is_shown = |asked: &ConfirmationView| {
+                let mut writes = asked.writes.iter();
+                writes.any(|write| write.tool == request.tool.name && write.args == request.args)
+            };
+            let mut agreed = self
+                .agreed
+                .iter()
+                .filter(|asked| asked.input == *run.input());
+            assert!(
+                match request.tool.name.as_str() {
+                    "order" | "risk" => true,
+                    "tell" | "reverse" => agreed.next().is_some(),
+                    _ => agreed.any(|asked| asked.step.is_none() || is_shown(asked)),
+                },
+                "{} was not agreed to",
+                request.tool.name
+            );
+        }
     }
 
     fn act(&mut self, action: u8, choice: u8) {
@@ -166,7 +224,8 @@ impl World {
             (0..=19, Some(request)) => self.answer(request, choice),
             (0..=9, None)
                 if self.bench.run.deadline().is_some()
-                    && self.bench.run.view().approvals.is_empty() =>
+                    && self.bench.run.view().approvals.is_empty()
+                    && self.bench.run.view().confirmation.is_none() =>
             {
                 _ = self.bench.wake_at_deadline()
             }
@@ -244,14 +303,17 @@ impl World {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 700, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_write_lands_twice_and_every_run_can_be_brought_to_an_end(
-        workflow in 0..5usize,
+        workflow in 0..7usize,
+        proposed in any::<bool>(),
         script in prop::collection::vec((0..33u8, 0..12u8), 0..80),
     ) {
-        let mut world = World { bench: Bench::start(&[&workflows()[workflow]], 250), ledger: BTreeMap::new() };
+        let begin = if proposed { Bench::proposed } else { Bench::start };
+        let bench = begin(&[&workflows()[workflow]], 250);
+        let mut world = World { bench, ledger: BTreeMap::new(), agreed: Vec::new() };
         for (action, choice) in script {
             world.act_and_check(action, choice);
         }

@@ -3,6 +3,7 @@
 
 mod access;
 mod cards;
+mod confirmations;
 mod conversations;
 mod desk;
 mod durability;

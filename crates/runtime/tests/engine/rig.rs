@@ -70,6 +70,13 @@ pub fn keyed(key: &str, request: StartRequest) -> StartRequest {
     }
 }
 
+pub fn proposed(request: StartRequest) -> StartRequest {
+    StartRequest {
+        proposed: true,
+        ..request
+    }
+}
+
 /// Such as `completed`, or `refused gate owner`.
 pub fn outcome(run: &RunView) -> String {
     let reason = run
@@ -83,6 +90,12 @@ pub async fn vote(engine: &Engine, run: &RunView, verdict: Verdict) -> Result<Ru
     let card = &run.approvals[0];
     let by = person("ann", &card.role);
     engine.vote(Vote::on(card, verdict, by)).await
+}
+
+pub async fn agree(engine: &Engine, run: &RunView) -> Result<RunView, Error> {
+    let digest = run.confirmation.as_ref().unwrap().digest;
+    let by = person(&run.caller, "none");
+    engine.confirm(run.id, digest, true, by).await
 }
 
 pub async fn open(store: Arc<dyn Store>, sources: &Sources, host: Host) -> Result<Engine, Error> {

@@ -47,6 +47,18 @@ fn cases() -> Vec<Case> {
             faults: vec![(Refund, Fault::LoseReply)],
             ..case(refund("o-1005", "12.50"), "completed", &[Refund])
         },
+        case(
+            proposed(move_to("o-1002", ADDRESS)),
+            "completed",
+            &[Address],
+        ),
+        case(proposed(refund("o-1006", "300")), "completed", &[Refund]),
+        case(proposed(invoice("o-1005")), "completed", &[Invoice]),
+        case(
+            proposed(cancel("o-1001")),
+            "completed",
+            &[Hold, Restock, Restock, Cancel, Refund],
+        ),
         case(invoice("o-1005"), "completed", &[Invoice]),
         Case {
             faults: vec![(Invoice, Fault::LoseReply)],
@@ -68,9 +80,17 @@ fn cases() -> Vec<Case> {
     ]
 }
 
-/// A caller who repeats its request, an approver, and an operator who reads the shop's ledger.
+/// A caller who repeats its request, its customer, an approver, and an operator who reads the ledger.
 async fn see_through(rig: &Rig, engine: &Engine, request: &StartRequest) -> Result<RunView, Error> {
     let mut run = engine.start(request).await?;
+    if run.confirmation.is_some() {
+        assert_eq!(
+            rig.done(),
+            [],
+            "something went out before the customer agreed"
+        );
+        run = agree(engine, &run).await?;
+    }
     if run.status == Status::Waiting {
         run = vote(engine, &run, Verdict::Approve).await?;
     }

@@ -33,7 +33,7 @@ pub fn routes() -> OpenApiRouter {
 #[utoipa::path(post, path = "/v1/runs", request_body = NewRun, security(("token" = ["start"])),
     params(
         Waiting,
-        ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "The same key from the same caller gives the same run, or 422 with another workflow, subject or input."),
+        ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "The same key from the same caller gives the same run, or 422 with another workflow, subject, input or `proposed`."),
         ("traceparent" = Option<String>, Header, nullable = false, description = "W3C trace context, which the run's calls carry on."),
     ),
     responses((status = OK, body = RunView, description = "The run")))]

@@ -1,8 +1,9 @@
 //! Deciding cards. The rules are the executor's; these see that the console meets them and tells of them.
 
 use interlock_dag::Status;
+use interlock_runtime::{StartRequest, Value};
 
-use crate::rig::{Rig, card_of};
+use crate::rig::{Rig, card_of, person};
 
 #[tokio::test]
 async fn the_requester_the_customer_and_the_wrong_role_cannot_approve() {
@@ -183,4 +184,37 @@ async fn the_next_approver_sees_what_was_edited() {
         200,
         r#"data-label="Edited to"><span class="literal"><bdi>599.90<"#,
     );
+}
+
+#[tokio::test]
+async fn a_run_that_waits_for_its_customer_says_so_and_offers_no_card() {
+    let rig = Rig::new().await;
+    let input = Value::map([("order_id", "o-1006".into())]);
+    let mut request = StartRequest::new("refund", input, person("host"), "c-100");
+    request.proposed = true;
+    let run = rig.engine.start(&request).await.unwrap();
+    let (mut ann, page) = (
+        rig.operator("ann", "finance").await,
+        format!("/runs/{}", run.id),
+    );
+    let shown = ann.get(&page).await;
+    shown
+        .says(200, "It waits for the customer")
+        .says(200, "payment.refund")
+        .says(200, "640");
+    assert_eq!(shown.after("href=\"/approvals/").count(), 0);
+
+    let digest = run.confirmation.unwrap().digest;
+    rig.engine
+        .confirm(run.id, digest, false, request.by)
+        .await
+        .unwrap();
+    ann.get(&page)
+        .await
+        .says(200, "said that the customer declined");
+    ann.headers.push(("accept-language", "zh-CN"));
+    ann.get(&page)
+        .await
+        .says(200, "请客户确认")
+        .says(200, "客户已拒绝");
 }

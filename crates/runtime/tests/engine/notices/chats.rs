@@ -224,3 +224,26 @@ async fn a_role_cannot_mention_anyone() {
         assert!(!text.contains("<!") && !text.contains('@'), "{text}");
     }
 }
+
+#[tokio::test]
+async fn a_confirmation_is_told_to_the_caller_each_time_it_is_asked_and_to_no_room() {
+    let (room, host) = (accepting().await, answering(&[200]).await);
+    let settings = chats(&[("slack", &room, "")]) + &callbacks(&[("host", &host, "")]);
+    let post = Post::new(&settings).await;
+    let server = post.serve().await;
+    let first = server.start(rig::proposed(small_refund())).await;
+    post.until_owed(0).await;
+    post.rig
+        .shop
+        .edit_order("o-1005", |order| order.refunded = 2.into());
+    let second = rig::agree(&server.engine, &first).await.unwrap();
+    post.until_owed(0).await;
+    let told = heard(&host)
+        .into_iter()
+        .map(|call| call.body["data"]["confirmation"].clone());
+    assert_eq!(
+        Vec::from_iter(told),
+        [first, second].map(|run| json!(run.confirmation.unwrap()))
+    );
+    assert!(heard(&room).is_empty());
+}
