@@ -198,7 +198,7 @@ impl Event {
 pub struct Setup {
     /// Today's catalogue.
     pub catalogue: Digest,
-    /// A keyed digest of each backend's address, so that a resend can tell that it moved.
+    /// A keyed digest of each `Tool::place`'s address, so that a resend can tell that it moved.
     pub places: BTreeMap<String, Digest>,
     pub lock_timeout_ms: u64,
     /// The pauses in force that bear on this run.

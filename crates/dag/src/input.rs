@@ -143,6 +143,7 @@ impl Caller {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
+    /// A function, a script or an MCP tool has no status, and is given the nearest.
     Answered {
         status: u16,
         body: Body,

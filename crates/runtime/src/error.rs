@@ -31,6 +31,10 @@ pub enum Error {
     KeyReused(RunId),
     #[error("the backend `{backend}` cannot be used: {problem}")]
     Backend { backend: String, problem: String },
+    #[error("the MCP server `{server}` cannot be used: {problem}")]
+    McpServer { server: String, problem: String },
+    #[error("the script of `{tool}` cannot be run: {problem}")]
+    Script { tool: String, problem: String },
     #[error(
         "the tool `{tool}` is the function `{function}`, which only a program that embeds the library can supply, with `Host::with_function`"
     )]

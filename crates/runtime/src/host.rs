@@ -18,7 +18,7 @@ type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
 #[derive(Clone)]
 pub struct Host {
     pub(crate) clock: Arc<dyn Fn() -> Time + Send + Sync>,
-    env: Arc<Environment>,
+    pub(crate) env: Arc<Environment>,
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
     pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
     pub(crate) models: Arc<Models>,

@@ -106,6 +106,8 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::ProjectFailsCheck
         | Error::BadProject(_)
         | Error::Backend { .. }
+        | Error::McpServer { .. }
+        | Error::Script { .. }
         | Error::MissingFunction { .. } => StatusCode::SERVICE_UNAVAILABLE,
         Error::Store(_)
         | Error::CutOffAfterWrite { .. }

@@ -38,11 +38,29 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// `None` for a function.
+    /// `None` unless it has `http`.
     pub fn backend(&self) -> Option<&str> {
         match &self.transport {
             Transport::Http(http) => Some(&http.backend),
+            Transport::Function(_) | Transport::Script(_) | Transport::Mcp(_) => None,
+        }
+    }
+
+    /// A name for whatever keeps its state and remembers its keys, if that can move.
+    pub fn place(&self) -> Option<String> {
+        match &self.transport {
+            Transport::Http(http) => Some(http.backend.clone()),
             Transport::Function(_) => None,
+            Transport::Script(script) => Some(format!("script:{}", script.data.as_ref()?)),
+            Transport::Mcp(mcp) => Some(Mcp::place_of(&mcp.server)),
+        }
+    }
+
+    /// Whether a write's key goes with it.
+    pub fn is_given_key(&self) -> bool {
+        match &self.transport {
+            Transport::Http(_) | Transport::Mcp(_) => self.idempotency().is_some(),
+            Transport::Function(_) | Transport::Script(_) => true,
         }
     }
 
@@ -89,6 +107,33 @@ pub enum Transport {
     Http(Http),
     /// The name under which the program that embeds the library supplies it.
     Function(String),
+    Script(Script),
+    Mcp(Mcp),
+}
+
+/// Its paths are from the project's folder, or absolute.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Script {
+    pub folder: String,
+    /// The program, and then its arguments.
+    pub run: Vec<String>,
+    pub memory_bytes: u64,
+    pub data: Option<String>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mcp {
+    pub server: String,
+    pub tool: String,
+}
+
+impl Mcp {
+    /// The `Tool::place` of this server's tools.
+    pub fn place_of(server: &str) -> String {
+        format!("mcp:{server}")
+    }
 }
 
 #[derive(Debug)]
@@ -140,8 +185,10 @@ pub struct WriteRules {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Idempotency {
-    /// `None` for a function, which is handed the key as an argument.
+    /// What carries the key, with `http`.
     pub header: Option<String>,
+    /// What carries the key, with `mcp`.
+    pub argument: Option<String>,
     pub lifetime: Duration,
 }
 

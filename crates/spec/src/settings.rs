@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 #[non_exhaustive]
 pub struct Settings {
     pub backends: BTreeMap<String, Backend>,
+    pub mcp_servers: BTreeMap<String, McpServer>,
     /// How long a run waits for its turn at a lock before it fails.
     pub lock_timeout: Duration,
     /// By workflow. They name loaded plans only where `Checked::plans` is there.
@@ -30,6 +31,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             backends: BTreeMap::new(),
+            mcp_servers: BTreeMap::new(),
             lock_timeout: Duration::from_hours(24),
             versions: BTreeMap::new(),
             public_url: None,
@@ -96,6 +98,16 @@ pub enum ModelKind {
 pub struct Backend {
     pub url: EnvText,
     pub headers: BTreeMap<String, EnvText>,
+}
+
+#[derive(Clone, Debug)]
+pub enum McpServer {
+    Program {
+        /// The program, and then its arguments.
+        command: Vec<EnvText>,
+        env: BTreeMap<String, EnvText>,
+    },
+    Http(Backend),
 }
 
 /// Which versions of a workflow are in service, each spelt as its `Plan::version`.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use crate::rules::Example;
 use crate::{CheckedSkills, Diagnostic, Plan, SkillFile, SourceFile, Sources, check, check_skills};
 
-pub const SETTINGS: &str = "backends: { shop: { url: 'https://shop.example' } }\n";
+pub const SETTINGS: &str = "backends: { shop: { url: 'https://shop.example' } }
+mcp_servers: { desk: { command: [desk] } }
+";
 
 pub const TOOLS: &str = r#"order.get:
   effect: read

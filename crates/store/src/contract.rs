@@ -136,4 +136,9 @@ pub trait Store: Send + Sync {
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError>;
 
     async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError>;
+
+    /// Where its files are, if on this machine, so that no script is shown them.
+    fn folder(&self) -> Option<&std::path::Path> {
+        None
+    }
 }

@@ -235,7 +235,7 @@ impl Decider<'_> {
                 false,
             ) if doubt != Doubt::Unanswered => Err("a person must look at its write"),
             (Some(write), _) if self.has_moved(&write) => Err(
-                "its backend's url has changed since the write; change it back, or resolve the run",
+                "its backend's url, command or `data` has changed since the write; change it back, or resolve the run",
             ),
             (Some(write), _) if self.can_resend(&write) || write.tool.probe().is_some() => Ok(()),
             (Some(_), _) => Err(

@@ -43,7 +43,12 @@ pub fn classify(tool: &Tool, reply: &Reply) -> Outcome {
         Reply::Declined { cause } => return Outcome::Rejected(format!("{name} declined: {cause}")),
         Reply::Lost { cause } => return Outcome::Unknown(format!("{name} gave no reply: {cause}")),
     };
-    let answered = format!("{name} answered {status}");
+    let answered = match (tool.backend(), status) {
+        (Some(_), _) | (None, 429) => format!("{name} answered {status}"),
+        (None, 200..=299) => format!("{name} answered"),
+        (None, 400..=499) => format!("{name} declined"),
+        (None, _) => format!("{name} reported an error"),
+    };
     match status {
         200..=299 => result_of(tool, body).map_or_else(
             |problem| Outcome::Garbled(format!("{answered}, but {problem}")),

@@ -43,7 +43,7 @@ impl Decider<'_> {
             self.doubt(
                 &write,
                 Doubt::Unanswered,
-                format!("{cause}, and its backend's url has changed since"),
+                format!("{cause}, and its backend's url, command or `data` has changed since"),
             );
         } else if let Some(pause) = self.holds_resend(&write) {
             // It may have landed and holds locks, so it must not wait unseen for the pause to end.
@@ -91,8 +91,8 @@ impl Decider<'_> {
     /// Another place knows neither the key nor the write, and would take a resend for new.
     pub(super) fn has_moved(&self, write: &Write) -> bool {
         let tools = std::iter::once(&write.tool).chain(write.tool.probe().map(|probe| &probe.tool));
-        let mut backends = tools.filter_map(|tool| tool.backend());
-        backends.any(|name| write.began_under.places.get(name) != self.run.setup.places.get(name))
+        let mut places = tools.filter_map(|tool| tool.place());
+        places.any(|name| write.began_under.places.get(&name) != self.run.setup.places.get(&name))
     }
 
     pub(super) fn ask_probe(&mut self, write: &Write, probe: &Probe, cause: &str) {
@@ -130,9 +130,9 @@ impl Decider<'_> {
         let final_at = write.send_by + write.tool.timeout + self.settling_time(&write);
         let name = &write.tool.name;
         match self.read_probe(&write, probe, result) {
-            _ if self.has_moved(&write) => {
-                self.doubt_after_probe("its backend's url has changed since the write")
-            }
+            _ if self.has_moved(&write) => self.doubt_after_probe(
+                "its backend's url, command or `data` has changed since the write",
+            ),
             Err(error) => self.doubt_after_probe(&error.to_string()),
             Ok(Some(stand_in)) => self.land_by_probe(&write, &stand_in),
             Ok(None) if write.accepted => self.doubt(

@@ -141,7 +141,7 @@ impl Run {
             tool: write.tool.name.clone(),
             args: write.args.clone(),
             key: write.key.clone(),
-            key_was_sent: write.tool.idempotency().is_some() || write.tool.backend().is_none(),
+            key_was_sent: write.tool.is_given_key(),
             sent_at: write.began_at,
             cause: cause.clone(),
             needs_result: write.tool.output.is_some(),

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use interlock_core::Secret;
 use interlock_dag::Setup;
 use interlock_skills::Shelf;
 use interlock_spec::{Settings, filled};
@@ -70,8 +69,9 @@ impl Context {
 }
 
 impl Loaded {
-    pub fn new(project: Project, host: &Host, secret: &Secret) -> Self {
-        let tools = Tools::new(&project.settings, host);
+    pub fn new(project: Project, host: &Host, journal: &Journal) -> Self {
+        let secret = &journal.secret;
+        let tools = Tools::new(&project, journal.store.folder(), host);
         let lock_timeout = project.settings.lock_timeout.as_millis();
         let setup = Setup {
             catalogue: digest_of(&project.catalogue.source),
@@ -83,13 +83,10 @@ impl Loaded {
             &project.settings,
             Destinations::new(&project.settings, host, secret),
         );
-        let backends = settings.backends.keys();
-        let backends =
-            backends.filter_map(|name| Some(tools.check_backend(name).err()?.to_string()));
         let (skills, plans) = (project.skills.clone(), project.stable_plans());
         let shelf = Arc::new(Shelf::new(skills, settings, &project.catalogue, plans));
         let advisor = Advisor::new(&project, shelf.clone(), host);
-        let problems = backends
+        let problems = (tools.problems())
             .chain(advisor.problem())
             .chain(destinations.problems())
             .chain(console_problems(settings, host));

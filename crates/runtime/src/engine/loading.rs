@@ -89,7 +89,7 @@ impl Engine {
         let project = files.sound_project()?;
         let (old, new) = (
             self.context.loaded(),
-            Loaded::new(project, self.host(), &self.journal().secret),
+            Loaded::new(project, self.host(), self.journal()),
         );
         // A running process cannot be given a new variable or function, and runs would fail for it.
         let was_broken = |name| {

@@ -78,11 +78,7 @@ fn answered(result: Value) -> Reply {
             cause: "it is past the limits on the size and depth of JSON".to_owned(),
         },
     };
-    Reply::Answered {
-        status: 200,
-        body,
-        retry_at: None,
-    }
+    super::body::done(body)
 }
 
 fn failed(error: &ToolError) -> Reply {

@@ -1,46 +1,66 @@
 //! Making one attempt at a call, by whichever way its tool is reached.
 
+mod body;
 mod function;
 mod http;
+mod mcp;
+mod program;
+mod script;
+mod secrets;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use interlock_core::{Digest, Secret};
 use interlock_dag::{Reply, Request};
-use interlock_spec::{Settings, Tool, Transport};
+use interlock_spec::{Tool, Transport};
 use tokio::time::Instant;
 
 pub(crate) use function::Function;
 pub use function::{Call, ToolError};
 use http::Backends;
+use mcp::Servers;
+use script::Scripts;
 
 use crate::host::RunClock;
-use crate::{Error, Host};
+use crate::{Error, Host, Project};
 
 pub(crate) struct Tools {
     backends: Backends,
+    servers: Servers,
+    scripts: Scripts,
     host: Host,
 }
 
 impl Tools {
-    pub fn new(settings: &Settings, host: &Host) -> Self {
+    pub fn new(project: &Project, store: Option<&Path>, host: &Host) -> Self {
         Self {
-            backends: Backends::new(settings, host),
+            backends: Backends::new(&project.settings, host),
+            servers: Servers::new(project, host),
+            scripts: Scripts::new(project, store, host),
             host: host.clone(),
         }
     }
 
     pub fn places(&self, secret: &Secret) -> BTreeMap<String, Digest> {
-        self.backends.places(secret)
+        let places = self.backends.places().chain(self.servers.places());
+        let places = places.chain(self.scripts.places());
+        places
+            .map(|(name, place)| (name, secret.digest(["place", &place])))
+            .collect()
     }
 
-    pub fn check_backend(&self, name: &str) -> Result<(), Error> {
-        self.backends.check(name)
+    /// Why the backends and MCP servers that cannot be used cannot.
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        let errors = self.backends.problems().chain(self.servers.problems());
+        errors.map(|error| error.to_string())
     }
 
     pub fn check(&self, tool: &Tool) -> Result<(), Error> {
         match &tool.transport {
-            Transport::Http(http) => self.check_backend(&http.backend),
+            Transport::Http(http) => self.backends.check(&http.backend),
+            Transport::Script(script) => self.scripts.check(tool, script),
+            Transport::Mcp(mcp) => self.servers.check(&mcp.server),
             Transport::Function(name) => self.function(tool, name).map(drop),
         }
     }
@@ -49,6 +69,8 @@ impl Tools {
         let (tool, began) = (&request.tool, Instant::now());
         let reply = match &tool.transport {
             Transport::Http(http) => self.backends.send(http, request, clock).await,
+            Transport::Script(script) => self.scripts.send(script, request, clock).await,
+            Transport::Mcp(mcp) => self.servers.send(mcp, request, clock).await,
             Transport::Function(name) => {
                 match (self.function(tool, name), too_late(request, clock)) {
                     (Err(error), _) => Reply::Unsendable {

@@ -50,7 +50,7 @@ impl Scripted {
     }
 }
 
-async fn read_request(stream: &mut BufReader<TcpStream>) -> String {
+pub async fn read_request(stream: &mut BufReader<TcpStream>) -> String {
     let mut request = String::new();
     while stream.read_line(&mut request).await.unwrap() > 2 {}
     let length = request

@@ -14,6 +14,11 @@ pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
             "The servers that tools call, by name.",
         ),
         optional(
+            "mcp_servers",
+            Shape::Map(&Shape::Section(&MCP_SERVER)),
+            "The MCP servers that tools call, by name.",
+        ),
+        optional(
             "lock_timeout",
             Shape::Duration(YEAR),
             "How long a run waits for its turn at a lock before it fails. The default is `24h`.",
@@ -72,6 +77,33 @@ const BACKEND: Section = Section {
         ),
     ],
     unavailable: &["oauth2", "rate", "outage"],
+};
+
+const MCP_SERVER: Section = Section {
+    name: "an MCP server",
+    keys: &[
+        optional(
+            "command",
+            Shape::List(&Shape::Text),
+            "The program to start in the project's folder, and its arguments. They may hold `${{ env.NAME }}`.",
+        ),
+        optional(
+            "env",
+            Shape::Map(&Shape::Text),
+            "The program's environment, beside `PATH` and `HOME`. Keep secrets out of the file with `${{ env.NAME }}`.",
+        ),
+        optional(
+            "url",
+            Shape::Text,
+            "In place of `command`: the server's Streamable HTTP endpoint. It may hold `${{ env.NAME }}`.",
+        ),
+        optional(
+            "headers",
+            Shape::Map(&Shape::Text),
+            "Sent with every request to `url`. Keep secrets out of the file with `${{ env.NAME }}`.",
+        ),
+    ],
+    unavailable: &[],
 };
 
 const ROLLOUT: Section = Section {

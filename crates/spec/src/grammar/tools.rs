@@ -5,7 +5,7 @@ use super::{
 };
 
 /// A tool has exactly one of these keys.
-pub(super) const TRANSPORTS: [&str; 2] = ["http", "function"];
+pub(crate) const TRANSPORTS: [&str; 4] = ["http", "script", "mcp", "function"];
 
 pub(crate) const TOOLS: Shape = Shape::Map(&Shape::Section(&TOOL));
 
@@ -22,6 +22,16 @@ const TOOL: Section = Section {
             "http",
             Shape::Section(&HTTP),
             "The request to make: `backend`, `method` and `path`.",
+        ),
+        optional(
+            "script",
+            Shape::Section(&SCRIPT),
+            "In place of `http`: a program that runs in a sandbox, with JSON in and out.",
+        ),
+        optional(
+            "mcp",
+            Shape::Section(&MCP),
+            "In place of `http`: a tool of an MCP server.",
         ),
         optional(
             "function",
@@ -74,7 +84,47 @@ const TOOL: Section = Section {
             "What must be so before a write, in every workflow. `[]` says that nothing must.",
         ),
     ],
-    unavailable: &["mcp", "script"],
+    unavailable: &[],
+};
+
+const SCRIPT: Section = Section {
+    name: "`script`",
+    keys: &[
+        required(
+            "folder",
+            Shape::Name,
+            "The folder that it runs in and may read, from the project's folder.",
+        ),
+        required(
+            "run",
+            Shape::List(&Shape::Name),
+            "The program and its fixed arguments, such as `[python3, scripts/sum.py]`.",
+        ),
+        optional(
+            "memory",
+            Shape::Name,
+            "The most memory that it may use, from `16MiB` to `16GiB`. The default is `256MiB`.",
+        ),
+        optional(
+            "data",
+            Shape::Name,
+            "A folder for its state, which it sees as `/data`. Only a `write` can change it.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const MCP: Section = Section {
+    name: "`mcp`",
+    keys: &[
+        required(
+            "server",
+            Shape::Name,
+            "One of the `mcp_servers` in interlock.yaml.",
+        ),
+        required("tool", Shape::Name, "The tool's name on that server."),
+    ],
+    unavailable: &[],
 };
 
 const HTTP: Section = Section {
@@ -129,7 +179,12 @@ const IDEMPOTENCY: Section = Section {
         optional(
             "header",
             Shape::Name,
-            "The header that carries the key, such as `Idempotency-Key`. It is required with `http`; a `function` has none.",
+            "The header that carries the key, such as `Idempotency-Key`. It is required with `http`.",
+        ),
+        optional(
+            "argument",
+            Shape::Name,
+            "The argument that carries the key, such as `idempotency_key`. It is required with `mcp`.",
         ),
         required(
             "lifetime",

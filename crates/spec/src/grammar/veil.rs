@@ -43,7 +43,11 @@ fn show_harmless(node: &Node, shape: Option<&Shape>, show: &mut impl FnMut(Span)
     let is_harmless = matches!(
         shape,
         Some(
-            Shape::Name | Shape::Count(_) | Shape::Duration(_) | Shape::Choice(_) | Shape::List(_)
+            Shape::Name
+                | Shape::Count(_)
+                | Shape::Duration(_)
+                | Shape::Choice(_)
+                | Shape::List(Shape::Name | Shape::Choice(_))
         )
     );
     if is_harmless && node.entries().is_empty() && !node.is_broken() {

@@ -6,16 +6,18 @@ use std::time::Duration;
 
 use super::compiler::Compiler;
 use super::http::http;
+use super::script::script;
 use super::write_rules::write_rules;
 use super::{count, duration, if_given, owned};
 use crate::expr::Type;
 use crate::grammar::{self, TOOLS};
 use crate::report::Report;
 use crate::rules::{
-    bad_name, missing_key, pointless_key, unknown_tool, wrong_arguments, wrong_effect,
+    bad_name, exposed_folder, key_argument, missing_key, pointless_key, unknown_tool,
+    wrong_arguments, wrong_effect,
 };
 use crate::yaml::Node;
-use crate::{Catalogue, Fields, Retry, Tool, ToolEffect, Transport};
+use crate::{Catalogue, Fields, Mcp, Retry, Tool, ToolEffect, Transport};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_RETRY: Retry = Retry {
@@ -76,6 +78,7 @@ pub(crate) fn catalogue(report: &mut Report) -> (Toolbox, Option<Arc<Catalogue>>
         let tool = tool(&mut Compiler::new(report), name, node, &toolbox);
         toolbox.tools.insert(name.to_string(), tool.map(Arc::new));
     }
+    exposed_folder::check(report, &tree);
     let tools = toolbox.tools.iter();
     let tools = tools.map(|(name, tool)| Some((name.clone(), tool.clone()?)));
     let catalogue = tools.collect::<Option<_>>().map(|tools| {
@@ -95,6 +98,7 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
     bad_name::check_label(compiler.report, "tool", name, node.key.clone());
     missing_key::check_write(compiler.report, name, node);
     pointless_key::check_tool(compiler.report, node);
+    key_argument::check(compiler.report, node);
     wrong_effect::check_method(compiler.report, node);
     let input = if_given(node, "input", |node| compiler.fields(node));
     let input = input.map(Option::unwrap_or_default);
@@ -126,6 +130,15 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
 fn transport(report: &mut Report, tool: &Node) -> Option<Transport> {
     if let Some(node) = tool.get("http") {
         return http(report, node).map(Transport::Http);
+    }
+    if let Some(node) = tool.get("script") {
+        return script(report, node).map(Transport::Script);
+    }
+    if let Some(node) = tool.get("mcp") {
+        return Some(Transport::Mcp(Mcp {
+            server: owned(node.text_of("server"))?,
+            tool: owned(node.text_of("tool"))?,
+        }));
     }
     let function = tool.get("function")?;
     bad_name::check_label(report, "function", function.text()?, function.place());

@@ -8,6 +8,7 @@ mod covers;
 mod draft;
 mod graph;
 mod http;
+mod script;
 mod settings;
 mod skill;
 mod step;

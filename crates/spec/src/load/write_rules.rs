@@ -67,6 +67,7 @@ impl Loader<'_, '_> {
         });
         Some(Idempotency {
             header: header?,
+            argument: if_given(node, "argument", |name| owned(name.text()))?,
             lifetime: duration(node.get("lifetime")?)?,
         })
     }

@@ -2,7 +2,7 @@
 
 use super::{Example, Rule, Weight};
 use crate::expr::shortened;
-use crate::grammar::{Key, Section};
+use crate::grammar::{Key, Section, TRANSPORTS};
 use crate::report::Report;
 use crate::yaml::{Node, Span};
 
@@ -10,8 +10,9 @@ pub(crate) const RULE: Rule = Rule {
     code: "E005",
     weight: Weight::Unreadable,
     title: "A key is missing",
-    what: "Some keys have no default. In particular a tool needs `http` or `function`, a write \
-        needs `lock` and `requires`, `idempotency` over HTTP needs `header`, `for_each` needs \
+    what: "Some keys have no default. In particular a tool needs `http`, `script`, `mcp` or \
+        `function`, a write needs `lock` and `requires`, `idempotency` needs `header` with `http` \
+        and `argument` with `mcp`, an MCP server needs `command` or `url`, `for_each` needs \
         `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
         needs `share`, `chat` needs `server.url`, and `oidc` needs a role in `operate`, \
         `audit` or `admin`. `route_with_model` and `legacy_prompt` need `model`, and a skill \
@@ -42,19 +43,38 @@ pub(crate) fn of_section(report: &mut Report, node: &Node, section: &Section, ke
 }
 
 pub(crate) fn check_transport(report: &mut Report, name: &str, tool: &Node) {
-    // A key that was refused may have been meant in their place, as `mcp` is.
-    if !tool.has("http") && !tool.has("function") && report.faults().spare(tool) {
+    // A key that was refused may have been meant in their place.
+    if !TRANSPORTS.iter().any(|key| tool.has(key)) && report.faults().spare(tool) {
         let message = format!("the tool `{}` has no `http`", shortened(name));
-        report
-            .add(&RULE, tool.place(), message)
-            .help("add `http` with `backend`, `method` and `path`, or name a Rust `function`");
+        report.add(&RULE, tool.place(), message).help(
+            "add `http` with `backend`, `method` and `path`, or else `script`, `mcp` or `function`",
+        );
     }
-    let is_sent = tool.has("http") && tool.text_of("effect") == Some("write");
+    let (key, example) = match TRANSPORTS.into_iter().find(|key| tool.has(key)) {
+        Some("http") => ("header", "Idempotency-Key"),
+        Some("mcp") => ("argument", "idempotency_key"),
+        _ => return,
+    };
+    let is_write = tool.text_of("effect") == Some("write");
     let keyed = tool.get("idempotency").filter(|node| !node.is_broken());
-    if let Some(node) = keyed.filter(|node| is_sent && !node.has("header")) {
+    if let Some(node) = keyed.filter(|node| is_write && !node.has(key)) {
         report
-            .add(&RULE, node.place(), "`idempotency` needs `header`")
-            .help("add `header`: the header that carries the key, such as `Idempotency-Key`");
+            .add(&RULE, node.place(), format!("`idempotency` needs `{key}`"))
+            .help(format!(
+                "add `{key}`: the {key} that carries the key, such as `{example}`"
+            ));
+    }
+}
+
+pub(crate) fn check_mcp_server(report: &mut Report, server: &Node) {
+    if !server.has("command") && !server.has("url") && report.faults().spare(server) {
+        report
+            .add(
+                &RULE,
+                server.place(),
+                "an MCP server needs `command` or `url`",
+            )
+            .help("add the program that is the server, or its address");
     }
 }
 

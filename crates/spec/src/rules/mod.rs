@@ -7,6 +7,7 @@ mod bad_stand_in;
 pub(crate) mod circular_dependency;
 pub(crate) mod cycle;
 mod different_arguments;
+pub(crate) mod exposed_folder;
 pub(crate) mod expression_syntax;
 mod forbidden_escalation;
 pub(crate) mod foreign_key;
@@ -16,6 +17,7 @@ mod idle_limit;
 pub(crate) mod idle_name;
 mod ignored_value;
 pub(crate) mod incompatible;
+pub(crate) mod key_argument;
 pub(crate) mod late_condition;
 pub(crate) mod long_body;
 pub(crate) mod long_cue;
@@ -148,6 +150,8 @@ pub(crate) const RULES: &[Rule] = &[
     unseen_arguments::RULE,
     now_in_approval::RULE,
     forbidden_escalation::RULE,
+    exposed_folder::RULE,
+    key_argument::RULE,
     no_frontmatter::RULE,
     lost_restriction::RULE,
     unclear_value::RULE,

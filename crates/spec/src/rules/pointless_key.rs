@@ -2,6 +2,7 @@
 
 use super::{Example, Rule, Weight};
 use crate::expr::shortened;
+use crate::grammar::TRANSPORTS;
 use crate::load::Toolbox;
 use crate::report::Report;
 use crate::yaml::{Node, Span};
@@ -13,8 +14,10 @@ pub(crate) const RULE: Rule = Rule {
     what: "Only a write has `lock`, `requires`, `idempotency`, `probe` and `visible_after`, \
         and only a step that calls one has `undo` or `commit`. `with` and `for_each` go with \
         `call`, and `max` with `for_each`. A `let` cannot refuse. In a requirement, `same` and \
-        `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has `http` or \
-        `function`, not both, and only with `http` does its key go in a `header`. An approval \
+        `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has one of \
+        `http`, `script`, `mcp` and `function`. Its key goes in a `header` only with `http`, and \
+        in an `argument` only with `mcp`. An MCP server has `command` and `env`, or `url` and \
+        `headers`. An approval \
         escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
         `secret`. Only an `openai` model has `calls: schema`, and a skill does not list a tool \
         that it denies.",
@@ -42,12 +45,37 @@ pub(crate) fn check_tool(report: &mut Report, tool: &Node) {
         let help = "remove it, or write `effect: write` if the tool changes something";
         refuse(report, tool, &keys, &format!("on a {effect}"), help);
     }
-    if tool.has("http") {
-        let help = "remove one of the two: a tool is either a request or a function";
-        refuse(report, tool, &["function"], "beside `http`", help);
-    } else if let Some(keyed) = tool.get("idempotency").filter(|_| tool.has("function")) {
-        let help = "remove it: a function is handed the key as an argument";
-        refuse(report, keyed, &["header"], "to a `function`", help);
+    let ways = Vec::from_iter(TRANSPORTS.into_iter().filter(|key| tool.has(key)));
+    let Some((way, others)) = ways.split_first() else {
+        return;
+    };
+    let help = "remove one of the two: a tool is reached in one way";
+    refuse(report, tool, others, &format!("beside `{way}`"), help);
+    let (carriers, help): (&[&str], _) = match *way {
+        "http" => (&["argument"], "remove it: the key goes in `header`"),
+        "mcp" => (&["header"], "remove it: the key goes in `argument`"),
+        _ => (
+            &["header", "argument"],
+            "remove it: it is always handed the key",
+        ),
+    };
+    if let Some(keyed) = tool.get("idempotency") {
+        refuse(report, keyed, carriers, &format!("with `{way}`"), help);
+    }
+}
+
+pub(crate) fn check_mcp_server(report: &mut Report, server: &Node) {
+    let help = "remove it: a server has `command` and `env`, or `url` and `headers`";
+    if server.has("command") {
+        refuse(
+            report,
+            server,
+            &["url", "headers"],
+            "beside `command`",
+            help,
+        );
+    } else if server.has("url") {
+        refuse(report, server, &["env"], "beside `url`", help);
     }
 }
 

@@ -42,10 +42,6 @@ mod tests {
     #[test]
     fn each_draws_one_error_and_no_other() {
         assert_eq!(
-            tool_codes("t: { effect: read, mcp: { server: a } }"),
-            "E007"
-        );
-        assert_eq!(
             tool_codes(&tool("read", &[]).replace("/t", "/t, error_if: x")),
             "E007"
         );

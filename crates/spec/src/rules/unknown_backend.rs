@@ -9,7 +9,8 @@ pub(crate) const RULE: Rule = Rule {
     code: "E013",
     weight: Weight::Error,
     title: "A backend is unknown",
-    what: "A tool's `http.backend` is one of the `backends` in `interlock.yaml`.",
+    what: "A tool's `http.backend` is one of the `backends` in `interlock.yaml`, and its \
+        `mcp.server` one of the `mcp_servers`.",
     why: "The call would have nowhere to go, and a run would find that out halfway.",
     mend: "correct the name, or add the backend to `interlock.yaml`",
     example: Example::Tool(
@@ -21,14 +22,42 @@ stock.get:
     ),
 };
 
+struct Kind {
+    noun: &'static str,
+    in_tool: [&'static str; 2],
+    in_settings: &'static str,
+    needs: &'static str,
+}
+
+const KINDS: [Kind; 2] = [
+    Kind {
+        noun: "backend",
+        in_tool: ["http", "backend"],
+        in_settings: "backends",
+        needs: "`url`",
+    },
+    Kind {
+        noun: "MCP server",
+        in_tool: ["mcp", "server"],
+        in_settings: "mcp_servers",
+        needs: "`command` or `url`",
+    },
+];
+
 pub(crate) fn check(report: &mut Report, tools: &Node, settings: &Node) {
-    let backends = settings.get("backends");
-    if settings.is_broken() || backends.is_some_and(Node::is_broken) {
+    for kind in &KINDS {
+        check_kind(report, tools, settings, kind);
+    }
+}
+
+fn check_kind(report: &mut Report, tools: &Node, settings: &Node, kind: &Kind) {
+    let servers = settings.get(kind.in_settings);
+    if settings.is_broken() || servers.is_some_and(Node::is_broken) {
         return;
     }
-    let known = || backends.into_iter().flat_map(Node::keys);
-    let named = tools.entries().iter();
-    for node in named.filter_map(|(_, tool)| tool.get("http")?.get("backend")) {
+    let known = || servers.into_iter().flat_map(Node::keys);
+    let ([way, key], named) = (kind.in_tool, tools.entries().iter());
+    for node in named.filter_map(|(_, tool)| tool.get(way)?.get(key)) {
         let Some(name) = node
             .text()
             .filter(|name| !known().any(|other| other == *name))
@@ -37,15 +66,13 @@ pub(crate) fn check(report: &mut Report, tools: &Node, settings: &Node) {
         };
         let help = match closest(name, known()) {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None => "add it under `backends` in interlock.yaml, with its `url`".to_owned(),
+            None => format!(
+                "add it under `{}` in interlock.yaml, with its {}",
+                kind.in_settings, kind.needs
+            ),
         };
-        report
-            .add(
-                &RULE,
-                node.place(),
-                format!("there is no backend `{}`", shortened(name)),
-            )
-            .help(help);
+        let message = format!("there is no {} `{}`", kind.noun, shortened(name));
+        report.add(&RULE, node.place(), message).help(help);
     }
 }
 

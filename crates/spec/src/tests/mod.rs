@@ -9,6 +9,7 @@ mod plans;
 mod saved_files;
 mod settings;
 mod skills;
+mod transports;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 

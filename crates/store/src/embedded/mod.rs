@@ -15,7 +15,7 @@ mod tests;
 mod tree;
 mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -33,6 +33,7 @@ use crate::{Commit, Entry, KeyRange, Store, StoreError, limits};
 pub struct EmbeddedStore {
     shared: Arc<Shared>,
     writer: Option<JoinHandle<()>>,
+    folder: PathBuf,
     _lock: Lock,
 }
 
@@ -97,6 +98,7 @@ impl EmbeddedStore {
         Ok(Self {
             shared,
             writer: Some(writer.map_err(StoreError::io(dir))?),
+            folder: dir.clone(),
             _lock: lock,
         })
     }
@@ -129,6 +131,10 @@ impl Drop for EmbeddedStore {
 
 #[async_trait]
 impl Store for EmbeddedStore {
+    fn folder(&self) -> Option<&Path> {
+        Some(&self.folder)
+    }
+
     async fn append(&self, commit: Commit) -> Result<(), StoreError> {
         limits::check(&commit)?;
         let mut slot = Some(commit);

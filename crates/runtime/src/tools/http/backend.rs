@@ -5,18 +5,19 @@ use std::collections::hash_map::Entry;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use interlock_dag::Reply;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
 use tokio::sync::Semaphore;
 
-use super::secrets::Secrets;
+use crate::tools::secrets::Secrets;
 use crate::{Host, http};
 
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(5);
 /// A slow backend must not take all the sockets. Writes never queue: they have a time to be sent by.
-const MAX_OPEN_READS: usize = 256;
+pub(in crate::tools) const MAX_OPEN_READS: usize = 256;
 
-pub(super) struct Backend {
+pub(in crate::tools) struct Backend {
     url: Url,
     headers: HeaderMap,
     pub secrets: Secrets,
@@ -91,10 +92,10 @@ impl Backend {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(self.client(connecting)?),
         };
-        let url = format!(
-            "{}{path_and_query}",
-            self.url.as_str().trim_end_matches('/')
-        );
+        let url = match (self.url.as_str(), path_and_query) {
+            (url, "") => url.to_owned(),
+            (url, more) => format!("{}{more}", url.trim_end_matches('/')),
+        };
         Ok(client.request(method, url).timeout(timeout))
     }
 
@@ -104,6 +105,17 @@ impl Backend {
             builder = builder.pool_max_idle_per_host(0);
         }
         builder.build().map_err(|error| self.describe(error))
+    }
+
+    /// What it means that a request got no response.
+    pub fn failure(&self, error: reqwest::Error) -> Reply {
+        let (is_malformed, is_unsent) = (error.is_builder(), error.is_connect());
+        let cause = self.describe(error);
+        match (is_malformed, is_unsent) {
+            (true, _) => Reply::Unsendable { cause },
+            (_, true) => Reply::NotSent { cause },
+            _ => Reply::Lost { cause },
+        }
     }
 
     /// The error's root cause, with nothing of the address.

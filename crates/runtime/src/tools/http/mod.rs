@@ -2,17 +2,15 @@
 
 mod backend;
 mod reply;
-mod secrets;
 mod target;
 
 use std::collections::BTreeMap;
 
-use interlock_core::{Digest, Secret};
 use interlock_dag::{Reply, Request};
 use interlock_spec::{Http, Method, Settings};
 use reqwest::header::CONTENT_TYPE;
 
-use backend::Backend;
+pub(super) use backend::{Backend, MAX_OPEN_READS};
 use target::Target;
 
 use crate::host::RunClock;
@@ -34,14 +32,13 @@ impl Backends {
         }
     }
 
-    pub fn places(&self, secret: &Secret) -> BTreeMap<String, Digest> {
-        let usable = self
-            .by_name
-            .iter()
-            .filter_map(|(name, backend)| Some((name, backend.as_ref().ok()?)));
-        usable
-            .map(|(name, backend)| (name.clone(), secret.digest(["place", &backend.place()])))
-            .collect()
+    pub fn places(&self) -> impl Iterator<Item = (String, String)> {
+        let backends = self.by_name.iter();
+        backends.filter_map(|(name, backend)| Some((name.clone(), backend.as_ref().ok()?.place())))
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = Error> {
+        self.by_name.keys().filter_map(|name| self.get(name).err())
     }
 
     pub fn check(&self, name: &str) -> Result<(), Error> {
@@ -74,15 +71,7 @@ impl Backends {
         }
         match prepared.send().await {
             Ok(response) => reply::read(response, request, backend, clock).await,
-            Err(error) if error.is_builder() => Reply::Unsendable {
-                cause: backend.describe(error),
-            },
-            Err(error) if error.is_connect() => Reply::NotSent {
-                cause: backend.describe(error),
-            },
-            Err(error) => Reply::Lost {
-                cause: backend.describe(error),
-            },
+            Err(error) => backend.failure(error),
         }
     }
 

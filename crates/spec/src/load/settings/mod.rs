@@ -3,6 +3,7 @@
 mod address;
 mod env_text;
 pub mod filled;
+mod mcp;
 mod notices;
 mod oidc;
 mod skills;
@@ -25,6 +26,7 @@ pub(crate) fn settings(report: &mut Report) -> (Node, Option<Settings>) {
 
 fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
     let backends = by_name(report, tree, "backends", backend);
+    let mcp_servers = by_name(report, tree, "mcp_servers", mcp::server);
     let versions = by_name(report, tree, "versions", rollout);
     let server = tree.get("server").cloned().unwrap_or_default();
     let public_url = if_given(&server, "url", |node| address::console(report, node));
@@ -37,6 +39,7 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
     let default = Settings::default();
     Some(Settings {
         backends: backends?,
+        mcp_servers: mcp_servers?,
         lock_timeout: if_given(tree, "lock_timeout", duration)?.unwrap_or(default.lock_timeout),
         versions: versions?,
         public_url: public_url?,

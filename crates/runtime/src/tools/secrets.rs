@@ -14,6 +14,7 @@ const MIN_SECRET_BYTES: usize = 8;
 const MIN_PATH_SECRET_BYTES: usize = 16;
 
 /// Longest first, so that no part is hidden before the whole that holds it.
+#[derive(Default)]
 pub(super) struct Secrets(Vec<Secret>);
 
 pub(super) struct Secret {
@@ -25,18 +26,21 @@ pub(super) struct Secret {
 
 impl Secrets {
     pub fn new(url: &Url, in_url: &[EnvValue], in_headers: &[EnvValue]) -> Self {
-        let is_url_credential = |text: &str| {
-            let in_userinfo = [url.username(), url.password().unwrap_or_default()].contains(&text);
-            (in_userinfo && text.len() >= MIN_SECRET_BYTES)
-                || (text.len() >= MIN_PATH_SECRET_BYTES && url.path().contains(text))
-        };
-        let of_url = in_url
-            .iter()
-            .flat_map(|env| parts(env, &['/', ':', '@'], is_url_credential));
-        let of_headers = in_headers
-            .iter()
-            .flat_map(|env| parts(env, &[' ', ';', ','], |text| text.len() >= MIN_SECRET_BYTES));
-        let mut secrets: Vec<Secret> = of_url.chain(of_headers).collect();
+        let of_url = in_url.iter().flat_map(|env| url_parts(env, url));
+        Self::sorted(of_url.chain(in_headers.iter().flat_map(words)))
+    }
+
+    /// From a program's arguments and environment, where a value may be a database's address.
+    pub fn of_program(values: &[EnvValue]) -> Self {
+        let addresses = values.iter().filter_map(|env| {
+            let url = Url::parse(&env.value).ok()?;
+            Some(url_parts(env, &url))
+        });
+        Self::sorted(values.iter().flat_map(words).chain(addresses.flatten()))
+    }
+
+    fn sorted(secrets: impl Iterator<Item = Secret>) -> Self {
+        let mut secrets = Vec::from_iter(secrets);
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.text.len()));
         Self(secrets)
     }
@@ -56,6 +60,20 @@ impl Secrets {
             .iter()
             .fold(value, |value, secret| secret.hide_in(&value))
     }
+}
+
+fn url_parts(env: &EnvValue, url: &Url) -> Vec<Secret> {
+    parts(env, &['/', ':', '@'], |text| {
+        let in_userinfo = [url.username(), url.password().unwrap_or_default()].contains(&text);
+        (in_userinfo && text.len() >= MIN_SECRET_BYTES)
+            || (text.len() >= MIN_PATH_SECRET_BYTES && url.path().contains(text))
+    })
+}
+
+fn words(env: &EnvValue) -> Vec<Secret> {
+    parts(env, &[' ', ';', ',', '\n'], |text| {
+        text.len() >= MIN_SECRET_BYTES
+    })
 }
 
 fn parts(env: &EnvValue, separators: &[char], is_credential: impl Fn(&str) -> bool) -> Vec<Secret> {

@@ -1,0 +1,53 @@
+"""Tools of a server that was made with the official Python SDK."""
+
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BANK = [sys.executable, str(Path(__file__).with_name("bank.py"))]
+
+
+@pytest.fixture(params=["stdio", "events", "json"])
+def bank(project, request):
+    fields = {"amount": {"type": "number"}, "then": {"type": "string", "default": ""}}
+    output = {"refunded": {"type": "number"}}
+    refund = {"mcp": {"server": "bank", "tool": "refund"}, "input": fields, "output": output}
+    # On a busy machine each start of the server may use up an attempt.
+    refund["retry"] = {"attempts": 6}
+    project.add_tool("balance", "read", mcp={"server": "bank", "tool": "balance"}, output=output)
+    project.add_tool("refund", "write", **refund)
+    project.add_tool("keyed", "write", **refund, idempotency={"argument": "key", "lifetime": "1h"})
+    if request.param == "stdio":
+        project.write("interlock.yaml", {"mcp_servers": {"bank": {"command": BANK}}})
+        yield project
+        return
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        project.write("interlock.yaml", {"mcp_servers": {"bank": {"url": url}}})
+        command = [*BANK, str(listener.fileno()), request.param]
+        with subprocess.Popen(command, cwd=project.folder, pass_fds=[listener.fileno()]) as server:
+            yield project
+            server.kill()
+
+
+def amounts(bank):
+    return [amount for _, amount in json.loads((bank.folder / "ledger.json").read_text())]
+
+
+def test_a_read_a_write_and_an_error_after_a_write(bank):
+    assert bank.output("refund", amount=19.99) == {"refunded": 19.99}
+    assert bank.output("balance") == {"refunded": 19.99}
+    assert bank.run("refund", amount=5, then="raise")["status"] == "in_doubt"
+    assert bank.run("keyed", amount=7, then="raise")["status"] == "completed"
+    assert amounts(bank) == [19.99, 5, 7]
+
+
+@pytest.mark.parametrize("bank", ["stdio"], indirect=True)
+def test_a_server_that_dies_after_a_write_is_asked_again_only_under_a_key(bank):
+    assert bank.run("refund", amount=5, then="die")["status"] == "in_doubt"
+    assert bank.output("keyed", amount=7, then="die") == {"refunded": 12}
+    assert amounts(bank) == [5, 7]
