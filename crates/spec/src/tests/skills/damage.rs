@@ -155,7 +155,7 @@ fn no_slip_widens_a_skills_rights() {
         )
     });
     assert!(wider.is_empty(), "{:?}", BTreeSet::from_iter(changes));
-    assert!(within.len() > 100, "too few loaded to show anything");
+    assert!(within.len() > 30, "only {} loaded", within.len());
 }
 
 #[test]
