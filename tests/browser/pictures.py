@@ -44,6 +44,14 @@ def furnish(service: Service, visitors: Visitors) -> dict[str, str]:
         )
         with colleague.expect_navigation():
             colleague.get_by_role("button", name=button).click()
+    service.talk("tell me a joke " + "x" * 200, subject=disguised)
+    trace = service.talk(
+        "where is order o-1004",
+        "查订单 o-2001",
+        "tell me a joke",
+        "I want a refund for o-1007",
+        "10",
+    )
     service.add_canary()
     service.command(
         "pause", "--tool", "order.set_invoice", "--comment", "The tax office is down."
@@ -62,6 +70,9 @@ def furnish(service: Service, visitors: Visitors) -> dict[str, str]:
         "runs": "/runs",
         "run-waiting": f"/runs/{cancel['id']}",
         "run-doubt": f"/runs/{doubt['id']}",
+        "conversations": "/conversations",
+        "trace": trace,
+        "skills": "/skills",
         "overview": "/overview",
         "controls": "/controls",
         "missing": "/nowhere",

@@ -83,6 +83,7 @@ class Service:
 
     def write_project(self) -> None:
         shutil.copytree(ROOT / "workflows", self.folder / "workflows")
+        shutil.copytree(ROOT / "skills", self.folder / "skills")
         shutil.copy(HERE / "project/voucher.yaml", self.folder / "workflows")
         tools = [
             (folder / "tools.yaml").read_text() for folder in (ROOT, HERE / "project")
@@ -94,7 +95,9 @@ class Service:
         vouchers = f"http://127.0.0.1:{self.vouchers.server_port}"
         backends = {"shop": {"url": self.shop}, "vouchers": {"url": vouchers}}
         (self.folder / "interlock.yaml").write_text(
-            json.dumps({"backends": backends, **settings})
+            json.dumps(
+                {"backends": backends, "skills": {"embedding": "none"}, **settings}
+            )
         )
 
     def add_single_sign_on(self) -> None:
@@ -137,6 +140,17 @@ class Service:
 
     def move(self, order: str = "o-1001", **changes: str) -> Json:
         return self.start("address-update", order_id=order, address=ADDRESS | changes)
+
+    def talk(self, *messages: str, subject: str = "c-100") -> str:
+        """Holds a conversation with no model, and gives the address of its trace."""
+        subprocess.run(
+            [BINARY, "chat", "--subject", subject, "--as", "shopfront"],
+            cwd=self.folder,
+            input="\n".join(messages).encode(),
+            capture_output=True,
+            check=True,
+        )
+        return f"/conversations/{self.command('conversations', 'list')[0]['id']}"
 
     def run(self, run: Json) -> Json:
         return self.call(f"/v1/runs/{run['id']}?wait=20")

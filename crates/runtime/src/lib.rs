@@ -36,9 +36,10 @@ pub use engine::{
 pub use error::Error;
 pub use host::Host;
 pub use journal::{
-    Action, ActionRecord, ClaimFilter, History, HistoryEntry, HistoryView, InboxFilter, Journal,
-    LoadedSkill, LoadedWorkflow, MAX_PAGE_ITEMS, Outcomes, Overview, Page, QUEUE_AGES, QueueLane,
-    Refusals, RunFilter, RunOrder, SkippedSkill,
+    Action, ActionRecord, ClaimFilter, ConversationFilter, History, HistoryEntry, HistoryView,
+    InboxFilter, Journal, ListedConversation, LoadedSkill, LoadedWorkflow, MAX_PAGE_ITEMS,
+    Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals, RunFilter, RunOrder, SkillUsage,
+    SkippedSkill, Trace, TraceEntry, UsedSkill,
 };
 pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
@@ -55,6 +56,6 @@ pub use interlock_dag::{
 pub use interlock_embedding::Progress;
 pub use interlock_freeform::{Answer, AnswerKind, Channel, Standing, Tally, Unwelcome};
 pub use interlock_skills::{Candidate, MAX_MESSAGE_CHARS, Route, RouteDecision, Stage};
-pub use interlock_skills::{ToolCall, ToolSpec};
+pub use interlock_skills::{DenialKind, ToolCall, ToolSpec};
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
 pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};

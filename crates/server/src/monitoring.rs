@@ -23,6 +23,20 @@ const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 const COUNT_LASTS_TIMES_ITS_COST: u32 = 20;
 const SLOW_COUNT: Duration = Duration::from_millis(50);
 
+/// What any token may scrape. Refusals are by the true step, and would tell a caller what
+/// `refuse_as` hides. Denials would tell a host which orders exist.
+const OPEN_SERIES: [&str; 9] = [
+    "interlock_approval",
+    "interlock_files_",
+    "interlock_http_",
+    "interlock_loads_",
+    "interlock_notices_",
+    "interlock_pauses",
+    "interlock_runs_",
+    "interlock_tool_call_",
+    "interlock_writes_",
+];
+
 /// None in a program that has set a recorder of its own, which then gets the counters.
 static RECORDER: LazyLock<Option<PrometheusHandle>> = LazyLock::new(|| {
     let builder = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS).ok()?;
@@ -84,6 +98,7 @@ impl Metrics {
             gauge!("interlock_runs_needing_attention").set(attention as f64);
             gauge!("interlock_pauses").set(pauses as f64);
             gauge!("interlock_files_refused").set(u8::from(!engine.load_findings().is_empty()));
+            engine.set_skill_gauges();
         });
         Ok(recorder.handle().render())
     }
@@ -102,13 +117,14 @@ pub(crate) async fn health(State(engine): State<Engine>) -> Result<&'static str,
 
 /// Get the metrics, in Prometheus's text format
 ///
-/// Refusals are given only with `operate` or `audit`. A token that is held to workflows gets only
-/// the figures on HTTP.
+/// Refusals, and the figures on conversations and skills, are given only with `operate` or `audit`.
+/// A token that is held to workflows gets only the figures on HTTP.
 #[utoipa::path(get, path = "/metrics", responses((status = OK, body = String, description = "The metrics")))]
 pub(crate) async fn scrape(
     State(metrics): State<Arc<Metrics>>,
     Extension(desk): Extension<Desk>,
 ) -> Result<Response, Problem> {
+    metrics.engine.declare_skill_counters();
     let counters = metrics.counters.as_ref().map(PrometheusHandle::render);
     let all = counters.unwrap_or_default() + &metrics.gauges().await?;
     let is_theirs = |line: &&str| may_see(desk.principal(), line.trim_start_matches("# TYPE "));
@@ -120,11 +136,10 @@ pub(crate) async fn scrape(
         .into_response())
 }
 
-/// Refusals are by the true step, and would tell a caller what `refuse_as` hides.
 fn may_see(principal: &Principal, series: &str) -> bool {
     match principal.workflows {
         Some(_) => series.starts_with("interlock_http_"),
-        None => principal.oversees() || !series.starts_with("interlock_refusals_"),
+        None => principal.oversees() || OPEN_SERIES.iter().any(|open| series.starts_with(open)),
     }
 }
 

@@ -144,6 +144,14 @@ pub struct Period {
     pub since: Option<Time>,
 }
 
+#[derive(Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct UsagePeriod {
+    /// The conversations that began from this time on are counted. The default is 7 days ago.
+    pub since: Option<Time>,
+}
+
 /// Exactly one of `tool`, `workflow` and `caller`.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -52,6 +52,7 @@ pub struct Denial {
     Deserialize,
     ToSchema,
     strum::Display,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

@@ -1,7 +1,10 @@
-//! `chat`.
+//! `chat` and `conversations`.
 
-use clap::Args;
+use clap::{Args, Subcommand};
+use interlock_core::ConversationId;
 use interlock_runtime::{Channel, NewConversation};
+
+use super::Most;
 
 #[derive(Args)]
 pub struct Customer {
@@ -25,4 +28,30 @@ impl Customer {
             channel: Some(channel),
         }
     }
+}
+
+#[derive(Subcommand)]
+pub enum ConversationsVerb {
+    /// List conversations, newest first
+    List(ConversationsArgs),
+    /// Show what matched, loaded and ran in each turn, and why
+    Show { id: ConversationId },
+}
+
+#[derive(Args)]
+pub struct ConversationsArgs {
+    /// Only those with this customer
+    #[arg(long)]
+    pub subject: Option<String>,
+    /// Only those in which this skill was triggered
+    #[arg(long)]
+    pub skill: Option<String>,
+    /// Only those with a denial
+    #[arg(long)]
+    pub denied: bool,
+    /// Only those with a message that no skill fitted
+    #[arg(long)]
+    pub refused: bool,
+    #[command(flatten)]
+    pub most: Most,
 }

@@ -19,7 +19,7 @@ use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
-pub use self::conversations::Customer;
+pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
 pub use self::skills::{RouteArgs, SkillsVerb};
 use crate::failure::Failure;
@@ -103,6 +103,9 @@ pub enum Verb {
     Approvals(ApprovalsVerb),
     /// Talk as a customer: a line in, an answer out
     Chat(Customer),
+    /// Look at conversations, and at why each answer was given
+    #[command(subcommand)]
+    Conversations(ConversationsVerb),
     /// Drive every unfinished run as far as it goes
     Resume,
     /// Serve the API and the console, and keep runs going
@@ -156,7 +159,7 @@ impl Options {
             | Verb::Check
             | Verb::Explain { .. }
             | Verb::Graph { .. }
-            | Verb::Skills(_)
+            | Verb::Skills(SkillsVerb::List | SkillsVerb::Route(_) | SkillsVerb::Eval { .. })
             | Verb::Serve { .. } => "this command works on this machine alone; leave --server out",
             _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {
                 "with --server, the token says who is acting; leave --as and --role out"

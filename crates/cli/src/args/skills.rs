@@ -1,6 +1,7 @@
 //! The verbs of `skills`.
 
 use clap::{Args, Subcommand};
+use interlock_core::Time;
 use interlock_spec::DEFAULT_TIER;
 
 #[derive(Subcommand)]
@@ -15,6 +16,12 @@ pub enum SkillsVerb {
         file: String,
         #[command(flatten)]
         tier: Tier,
+    },
+    /// Count triggers, refusals, denials and tokens, and name what was never used
+    Usage {
+        /// Of the conversations that began at this RFC 3339 time or later [default: 7 days ago]
+        #[arg(long, value_name = "TIME")]
+        since: Option<Time>,
     },
 }
 

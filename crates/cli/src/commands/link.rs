@@ -18,6 +18,8 @@ const TOKEN_VARIABLE: &str = "INTERLOCK_TOKEN";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Need {
     Reading,
+    /// Reading, beside the skills that the project has now.
+    Skills,
     Tokens,
     /// For runs that exist already.
     Steering,
@@ -44,7 +46,9 @@ impl Link {
         let (project, if_missing) = match need {
             Need::Reading => (Project::absent(), IfMissing::NoRuns),
             Need::Tokens => (Project::absent(), IfMissing::Make),
-            Need::Steering => (check::settings_and_tools(context)?, IfMissing::NoRuns),
+            Need::Steering | Need::Skills => {
+                (check::settings_and_tools(context)?, IfMissing::NoRuns)
+            }
             Need::Controls => (check::settings_and_tools(context)?, IfMissing::Refuse),
             Need::Starting => (check::whole_project(context)?, IfMissing::Make),
             Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),

@@ -4,6 +4,7 @@ mod actions;
 mod approvals;
 mod chat;
 mod check;
+mod conversations;
 mod demo;
 mod drive;
 mod init;
@@ -74,6 +75,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Runs(verb) => runs::execute(context, verb).await,
         Verb::Approvals(verb) => approvals::execute(context, verb).await,
         Verb::Chat(customer) => chat::chat(context, None, &customer.on(Channel::Chat)).await,
+        Verb::Conversations(verb) => conversations::execute(context, verb).await,
         Verb::Resume => resume::resume(context).await,
         Verb::Serve { listen } => serve::serve(context, &listen).await,
         Verb::Token(verb) => tokens::execute(context, verb).await,

@@ -12,6 +12,8 @@ mod page;
 pub mod rows;
 pub mod run;
 mod timeline;
+mod trace;
+mod usage;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
@@ -23,6 +25,8 @@ pub use download::showing_download;
 pub use dry_run::dry_run;
 pub use interlock_server::words::count;
 pub use page::Page;
+pub use trace::trace;
+pub use usage::skill_usage;
 
 use crate::failure::Failure;
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use interlock_dag::{ApprovalView, RunView};
-use interlock_runtime::{ActionRecord, PauseView, TokenView, VersionView};
+use interlock_runtime::{ActionRecord, ListedConversation, PauseView, TokenView, VersionView};
 
 use super::json_line;
 use super::page::{name, quoted};
@@ -56,6 +56,34 @@ pub fn approval(approval: &ApprovalView) -> String {
 fn approval_columns(cells: [&dyn Display; 6]) -> String {
     let [id, expires, role, votes, workflow, subject] = cells.map(ToString::to_string);
     format!("{id:36}  {expires:20}  {role:10}  {votes:5}  {workflow:16}  {subject}")
+}
+
+pub fn conversation_heading() -> String {
+    conversation_columns([
+        &"CONVERSATION",
+        &"STARTED",
+        &"TURNS",
+        &"DENIED",
+        &"REFUSED",
+        &"WITH",
+    ])
+}
+
+pub fn conversation(conversation: &ListedConversation) -> String {
+    let tally = &conversation.tally;
+    conversation_columns([
+        &conversation.id,
+        &conversation.started_at.to_the_second(),
+        &tally.turns,
+        &tally.denials.values().sum::<u64>(),
+        &tally.refused,
+        &name(&conversation.subject),
+    ])
+}
+
+fn conversation_columns(cells: [&dyn Display; 6]) -> String {
+    let [id, started, turns, denied, refused, subject] = cells.map(ToString::to_string);
+    format!("{id:36}  {started:20}  {turns:>5}  {denied:>6}  {refused:>7}  {subject}")
 }
 
 pub fn pause(view: &PauseView) -> String {

@@ -19,3 +19,4 @@ mod served;
 mod serving;
 mod skill_files;
 mod terminal;
+mod watching;

@@ -314,6 +314,10 @@ fn the_demo_leaves_the_console_open_with_cards_waiting() {
         demo.get(token, "/v1/runs?attention=true").each("status"),
         ["in_doubt"]
     );
+    for filter in ["denied", "refused"] {
+        let found = demo.get(token, &format!("/v1/conversations?{filter}=true"));
+        assert_eq!(found.each("subject"), ["c-100"]);
+    }
     demo.signal(Signal::SIGINT);
     assert_eq!(demo.exit_code(), Some(0));
     assert_eq!(

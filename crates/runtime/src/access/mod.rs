@@ -106,4 +106,9 @@ impl Principal {
     pub fn oversees(&self) -> bool {
         self.has(Scope::Operate) || self.has(Scope::Audit)
     }
+
+    /// Whether they see every conversation, with what its tools gave before permissions.
+    pub fn watches_conversations(&self) -> bool {
+        self.oversees() && self.workflows.is_none()
+    }
 }

@@ -9,6 +9,7 @@ mod seats;
 mod turn;
 mod views;
 
+pub(crate) use observe::grants_of;
 pub use opening::NewConversation;
 pub(crate) use record::{Record, Summary};
 pub(crate) use seats::Seats;

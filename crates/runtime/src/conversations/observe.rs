@@ -1,7 +1,12 @@
-//! What a conversation's events add to the metrics.
+//! What conversations add to the metrics.
 
 use interlock_freeform::Tally;
-use metrics::counter;
+use interlock_skills::DenialKind;
+use interlock_spec::Skill;
+use metrics::{counter, gauge};
+use strum::VariantArray;
+
+use crate::Engine;
 
 pub(super) fn count(tally: &Tally) {
     for (name, count) in [
@@ -26,5 +31,41 @@ pub(super) fn count(tally: &Tally) {
         for (grant, count) in uses {
             counter!("interlock_permission_uses_total", "skill" => skill.clone(), "grant" => grant.clone()).increment(*count);
         }
+    }
+}
+
+/// The names of its workflow and its tools, for any tier.
+pub(crate) fn grants_of(skill: &Skill) -> impl Iterator<Item = &String> {
+    let tools = skill.tools.iter().map(|permit| &permit.tool.tool().name);
+    skill.workflow.iter().chain(tools)
+}
+
+impl Engine {
+    /// Adds zero to the counters of every skill in force, so that what never happened has a series.
+    pub fn declare_skill_counters(&self) {
+        let mut nothing = Tally {
+            denials: DenialKind::VARIANTS.iter().map(|kind| (*kind, 0)).collect(),
+            ..Tally::default()
+        };
+        for (name, skill) in self.context.loaded().project.skills.iter() {
+            nothing.triggers.insert(name.clone(), 0);
+            let uses = grants_of(skill).map(|grant| (grant.clone(), 0));
+            nothing.uses.insert(name.clone(), uses.collect());
+        }
+        count(&nothing);
+    }
+
+    /// A counter outlasts a skill that was removed, so these say what is in force. They are for a
+    /// fresh recorder.
+    pub fn set_skill_gauges(&self) {
+        let project = &self.context.loaded().project;
+        for (name, skill) in project.skills.iter() {
+            let (origin, version) = (skill.origin.clone(), skill.version.clone());
+            gauge!("interlock_skill_loaded", "skill" => name.clone(), "origin" => origin, "version" => version.unwrap_or_default()).set(1);
+            for grant in grants_of(skill) {
+                gauge!("interlock_permission_granted", "skill" => name.clone(), "grant" => grant.clone()).set(1);
+            }
+        }
+        gauge!("interlock_skills_skipped").set(project.skipped_skills.len() as f64);
     }
 }

@@ -12,8 +12,8 @@ const MAX_STORED_BYTES: usize = 32 << 20;
 pub(crate) struct Record {
     pub conversation: Conversation,
     pub events: Vec<(Time, Event)>,
+    pub stored_bytes: usize,
     chain: Chain,
-    stored_bytes: usize,
 }
 
 /// This is a stored format, and holds no personal data.

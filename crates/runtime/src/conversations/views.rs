@@ -48,6 +48,7 @@ pub struct ConversationView {
     /// Those that are loaded, the top one first.
     pub skills: Vec<String>,
     pub proposals: Vec<ProposalView>,
+    /// Its `denials` are empty for a token that may not read traces.
     pub tally: Tally,
 }
 

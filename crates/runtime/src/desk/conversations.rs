@@ -31,17 +31,26 @@ impl Desk {
     ) -> Result<ConversationView, Error> {
         self.need(&[Chat])?;
         let record = self.engine.open_conversation(&self.principal.actor, new);
-        Ok((&record.await?.conversation).into())
+        Ok(self.view_of(&record.await?))
     }
 
     pub async fn conversation(&self, id: ConversationId) -> Result<ConversationView, Error> {
         self.need(&[Chat, Operate, Audit])?;
-        if !(self.principal.oversees() && self.visible().is_none()) {
+        if !self.principal.watches_conversations() {
             self.need_to_be_its_host(id).await?;
         }
         let record = Record::load(self.engine.journal(), id).await?;
         self.engine.journal().store.sync().await?;
-        Ok((&record.conversation).into())
+        Ok(self.view_of(&record))
+    }
+
+    /// Withheld data must read as missing data does, or a host could tell which orders exist.
+    fn view_of(&self, record: &Record) -> ConversationView {
+        let mut view = ConversationView::from(&record.conversation);
+        if !self.principal.watches_conversations() {
+            view.tally.denials.clear();
+        }
+        view
     }
 
     /// The customer's message. With `skill`, that skill takes it, and nothing is routed.

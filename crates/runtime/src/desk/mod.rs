@@ -5,6 +5,7 @@ mod approvals;
 mod controls;
 mod conversations;
 mod runs;
+mod watching;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

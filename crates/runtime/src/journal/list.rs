@@ -6,13 +6,10 @@ use interlock_store::Order;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::page::{self, Page, Visible, fits, shows};
+use super::page::{self, MAX_EXAMINED, Page, Visible, fits, shows};
 use super::{Journal, Walk};
 use crate::index::Summary;
 use crate::{Error, keys};
-
-/// A filter that few runs pass gives a short page and a cursor, and does not hold up the server.
-const MAX_EXAMINED: usize = 20_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]

@@ -1,6 +1,7 @@
-//! Reading the store: runs, lists of them, and actions.
+//! Reading the store: runs, conversations, lists and counts of them, and actions.
 
 mod actions;
+mod conversations;
 mod definitions;
 mod format;
 mod history;
@@ -8,7 +9,9 @@ mod inbox;
 mod list;
 mod overview;
 mod page;
+mod trace;
 mod transaction;
+mod usage;
 mod walk;
 
 use std::sync::Arc;
@@ -19,6 +22,7 @@ use interlock_store::Store;
 use serde::de::DeserializeOwned;
 
 pub use actions::{Action, ActionRecord, LoadedSkill, LoadedWorkflow, SkippedSkill};
+pub use conversations::{ConversationFilter, ListedConversation};
 pub(crate) use definitions::{DefinitionStore, digest_of};
 pub use history::{History, HistoryEntry, HistoryView};
 pub use inbox::{ClaimFilter, InboxFilter};
@@ -26,7 +30,9 @@ pub use list::{RunFilter, RunOrder};
 pub use overview::{Outcomes, Overview, QUEUE_AGES, QueueLane, Refusals};
 pub(crate) use page::shows;
 pub use page::{MAX_PAGE_ITEMS, Page};
+pub use trace::{Trace, TraceEntry};
 pub(crate) use transaction::Transaction;
+pub use usage::{SkillUsage, UsedSkill};
 pub(crate) use walk::Walk;
 
 use crate::index::Summary;

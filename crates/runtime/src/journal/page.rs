@@ -9,6 +9,8 @@ use crate::Error;
 
 pub const MAX_PAGE_ITEMS: usize = 500;
 const USUAL_PAGE_ITEMS: usize = 50;
+/// A filter that few items pass gives a short page and a cursor, and does not hold up the server.
+pub(super) const MAX_EXAMINED: usize = 20_000;
 /// Each row is read from its whole run, so a page of very large runs ends early.
 pub(super) const MAX_READ_BYTES: usize = 8 << 20;
 

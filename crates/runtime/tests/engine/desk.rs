@@ -77,6 +77,10 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         news(talk): &[Chat], Conversation;
         confirm_proposal(talk, run, stale, true): &[Chat], Conversation;
         conversation(talk): &[Chat, Operate, Audit], Conversation;
+        conversations(&ConversationFilter::default()): OVERSIGHT, AllWorkflows;
+        trace(talk): OVERSIGHT, AllWorkflows;
+        conversation_of(run): OVERSIGHT, AllWorkflows;
+        skill_usage(Time::default()): OVERSIGHT, AllWorkflows;
         overview(Time::default()): OVERSIGHT, Filtered;
         queue(): OVERSIGHT, Filtered;
         count_needing_attention(): OVERSIGHT, Filtered;

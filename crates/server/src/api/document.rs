@@ -131,6 +131,7 @@ fn tag_of(group: &str) -> &str {
     match group {
         "runs" | "dry-runs" => "runs",
         "tokens" | "me" => "tokens",
+        "conversations" | "skills" | "toolkit" => "conversations",
         "approvals" | "workflows" => group,
         _ => "operations",
     }

@@ -8,6 +8,7 @@ mod document;
 mod extract;
 mod runs;
 mod tokens;
+mod watching;
 
 use axum::http::{Method, StatusCode};
 use axum::routing::any;
@@ -34,6 +35,7 @@ fn documented_routes() -> OpenApiRouter {
         .merge(conversations::routes())
         .merge(controls::routes())
         .merge(tokens::routes())
+        .merge(watching::routes())
 }
 
 pub(crate) async fn wrong_method(method: Method) -> Problem {

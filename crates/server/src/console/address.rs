@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use interlock_core::{ApprovalId, RunId};
+use interlock_core::{ApprovalId, ConversationId, RunId};
 use interlock_runtime::Engine;
 use interlock_spec::filled::is_loopback;
 use url::{Url, form_urlencoded};
@@ -31,6 +31,10 @@ impl Local {
 
     pub fn run(id: RunId) -> Self {
         Self(format!("/runs/{id}"))
+    }
+
+    pub fn conversation(id: ConversationId) -> Self {
+        Self(format!("/conversations/{id}"))
     }
 
     /// Parameters that are empty are left out.

@@ -17,7 +17,10 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use interlock_runtime::Engine;
 
-use pages::{attention, card, controls, edit, inbox, overview, run, runs, sign_in};
+use pages::{
+    attention, card, controls, conversation, conversations, edit, inbox, overview, run, runs,
+    sign_in, skills,
+};
 use problem::Problem;
 
 /// A form posts to its page's address and a verb, which is how a refused one finds its page again.
@@ -37,6 +40,9 @@ pub fn routes(engine: Engine) -> Router {
         .route("/runs/{id}/acknowledge", post(run::acknowledge))
         .route("/runs/{id}/cancel", post(run::cancel))
         .route("/runs/{id}/retry", post(run::retry))
+        .route("/conversations", get(conversations::page))
+        .route("/conversations/{id}", get(conversation::page))
+        .route("/skills", get(skills::page))
         .route("/overview", get(overview::page))
         .route("/controls", get(controls::page))
         .route("/controls/pause", post(controls::pause))

@@ -44,6 +44,10 @@ impl Visit {
         (self.signed_in.iter()).any(|desk| desk.principal().has(Scope::Operate))
     }
 
+    pub fn watches_conversations(&self) -> bool {
+        (self.signed_in.iter()).any(|desk| desk.principal().watches_conversations())
+    }
+
     pub fn is(&self, name: &str) -> bool {
         (self.signed_in.iter()).any(|desk| desk.principal().actor.is(name))
     }
@@ -68,7 +72,7 @@ impl<S: Sync> FromRequestParts<S> for Visit {
     }
 }
 
-/// The run or approval that the address names.
+/// The run, approval or conversation that the address names.
 pub struct Id<T>(pub T);
 
 impl<S: Send + Sync, T: FromStr> FromRequestParts<S> for Id<T> {

@@ -97,7 +97,7 @@ async fn every_reply_has_the_policy_and_no_page_needs_more_than_it_allows() {
     let rig = Rig::new().await;
     let (run, mut ann) = (rig.refund().await, rig.operator("ann", "finance").await);
     let (card, page) = (card_of(&run), format!("/runs/{}", run.id));
-    let fixed = "/ /attention /runs /overview /controls /sign-in /nowhere /runs/%ff /sign-out";
+    let fixed = "/ /attention /runs /conversations /skills /overview /controls /sign-in /nowhere /runs/%ff /sign-out";
     let mut replies = vec![rig.stranger().get("/").await];
     for path in fixed
         .split(' ')

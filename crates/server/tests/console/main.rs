@@ -5,6 +5,7 @@
 mod access;
 mod browser;
 mod cards;
+mod conversations;
 mod guard;
 mod lists;
 mod provider;

@@ -32,6 +32,7 @@ pub async fn serve(
     address: &str,
 ) -> Outcome {
     let (mut signals, server) = (StopSignals::catch()?, serve::listen(engine, address).await?);
+    super::talks::hold(engine).await?;
     fill_the_queue(engine, shop).await?;
     let roles = Vec::from_iter(serve::approving_roles(engine, project).await?);
     let open = Open {
@@ -107,7 +108,7 @@ async fn token(
 fn page(open: &Open) -> Page {
     let url = &open.url;
     let mut page = Page::of_line(format!(
-        "The console is at {url} with four cards waiting, and one refund in doubt."
+        "The console is at {url} with four cards waiting, one refund in doubt, and a few conversations."
     ));
     page.command("Sign in with this token:", &open.operator_token);
     page.command(

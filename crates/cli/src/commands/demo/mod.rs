@@ -4,6 +4,7 @@ mod agent;
 mod console;
 mod project;
 mod scenes;
+mod talks;
 
 use std::sync::Arc;
 

@@ -4,6 +4,7 @@ mod eval;
 mod list;
 mod messages;
 mod route;
+mod usage;
 
 use interlock_runtime::{Project, ProjectFiles};
 
@@ -17,6 +18,7 @@ pub async fn execute(context: &Context, verb: SkillsVerb) -> Outcome {
     match verb {
         SkillsVerb::List => list::list(context),
         SkillsVerb::Route(args) => route::route(context, args).await,
+        SkillsVerb::Usage { since } => usage::usage(context, since).await,
         SkillsVerb::Eval { file, tier } => eval::eval(context, &file, &tier.tier).await,
     }
 }

@@ -84,7 +84,8 @@ async fn it_causes_no_write_and_sees_no_masked_field() {
     ] {
         assert!(!sent.contains(hidden), "{hidden}");
     }
-    let denials = talk.desk.conversation(talk.id).await.unwrap().tally.denials;
+    let seen = watching::auditor(&talk).conversation(talk.id).await;
+    let denials = seen.unwrap().tally.denials;
     assert_eq!(
         serde_json::to_value(denials).unwrap(),
         literal!({"tool": 4, "data": 2, "argument": 1, "unknown_tool": 2})

@@ -5,6 +5,7 @@ mod crashes;
 mod hostile;
 mod providers;
 mod shipped;
+mod watching;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

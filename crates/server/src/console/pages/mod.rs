@@ -4,12 +4,15 @@ pub mod attention;
 pub mod card;
 mod closed_card;
 pub mod controls;
+pub mod conversation;
+pub mod conversations;
 pub mod edit;
 pub mod inbox;
 pub mod overview;
 pub mod run;
 pub mod runs;
 pub mod sign_in;
+pub mod skills;
 
 use axum::response::Response;
 use maud::html;

@@ -1,7 +1,5 @@
 //! How runs have ended, what refuses them, and how old the queue is.
 
-use std::time::Duration;
-
 use interlock_dag::Status;
 use interlock_runtime::{Outcomes, Overview, QUEUE_AGES, QueueLane, Refusals};
 use interlock_spec::Language;
@@ -9,32 +7,19 @@ use maud::{Markup, html};
 
 use crate::console::address::Local;
 use crate::console::parts::frame::{Screen, Section};
+use crate::console::parts::period::Period;
 use crate::console::parts::widgets::{self, moment, panel};
 use crate::console::visit::{Outcome, Visit};
 use crate::console::words::{say, terms, time};
 
-const PERIODS_IN_DAYS: [u64; 3] = [1, 7, 30];
+const USUAL_DAYS: u64 = 1;
 
 pub async fn page(visit: Visit) -> Outcome {
-    let language = visit.language;
-    let chosen = PERIODS_IN_DAYS
-        .into_iter()
-        .find(|days| days.to_string() == visit.query.text("days"));
-    let period = |days: u64| Duration::from_hours(24 * days);
-    let chosen = chosen.unwrap_or(1);
-    let overview = visit.desk()?.overview(visit.now - period(chosen)).await?;
+    let (language, period) = (visit.language, Period::chosen(&visit, USUAL_DAYS));
+    let overview = visit.desk()?.overview(period.start(&visit)).await?;
     let title = say!(language, "Overview", "概览");
     let body = html! {
-        div.heading.wraps {
-            h1 { (title) }
-            nav.segments aria-label=(say!(language, "Period", "统计范围")) {
-                @for days in PERIODS_IN_DAYS {
-                    a href={ "/overview?days=" (days) } aria-current=[(days == chosen).then_some("true")] {
-                        (time::span(language, period(days)))
-                    }
-                }
-            }
-        }
+        div.heading.wraps { h1 { (title) } (period.switch(language, "/overview")) }
         @if overview.is_cut_short {
             p.notice.warn {
                 (say!(

@@ -1,6 +1,6 @@
 //! One run: where it stands, its graph beside its timeline, and what can be done with it.
 
-use interlock_core::{RunId, Value};
+use interlock_core::{ConversationId, RunId, Value};
 use interlock_dag::{
     ConfirmationView, Progress, ReasonKind, Resolution, RunView, Status, StepView, Wait,
 };
@@ -83,6 +83,8 @@ async fn after(
 async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
     let history = visit.desk()?.history(id).await?;
     let (language, run) = (visit.language, &history.run);
+    // A run must still be settled when its conversation is not theirs to see, or cannot be read.
+    let proposed_in = visit.desk()?.conversation_of(id).await.ok().flatten();
     let body = html! {
         div.heading {
             div {
@@ -94,7 +96,7 @@ async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
         section.panel {
             (outcome(visit, run, &history.steps))
             div.halves {
-                (facts(visit, run))
+                (facts(visit, run, proposed_in))
                 div {
                     h3 { (say!(language, "Input", "输入")) }
                     (value(&history.input))
@@ -192,7 +194,7 @@ fn confirmation(visit: &Visit, asked: &ConfirmationView) -> Markup {
     }
 }
 
-fn facts(visit: &Visit, run: &RunView) -> Markup {
+fn facts(visit: &Visit, run: &RunView, proposed_in: Option<ConversationId>) -> Markup {
     let language = visit.language;
     html! {
         dl.facts {
@@ -203,6 +205,10 @@ fn facts(visit: &Visit, run: &RunView) -> Markup {
             }
             @if run.session != run.id.to_string() {
                 dt { (say!(language, "Session", "会话")) } dd { (shown(&run.session)) }
+            }
+            @if let Some(id) = proposed_in {
+                dt { (say!(language, "Proposed in", "提议来源")) }
+                dd { a href=(Local::conversation(id)) { (say!(language, "a conversation", "查看对话")) } }
             }
             dt { (say!(language, "Started", "开始")) } dd { (moment(run.started_at)) }
             dt { (say!(language, "Last moved", "更新")) } dd { (moment(run.updated_at)) }

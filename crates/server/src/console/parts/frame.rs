@@ -22,6 +22,8 @@ pub enum Section {
     Inbox,
     Attention,
     Runs,
+    Conversations,
+    Skills,
     Overview,
     Controls,
 }
@@ -157,6 +159,12 @@ fn header(visit: &Visit, current: Option<Section>, alarms: &Alarms) -> Markup {
         ),
         (Section::Runs, "/runs", say!(language, "Runs", "运行记录")),
         (
+            Section::Conversations,
+            "/conversations",
+            say!(language, "Conversations", "对话"),
+        ),
+        (Section::Skills, "/skills", say!(language, "Skills", "技能")),
+        (
             Section::Overview,
             "/overview",
             say!(language, "Overview", "概览"),
@@ -167,9 +175,11 @@ fn header(visit: &Visit, current: Option<Section>, alarms: &Alarms) -> Markup {
             say!(language, "Controls", "管控"),
         ),
     ];
-    let sections = sections
-        .iter()
-        .filter(|(it, ..)| *it != Section::Inbox || visit.operates());
+    let sections = sections.iter().filter(|(section, ..)| match section {
+        Section::Inbox => visit.operates(),
+        Section::Conversations | Section::Skills => visit.watches_conversations(),
+        _ => true,
+    });
     html! {
         header.top {
             a.brand href="/" { img src=(assets::ICON.address()) alt="" width="24" height="24"; "Interlock" }

@@ -4,6 +4,7 @@ pub mod changes;
 pub mod editor;
 pub mod frame;
 pub mod graph;
+pub mod period;
 pub mod text;
 pub mod timeline;
 pub mod unsettled;

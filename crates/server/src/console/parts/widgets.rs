@@ -134,16 +134,24 @@ pub fn workflow_select(visit: &Visit, workflows: &[WorkflowView]) -> Markup {
     select("workflow", &label, visit.query.text("workflow"), &options)
 }
 
-/// A search, and the further filters of its page.
+/// A search for runs, and the further filters of its page.
 pub fn filters(visit: &Visit, action: &str, selects: Markup) -> Markup {
+    let hint = say!(
+        visit.language,
+        "Run, customer or order",
+        "运行、客户或订单编号"
+    );
+    search(visit, action, &hint, selects)
+}
+
+pub fn search(visit: &Visit, action: &str, hint: &str, selects: Markup) -> Markup {
     let language = visit.language;
     html! {
         form.filters method="get" action=(action) role="search" {
             label.field.search {
                 span.label { (say!(language, "Search", "搜索")) }
                 input type="search" name="search" value=(visit.query.text("search")) maxlength="256"
-                    data-key="/" autocomplete="off"
-                    placeholder=(say!(language, "Run, customer or order", "运行、客户或订单编号"));
+                    data-key="/" autocomplete="off" placeholder=(hint);
             }
             (selects)
             button { (say!(language, "Filter", "筛选")) }

@@ -1,5 +1,5 @@
-//! What is said to people, in English and Chinese. The command line shares the timeline, and the
-//! ways of keeping users' text from posing as ours.
+//! What is said to people, in English and Chinese. The command line shares the timeline, the trace,
+//! and the ways of keeping users' text from posing as ours.
 
 mod notes;
 mod plain;
@@ -7,6 +7,7 @@ mod problems;
 pub(super) mod terms;
 pub(super) mod time;
 mod timeline;
+mod trace;
 
 use interlock_spec::Language;
 
@@ -15,6 +16,7 @@ pub(super) use plain::is_hidden;
 pub use plain::{name, quoted, visible};
 pub(super) use problems::{Told, denial};
 pub use timeline::{Entry, Tone, timeline};
+pub use trace::{Detail, Line, Passage, denial_kind, trace};
 
 /// A sentence in each language, as format strings. With one missing it does not compile.
 macro_rules! say {
@@ -54,6 +56,15 @@ fn known(tag: &str) -> Option<Language> {
 /// Such as `1 card` or `2 cards`, for the English half of a sentence.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A dash where there was nothing to divide by.
+pub fn percent(rate: Option<f64>) -> String {
+    rate.map_or("–".to_owned(), |rate| format!("{:.1}%", rate * 100.0))
+}
+
+pub fn rounded(mean: Option<f64>) -> String {
+    mean.map_or("–".to_owned(), |mean| format!("{mean:.0}"))
 }
 
 #[cfg(test)]

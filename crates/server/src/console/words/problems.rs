@@ -100,6 +100,9 @@ fn engine_error(language: Language, error: &Error, details: &mut Vec<String>) ->
             "There is no such run, or it is not yours to see.",
             "没有这条运行记录，或你无权查看。"
         ),
+        Error::UnknownConversation(_) => {
+            say!(language, "There is no such conversation.", "没有这段对话。")
+        }
         Error::UnknownApproval(_) => say!(
             language,
             "There is no such card, or it is not yours to see.",
