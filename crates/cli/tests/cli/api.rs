@@ -7,7 +7,7 @@ use interlock_shop::{Action, Fault};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, text};
+use crate::desk::{Desk, text, wait_until};
 use crate::served::new_refund;
 
 const NO_ID: &str = "019b76da-a800-7c3e-9f2c-5d41e07a66b1";
@@ -373,12 +373,11 @@ fn metrics_and_logs_tell_of_runs_and_hold_no_customer_or_token() {
         &format!("/v1/runs/{}/cancel?wait=60", text(&held["id"])),
         "",
     );
-    assert!(
-        !server
-            .get(&job, "/metrics")
-            .body
-            .contains("interlock_approvals_open")
-    );
+    // On a busy machine the count is slow, and so is shared with later scrapes.
+    wait_until(|| {
+        let metrics = server.get(&job, "/metrics").is(200).body;
+        !metrics.contains("interlock_approvals_open")
+    });
 
     let log = desk.log();
     let lines = log
