@@ -14,6 +14,7 @@ mod first_steps;
 mod processes;
 mod project;
 mod recovery;
+mod routing;
 mod runs;
 mod served;
 mod serving;

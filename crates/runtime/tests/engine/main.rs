@@ -21,6 +21,7 @@ mod pauses;
 mod released;
 mod requests;
 mod rig;
+mod routing;
 mod scripted;
 mod scripts;
 mod serving;

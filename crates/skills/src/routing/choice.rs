@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use interlock_spec::Skill;
 
-use super::lines::{Line, Source};
+use super::lines::{Line, Source, has_few_examples};
 use super::message::{Message, Part};
 use super::stance::Stance;
 use crate::RouteDecision;
@@ -13,10 +13,12 @@ const MAX_CANDIDATES: usize = 3;
 const TO_ASK: f32 = 0.2;
 const TO_MATCH: f32 = 0.4;
 const TO_WRITE: f32 = 0.55;
-const TO_WRITE_UNNAMED: f32 = 0.7;
+/// Without a core keyword.
+const TO_WRITE_UNNAMED: f32 = 0.62;
+const MORE_BY_WORDS_ALONE: f32 = 0.1;
 /// For a second request in the same message.
 const TO_JOIN: f32 = 0.7;
-/// Past this, a later stage is not needed.
+/// Past this, a later stage is not needed, unless for a write.
 const SURE: f32 = 0.97;
 /// A skill with this share of the best chance ties with it.
 const TIE: f32 = 0.7;
@@ -25,9 +27,12 @@ pub struct Evidence<'a> {
     pub skills: &'a [Arc<Skill>],
     pub lines: &'a [Line],
     pub tier: &'a str,
+    pub has_meaning: bool,
     pub message: &'a Message,
     /// The chance of each skill, and last that nothing fits.
     pub whole: Vec<f32>,
+    /// The same by the nearest lines.
+    pub by_likeness: Vec<f32>,
     /// The same for clauses alone.
     pub clauses: Vec<(&'a Part, Vec<f32>)>,
 }
@@ -79,15 +84,28 @@ impl Evidence<'_> {
         chosen.truncate(MAX_CANDIDATES);
         Choice {
             is_sure: decision == RouteDecision::Match
-                && chosen.iter().all(|&it| self.whole[it] >= SURE),
+                && chosen
+                    .iter()
+                    .all(|&it| self.whole[it] >= SURE && !self.is_write(it)),
             skills: chosen.into_iter().map(|it| (it, score(it))).collect(),
             decision,
         }
     }
 
+    /// The classifier's, with the second opinion on skills that have few examples.
+    fn chances(&self) -> Vec<f32> {
+        let doubt = self.whole[self.skills.len()];
+        let chance = |skill: usize| match has_few_examples(&self.skills[skill]) {
+            // It takes from "nothing fits", and never from a skill.
+            true => self.whole[skill] + doubt * self.by_likeness[skill],
+            false => self.whole[skill],
+        };
+        (0..self.skills.len()).map(chance).collect()
+    }
+
     /// Skills that are alike split their chance. If priority or the tier leaves one, it has it all.
     fn with_tie_broken(&self) -> Vec<f32> {
-        let mut chances = self.whole[..self.skills.len()].to_vec();
+        let mut chances = self.chances();
         let best = chances.iter().copied().fold(0.0, f32::max);
         let tied: Vec<_> = (0..chances.len())
             .filter(|&it| chances[it] >= TIE * best)
@@ -132,14 +150,32 @@ impl Evidence<'_> {
     }
 
     fn bar(&self, skill: usize) -> f32 {
+        let caution = if self.has_meaning {
+            0.0
+        } else {
+            MORE_BY_WORDS_ALONE
+        };
         match (self.is_write(skill), self.message.core_keyword(skill)) {
             (false, _) => TO_MATCH,
-            (true, Some(_)) => TO_WRITE,
-            (true, None) => TO_WRITE_UNNAMED,
+            (true, Some(_)) => TO_WRITE + caution,
+            (true, None) => TO_WRITE_UNNAMED + caution,
         }
     }
 
     fn may_match(&self, skill: usize) -> bool {
+        // What comes with a refusal is most often its reason.
+        if self.message.has_a_refusal() && self.message.keywords(skill) == 0 {
+            return false;
+        }
+        if !self.is_write(skill) {
+            return true;
+        }
+        if self.message.stance(skill) == Stance::Discusses {
+            return false;
+        }
+        if self.message.core_keyword(skill).is_some() {
+            return true;
+        }
         // With no keyword, there is no telling what a "don't" is about. It counts against a write,
         // unless the examples show that this one is asked for in that way.
         let is_negative =
@@ -148,9 +184,9 @@ impl Evidence<'_> {
             .lines
             .iter()
             .filter(|it| it.source == Source::Example(skill));
-        !self.is_write(skill)
-            || self.message.stance(skill) != Stance::Discusses
-                && (!is_negative(self.message) || examples.any(|it| is_negative(&it.message)))
+        let is_known =
+            !self.skills[skill].cues.examples.is_empty() || self.message.keywords(skill) > 1;
+        is_known && (!is_negative(self.message) || examples.any(|it| is_negative(&it.message)))
     }
 
     fn exclude_each_other(&self, one: usize, other: usize) -> bool {

@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 
 use super::features::Sparse;
 
+/// How many skills contend for one message.
+const RIVALS: usize = 3;
 const ROUNDS: usize = 12;
 /// How closely the lines are fitted, against keeping the weights near their start.
-const FIT: f32 = 20.0;
+const FIT: f32 = 35.0;
 const LIKENESS_OF_WORDS: f32 = 4.0;
-const LIKENESS_OF_MEANING: f32 = 6.0;
+const LIKENESS_OF_MEANING: f32 = 3.5;
 /// The head start of "nothing fits".
 const DOUBT: f32 = 2.0;
 const DOUBT_OF_MEANING: f32 = 1.5;
@@ -78,8 +80,11 @@ impl Classifier {
         classifier
     }
 
-    /// They add up to 1.
-    pub fn chances(&self, input: Input, spared: &[usize]) -> Vec<f32> {
+    pub fn chances(&self, input: Input) -> Vec<f32> {
+        softmax(self.scores(input), None)
+    }
+
+    fn scores(&self, input: Input) -> Vec<f32> {
         let mut scores: Vec<_> = self
             .by_meaning
             .iter()
@@ -91,13 +96,7 @@ impl Classifier {
                 scores[class] += value * weight;
             }
         }
-        for &class in spared {
-            scores[class] = f32::NEG_INFINITY;
-        }
-        let best = scores.iter().copied().fold(f32::MIN, f32::max);
-        scores.iter_mut().for_each(|it| *it = (*it - best).exp());
-        let sum: f32 = scores.iter().sum();
-        scores.into_iter().map(|it| it / sum).collect()
+        scores
     }
 
     fn start_from_middle<'a>(&mut self, class: usize, inputs: impl Iterator<Item = Input<'a>>) {
@@ -124,7 +123,11 @@ impl Classifier {
     /// which at the optimum is `FIT` times the error.
     fn learn(&mut self, lesson: &Lesson, shares: &mut [f32]) {
         let Input { words, meaning } = lesson.input;
-        let mut errors = self.chances(lesson.input, lesson.spared);
+        let mut scores = self.scores(lesson.input);
+        for &class in lesson.spared {
+            scores[class] = f32::NEG_INFINITY;
+        }
+        let mut errors = softmax(scores, Some(lesson.class));
         errors
             .iter_mut()
             .for_each(|it| *it = if *it < NEGLIGIBLE { 0.0 } else { -*it });
@@ -153,6 +156,28 @@ impl Classifier {
             Err(at) => weights.insert(at, (class, amount)),
         }
     }
+}
+
+/// Chances that add up to 1, among the best few skills, "nothing fits" and the class to `keep`.
+/// Were all to count, a crowd of unlikely skills would outweigh the likely one.
+pub fn softmax(mut scores: Vec<f32>, keep: Option<usize>) -> Vec<f32> {
+    let nothing = scores.len() - 1;
+    let mut ranked: Vec<_> = (0..nothing).collect();
+    if nothing > RIVALS {
+        let by_score = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+        ranked.select_nth_unstable_by(RIVALS, by_score);
+    }
+    for class in ranked
+        .into_iter()
+        .skip(RIVALS)
+        .filter(|it| Some(*it) != keep)
+    {
+        scores[class] = f32::NEG_INFINITY;
+    }
+    let best = scores.iter().copied().fold(f32::MIN, f32::max);
+    scores.iter_mut().for_each(|it| *it = (*it - best).exp());
+    let sum: f32 = scores.iter().sum();
+    scores.into_iter().map(|it| it / sum).collect()
 }
 
 /// In eight lanes, so that the compiler may use vector instructions.

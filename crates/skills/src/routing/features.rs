@@ -6,11 +6,12 @@ use super::keywords::is_common;
 use super::message::Part;
 use super::text::Word;
 
+// What each kind of feature weighs, beside a telling word.
 const COMMON_WORD: f32 = 0.5;
 const PAIR: f32 = 0.7;
 const SPELLING: f32 = 0.7;
 const CORE_KEYWORD: f32 = 0.7;
-const AUXILIARY_KEYWORD: f32 = 0.25;
+const AUXILIARY_KEYWORD: f32 = 0.35;
 const NEIGHBOUR: f32 = 0.15;
 const INQUIRY: f32 = 0.4;
 const LETTERS: usize = 4;
@@ -132,7 +133,7 @@ fn features(parts: &[Part]) -> BTreeMap<Feature, f32> {
                 NEIGHBOUR,
             );
         }
-        if part.inquires {
+        if part.inquires && !parts.iter().any(Part::demands) {
             features.insert(Feature::Inquiry, INQUIRY);
         }
     }

@@ -45,9 +45,8 @@ impl Keywords {
                 text: text.as_str().into(),
             }));
         }
-        Self(Phrases::new(
-            keywords.iter().map(|it| (&*it.text, it.clone())),
-        ))
+        let phrases = keywords.iter().map(|it| (&*it.text, it.clone()));
+        Self(Phrases::new(phrases).with_gaps())
     }
 
     pub fn find(&self, words: &[Word]) -> Vec<Hit> {

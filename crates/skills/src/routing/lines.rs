@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use interlock_spec::Skill;
 
-use super::keywords::{is_common, spoken, telling_words};
-use super::message::{Message, Reader};
+use super::keywords::{spoken, telling_words};
+use super::message::{Message, Part, Reader};
 use super::phrases::list;
 use super::spelling::Spelling;
 use super::text::{stem, words};
@@ -28,7 +28,7 @@ pub struct Line {
     pub source: Source,
     pub message: Message,
     pub text: String,
-    /// The skills that a counter-example of another may well be for.
+    /// The skills that a line for none may be for after all, since it has their keywords.
     pub spared: Vec<usize>,
 }
 
@@ -39,6 +39,10 @@ impl Source {
             Self::CounterExample(_) | Self::Background => None,
         }
     }
+}
+
+pub fn has_few_examples(skill: &Skill) -> bool {
+    skill.cues.examples.len() < ENOUGH_EXAMPLES
 }
 
 pub fn texts(skills: &[Arc<Skill>]) -> Vec<(Source, String)> {
@@ -61,19 +65,12 @@ pub fn texts(skills: &[Arc<Skill>]) -> Vec<(Source, String)> {
 fn descriptions(skill: &Skill) -> impl Iterator<Item = String> {
     let prose = [Some(&skill.description), skill.cues.when_to_use.as_ref()];
     let mut texts = BTreeSet::from([spoken(&skill.name)]);
-    if skill.cues.examples.len() < ENOUGH_EXAMPLES {
+    if has_few_examples(skill) {
         let sentences = prose
             .into_iter()
             .flatten()
             .flat_map(|it| it.split(['\n', '。', ';']));
         let sentences = sentences.flat_map(|it| it.split(". ")).map(str::trim);
-        // "Do not use it for..." describes other skills.
-        let is_for_others = |it: &str| {
-            words(it)
-                .iter()
-                .take(3)
-                .any(|it| ["not", "dont", "never", "不"].contains(&&*it.typed))
-        };
         texts.extend(sentences.filter(|it| !is_for_others(it)).map(str::to_owned));
         texts.insert(format!("I need help with {}", spoken(&skill.name)));
         if !skill.group.is_empty() {
@@ -103,42 +100,35 @@ pub fn spelling(skills: &[Arc<Skill>], texts: &[(Source, String)]) -> Spelling {
 }
 
 pub fn read(reader: &Reader, texts: Vec<(Source, String)>) -> Vec<Line> {
-    let names = reader
-        .skills
-        .iter()
-        .flat_map(|it| telling_words(&spoken(&it.name)));
+    let names = (reader.skills.iter()).flat_map(|it| telling_words(&spoken(&it.name)));
     let names: HashSet<_> = names.map(|word| stem(&word)).collect();
+    let is_on_a_subject = |part: &Part| {
+        part.has_core_keyword() || part.words.iter().any(|it| names.contains(&it.stem))
+    };
     let line = |(source, text): (Source, String)| {
         let message = reader.read(&text);
-        let keywords = || {
-            message
-                .parts
-                .iter()
-                .flat_map(|it| &it.hits)
-                .map(|it| &it.keyword)
-        };
-        let mut spared = BTreeSet::new();
-        match source {
-            Source::Example(_) | Source::Description(_) => {}
-            Source::CounterExample(_) | Source::Background => {
-                let is_bare =
-                    |skill: usize| reader.skills[skill].cues.examples.len() < ENOUGH_EXAMPLES;
-                let named = keywords().filter(|it| it.is_core || is_bare(it.skill));
-                spared.extend(named.map(|it| it.skill));
-                spared.retain(|skill| source != Source::CounterExample(*skill));
-            }
-        }
-        let mut words = message.parts.iter().flat_map(|it| &it.words);
-        let is_on_a_subject = keywords().any(|it| it.is_core)
-            || words.any(|it| !is_common(it) && names.contains(&it.stem));
-        let is_left_out =
-            message.parts.is_empty() || source == Source::Background && is_on_a_subject;
+        let is_left_out = message.parts.is_empty()
+            || source == Source::Background && message.parts.iter().any(is_on_a_subject);
         (!is_left_out).then(|| Line {
             source,
             text: message.text(),
-            spared: spared.into_iter().collect(),
+            spared: spared(reader, source, &message),
             message,
         })
     };
     texts.into_iter().filter_map(line).collect()
+}
+
+fn spared(reader: &Reader, source: Source, message: &Message) -> Vec<usize> {
+    let keywords = (message.parts.iter().flat_map(|it| &it.hits)).map(|it| &it.keyword);
+    let named = keywords.filter(|it| it.is_core || has_few_examples(&reader.skills[it.skill]));
+    let is_spared =
+        |skill: &usize| source.skill().is_none() && source != Source::CounterExample(*skill);
+    named.map(|it| it.skill).filter(is_spared).collect()
+}
+
+/// "Do not use it for..." describes other skills.
+fn is_for_others(sentence: &str) -> bool {
+    let sentence = sentence.to_lowercase().replace(['\'', '’'], "");
+    list("excepting").any(|opening| sentence.starts_with(opening))
 }

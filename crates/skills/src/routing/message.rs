@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use interlock_spec::Skill;
 
-use super::keywords::{Hit, Keyword, Keywords};
+use super::keywords::{Hit, Keyword, Keywords, is_common};
 use super::spelling::Spelling;
 use super::stance::{Marked, Stance};
 use super::text::{Clause, Word, clauses};
@@ -28,6 +28,7 @@ pub struct Part {
     pub hits: Vec<Hit>,
     pub inquires: bool,
     declines_something: bool,
+    retracts: bool,
     /// Towards each skill that it names.
     stances: BTreeMap<usize, Stance>,
 }
@@ -72,6 +73,7 @@ impl Reader {
             |(skill, hits): (usize, Vec<_>)| (skill, marked.stance(&hits, self.is_write(skill)));
         Part {
             text: clause.text,
+            retracts: marked.retracts(),
             inquires: marked.inquires(),
             declines_something: marked.declines_something(),
             stances: by_skill.into_iter().map(stance).collect(),
@@ -91,6 +93,26 @@ impl Message {
         self.parts.iter().find_map(|part| part.core_keyword(skill))
     }
 
+    /// "It's 1005", which answers a question and asks for nothing.
+    pub fn is_only_a_number(&self) -> bool {
+        let words = || self.parts.iter().flat_map(|part| &part.words);
+        let has_keyword = self.parts.iter().any(|part| !part.hits.is_empty());
+        words().any(Word::is_number) && words().all(is_common) && !has_keyword
+    }
+
+    /// How many different words of the message are this skill's keywords.
+    pub fn keywords(&self, skill: usize) -> usize {
+        let stems = self.parts.iter().flat_map(|part| {
+            let own = part.hits.iter().filter(move |it| it.keyword.skill == skill);
+            own.map(|hit| &part.words[hit.at.start].stem)
+        });
+        stems.collect::<BTreeSet<_>>().len()
+    }
+
+    pub fn has_a_refusal(&self) -> bool {
+        !self.declined.is_empty()
+    }
+
     pub fn declines_something(&self) -> bool {
         self.parts.iter().any(|part| part.declines_something)
     }
@@ -99,6 +121,9 @@ impl Message {
     pub fn stance(&self, skill: usize) -> Stance {
         if self.declined.contains(&skill) {
             return Stance::Declines;
+        }
+        if self.parts.last().is_some_and(|part| part.retracts) {
+            return Stance::Discusses;
         }
         if (self.parts.iter()).any(|it| it.stances.get(&skill) == Some(&Stance::Demands)) {
             return Stance::Demands;
@@ -123,6 +148,14 @@ impl Part {
     pub fn core_keyword(&self, skill: usize) -> Option<&Keyword> {
         let mut keywords = self.hits.iter().map(|hit| &hit.keyword);
         keywords.find(|it| it.is_core && it.skill == skill)
+    }
+
+    pub fn has_core_keyword(&self) -> bool {
+        self.hits.iter().any(|hit| hit.keyword.is_core)
+    }
+
+    pub fn demands(&self) -> bool {
+        self.stances.values().any(|it| *it == Stance::Demands)
     }
 
     pub fn requests(&self, skill: usize) -> bool {

@@ -5,11 +5,14 @@ mod choice;
 mod classifier;
 mod features;
 mod keywords;
+mod likeness;
 mod lines;
 mod message;
 mod phrases;
 mod spelling;
 mod stance;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use interlock_spec::Skills;
@@ -26,10 +29,11 @@ pub const MAX_MESSAGE_CHARS: usize = 4_000;
 
 /// The clauses of one message that are also judged alone, as requests of their own.
 const MAX_CLAUSES: usize = 4;
+/// What a keyword counts for before any example is learnt.
 const CORE_HINT: f32 = 3.0;
 const AUXILIARY_HINT: f32 = 2.0;
 /// The weight of a vector beside the words.
-const MEANING: f32 = 1.2;
+const MEANING: f32 = 2.0;
 const MAX_QUOTED_CHARS: usize = 80;
 
 pub struct Router {
@@ -146,12 +150,14 @@ impl Router {
             is_settled: true,
             message,
         };
-        if !reading.message.parts.is_empty() && !self.reader.skills.is_empty() {
-            let choice = self.choose(&reading, &self.by_words, &[]);
-            reading.is_settled = choice.is_sure;
+        let says_nothing = reading.message.parts.is_empty() || reading.message.is_only_a_number();
+        if !says_nothing && !self.reader.skills.is_empty() {
             let words = &reading.passages[0].words;
-            let likeness = |line: usize| cosine(words, &self.words[line]);
-            reading.by_words = self.explain(&reading, choice, Stage::Words, likeness);
+            let likeness: Vec<_> = self.words.iter().map(|line| cosine(words, line)).collect();
+            let by_likeness = self.by_likeness(&likeness, likeness::FLOOR_OF_WORDS);
+            let choice = self.choose(&reading, &self.by_words, &[], by_likeness);
+            reading.is_settled = choice.is_sure;
+            reading.by_words = self.explain(&reading, choice, Stage::Words, &likeness);
         }
         reading
     }
@@ -170,9 +176,15 @@ impl Router {
             .iter()
             .map(|it| centred(it, &meanings.middle))
             .collect();
-        let choice = self.choose(&reading, &meanings.classifier, &vectors);
-        let likeness = |line| dot(&vectors[0], nth(&meanings.vectors, line));
-        self.explain(&reading, choice, Stage::Embedding, likeness)
+        let likeness = |line: &Vec<f32>| dot(&vectors[0], line) / (MEANING * MEANING);
+        let likeness: Vec<_> = meanings.vectors.iter().map(likeness).collect();
+        let by_likeness = self.by_likeness(&likeness, likeness::FLOOR_OF_MEANING);
+        let choice = self.choose(&reading, &meanings.classifier, &vectors, by_likeness);
+        self.explain(&reading, choice, Stage::Embedding, &likeness)
+    }
+
+    fn by_likeness(&self, likeness: &[f32], floor: f32) -> Vec<f32> {
+        likeness::chances(&self.lines, likeness, self.reader.skills.len(), floor)
     }
 
     fn passages(&self, message: &Message) -> Vec<Passage> {
@@ -182,9 +194,7 @@ impl Router {
             part: None,
         };
         let parts = message.parts.iter().enumerate();
-        let naming = parts.filter(|(_, part)| {
-            message.parts.len() > 1 && part.hits.iter().any(|it| it.keyword.is_core)
-        });
+        let naming = parts.filter(|(_, part)| message.parts.len() > 1 && part.has_core_keyword());
         // People give their story first and their wish last.
         let clauses = naming.rev().take(MAX_CLAUSES).map(|(place, part)| Passage {
             text: part.text.trim().to_owned(),
@@ -194,10 +204,16 @@ impl Router {
         std::iter::once(whole).chain(clauses).collect()
     }
 
-    fn choose(&self, reading: &Reading, classifier: &Classifier, vectors: &[Vec<f32>]) -> Choice {
+    fn choose(
+        &self,
+        reading: &Reading,
+        classifier: &Classifier,
+        vectors: &[Vec<f32>],
+        by_likeness: Vec<f32>,
+    ) -> Choice {
         let chances = |at: usize| {
             let (words, meaning) = (&reading.passages[at].words, nth(vectors, at));
-            classifier.chances(Input { words, meaning }, &[])
+            classifier.chances(Input { words, meaning })
         };
         let clauses = reading.passages.iter().enumerate();
         let clauses =
@@ -206,26 +222,20 @@ impl Router {
             skills: &self.reader.skills,
             lines: &self.lines,
             tier: &reading.tier,
+            has_meaning: !vectors.is_empty(),
             message: &reading.message,
             whole: chances(0),
+            by_likeness,
             clauses: clauses.collect(),
         };
         evidence.choose()
     }
 
-    fn explain(
-        &self,
-        reading: &Reading,
-        choice: Choice,
-        stage: Stage,
-        likeness: impl Fn(usize) -> f32,
-    ) -> Route {
+    fn explain(&self, reading: &Reading, choice: Choice, stage: Stage, likeness: &[f32]) -> Route {
         let candidate = |(skill, score): (usize, f32)| {
-            let lines = self.lines.iter().enumerate();
+            let lines = likeness.iter().zip(&self.lines);
             let own = lines.filter(|(_, line)| line.source.skill() == Some(skill));
-            let nearest = own
-                .map(|(at, line)| (likeness(at), line))
-                .max_by(|a, b| a.0.total_cmp(&b.0));
+            let nearest = own.max_by(|a, b| a.0.total_cmp(b.0));
             let nearest = nearest.map(|(_, line)| match line.source {
                 Source::Example(_) => {
                     let start: String = line.text.chars().take(MAX_QUOTED_CHARS).collect();

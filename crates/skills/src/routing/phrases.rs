@@ -10,6 +10,8 @@ const LANGUAGE: &str = include_str!("language.txt");
 /// Phrases, each with what it stands for.
 pub struct Phrases<T> {
     by_first_stem: HashMap<String, Vec<(Vec<Word>, T)>>,
+    /// One of these may stand between any two words of a phrase.
+    fillers: Vec<&'static str>,
 }
 
 impl<T> Phrases<T> {
@@ -24,7 +26,18 @@ impl<T> Phrases<T> {
                     .push((words, meaning));
             }
         }
-        Self { by_first_stem }
+        Self {
+            by_first_stem,
+            fillers: Vec::new(),
+        }
+    }
+
+    /// So that "turn off" is found in "turn it off".
+    pub fn with_gaps(self) -> Self {
+        Self {
+            fillers: list("filling").collect(),
+            ..self
+        }
     }
 
     /// In the order of their first words.
@@ -32,13 +45,21 @@ impl<T> Phrases<T> {
         let mut found = Vec::new();
         for (at, word) in words.iter().enumerate() {
             for (phrase, meaning) in self.by_first_stem.get(&word.stem).into_iter().flatten() {
-                let here = words[at..].iter().take(phrase.len());
-                if here.map(|it| &it.stem).eq(phrase.iter().map(|it| &it.stem)) {
-                    found.push((at..at + phrase.len(), meaning));
-                }
+                let length = self.length(phrase, &words[at..]);
+                found.extend(length.map(|length| (at..at + length, meaning)));
             }
         }
         found
+    }
+
+    /// How many of `words` the phrase takes, if they begin with it.
+    fn length(&self, phrase: &[Word], words: &[Word]) -> Option<usize> {
+        phrase.iter().try_fold(0, |at, wanted| {
+            let word = words.get(at)?;
+            let is_filler = word.stem != wanted.stem && self.fillers.contains(&word.typed.as_str());
+            let at = at + usize::from(is_filler);
+            (words.get(at)?.stem == wanted.stem).then_some(at + 1)
+        })
     }
 }
 

@@ -40,7 +40,15 @@ impl Spelling {
             let stem = stem(&meant);
             return vec![Word { stem, ..word }];
         }
-        let is_known = |half: &str| self.uses.get(half).is_some_and(|uses| *uses > 1);
+        // Many real words begin with a short one, as `carpet` does, so a short half must be a common one.
+        let least = |half: &str| {
+            if half.len() < SHORTEST_TO_RESPELL {
+                2 * FAR_COMMONER
+            } else {
+                2
+            }
+        };
+        let is_known = |half: &str| self.uses.get(half).is_some_and(|uses| *uses >= least(half));
         let mut halves = (2..typed.len().saturating_sub(1)).map(|at| typed.split_at(at));
         match halves.find(|(left, right)| is_known(left) && is_known(right)) {
             Some((left, right)) if uses == 0 && typed.len() >= SHORTEST_WITH_A_WRONG_LETTER => {

@@ -38,6 +38,7 @@ enum Mark {
     Requesting,
     Wanting,
     Reporting,
+    Retracting,
 }
 
 struct Grammar {
@@ -79,6 +80,7 @@ impl<'a> Marked<'a> {
             Mark::Declining | Mark::Denying => !is_undone(at, Mark::Affirming),
             Mark::Inquiring | Mark::Supposing => !is_undone(at, Mark::Requesting),
             Mark::DecliningAfter | Mark::Wanting | Mark::Reporting => true,
+            Mark::Retracting => at.end == words.len(),
             Mark::Affirming | Mark::Requesting => false,
         };
         let marks = found.iter().map(|(at, mark)| (at.clone(), **mark));
@@ -91,6 +93,10 @@ impl<'a> Marked<'a> {
 
     pub fn supposes(&self) -> bool {
         self.is_supposed || self.has(Mark::Supposing)
+    }
+
+    pub fn retracts(&self) -> bool {
+        self.has(Mark::Retracting)
     }
 
     pub fn inquires(&self) -> bool {
@@ -107,24 +113,28 @@ impl<'a> Marked<'a> {
         let is_keyword = |at: &Range<usize>| {
             (hits.iter()).any(|hit| hit.at.start <= at.start && at.end <= hit.at.end)
         };
+        let own: Vec<_> = self
+            .marks
+            .iter()
+            .filter(|(at, _)| !is_keyword(at))
+            .collect();
         let marks = |kinds: &'static [Mark]| {
-            let marks = self
-                .marks
-                .iter()
-                .filter(|(at, mark)| kinds.contains(mark) && !is_keyword(at));
+            let marks = own.iter().filter(|(_, mark)| kinds.contains(mark));
             marks.map(|(at, _)| at)
         };
         let core = || hits.iter().filter(|hit| hit.keyword.is_core);
         let refusals = || marks(&[Mark::Forbidding, Mark::Declining]);
-        let is_refused = |hit: &&Hit| refusals().any(|at| self.reaches(at.end, hit));
+        let is_refused = |hit: &&Hit| refusals().any(|at| self.reaches(at.end, hit, hits));
         let is_denied = |hit: &&Hit| {
             let behind = hit.at.end..=hit.at.end + REACH_BACK;
-            marks(&[Mark::Denying]).any(|at| self.denies(at.end, hit, hits))
+            marks(&[Mark::Denying]).any(|at| self.denies(at.end, hit))
+                || marks(&[Mark::Denying, Mark::Declining])
+                    .any(|at| self.denies_its_verb(at, hit, hits))
                 || marks(&[Mark::DecliningAfter]).any(|at| behind.contains(&at.start))
         };
         let is_demanded = |hit: &&Hit| {
-            // In "I want a visa update", the keyword is not what is wanted.
-            let is_the_thing = marks(&[Mark::Inquiring]).all(|at| at.start != hit.at.end);
+            // Neither "I want a visa status" nor "how long until I need a visa" demands one.
+            let is_the_thing = marks(&[Mark::Inquiring]).all(|at| at.start > hit.at.end);
             is_the_thing
                 && (self.is_imperative(hit)
                     || marks(&[Mark::Wanting]).any(|at| at.end == hit.at.start))
@@ -154,29 +164,26 @@ impl<'a> Marked<'a> {
     }
 
     /// Whether the "do not" that ends at `from` is about a keyword: as its verb, or that verb's object.
-    fn reaches(&self, from: usize, hit: &Hit) -> bool {
+    fn reaches(&self, from: usize, hit: &Hit, hits: &[&Hit]) -> bool {
+        let typed = |at: usize| self.words.get(at).map_or("", |it| it.typed.as_str());
         let verb = self.skip(from, &GRAMMAR.bridging);
-        let reach = match self.words.get(verb).map(|it| it.typed.as_str()) {
-            Some("把" | "将") => verb + REACH_OF_OBJECT_FIRST,
-            Some("了" | "anymore") | None => verb.saturating_sub(1),
-            Some(word) if GRAMMAR.pointing.contains(&stem(word)) => {
-                self.skip(verb, &GRAMMAR.pointing)
+        let reach = match typed(verb) {
+            "把" | "将" => verb + REACH_OF_OBJECT_FIRST,
+            "了" | "anymore" => verb - 1,
+            word if GRAMMAR.pointing.contains(&stem(word)) => self.skip(verb, &GRAMMAR.pointing),
+            _ => {
+                let object = self.skip(verb + 1, &GRAMMAR.pointing);
+                let modifiers = hits.iter().filter(|it| it.at.contains(&object));
+                modifiers.map(|it| it.at.end).max().unwrap_or(object)
             }
-            Some(_) => self.skip(verb + 1, &GRAMMAR.pointing),
         };
+        let at = hit.at.start;
         // "Don't want it, undo it" often comes without its comma.
         let is_new_clause = || {
-            let before = self.words[hit.at.start - 1].typed.as_str();
-            let is_a_verb = self
-                .words
-                .get(hit.at.end)
-                .is_some_and(|it| it.typed == "it");
-            hit.at.start > from
-                && (is_a_verb && before == "this"
-                    || before == "了"
-                    || before == "it" && !self.words[hit.at.start].typed.ends_with("ed"))
+            let follows_an_end = matches!(typed(at - 1), "it" | "了") && !typed(at).ends_with("ed");
+            at > verb && (follows_an_end || typed(hit.at.end) == "it")
         };
-        (from..=reach).contains(&hit.at.start) && !is_new_clause()
+        (from..=reach).contains(&at) && !is_new_clause()
     }
 
     /// "Don't want to order", but not "don't want order 5".
@@ -186,15 +193,18 @@ impl<'a> Marked<'a> {
         hit.at.start == verb && !(takes_a_noun && verb == refusal.end)
     }
 
-    /// "Not a move", "不搬" and, with an auxiliary keyword for its verb, "不改日期".
-    fn denies(&self, from: usize, hit: &Hit, hits: &[&Hit]) -> bool {
+    /// "Not a move", or "不搬".
+    fn denies(&self, from: usize, hit: &Hit) -> bool {
         let next = self.words.get(from);
         let has_article = next.is_some_and(|it| matches!(it.typed.as_str(), "a" | "an" | "to"));
-        let is_beside_it = |verb: &&Hit| {
-            verb.at.start == from && (verb.at.end == hit.at.start || hit.at.end + 1 == from)
-        };
         hit.at.start == from + usize::from(has_article)
-            || next.is_some_and(Word::is_character) && hits.iter().any(is_beside_it)
+    }
+
+    /// "不改日期" and "日期不用改", where the verb is another keyword.
+    fn denies_its_verb(&self, mark: &Range<usize>, hit: &Hit, hits: &[&Hit]) -> bool {
+        let mut verbs = hits.iter().filter(|verb| verb.at.start == mark.end);
+        self.words[mark.start].is_character()
+            && verbs.any(|verb| verb.at.end == hit.at.start || hit.at.end == mark.start)
     }
 
     /// "Move my desk".

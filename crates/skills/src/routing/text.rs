@@ -10,6 +10,8 @@ use super::phrases::list;
 
 /// What a number is to the classifier, to which one is as good as another.
 const NUMBER: &str = "0";
+/// Of a number such as `ab-1005`.
+const LONGEST_PREFIX: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -102,7 +104,9 @@ fn word_length(text: &[char]) -> usize {
     let is_letter = |it: &char| it.is_alphanumeric() && !is_unspaced(*it);
     let belongs = |at: usize| match text[at] {
         '\'' | '’' | '`' => at > 0 && text.get(at + 1).is_some_and(is_letter),
-        '-' | '.' | ',' => at > 0 && text.get(at + 1).is_some_and(char::is_ascii_digit),
+        '-' | '.' | ',' if at > 0 && text.get(at + 1).is_some_and(char::is_ascii_digit) => {
+            text[at - 1].is_ascii_digit() || text[at] == '-' && at <= LONGEST_PREFIX
+        }
         other => is_letter(&other),
     };
     (0..text.len()).take_while(|&at| belongs(at)).count()
