@@ -16,7 +16,12 @@ order.query:
     completed_at: { type: string, optional: true, description: When it was delivered. }
     address: { type: object, description: Where it is sent. }
     phone: { type: string, optional: true, description: The number that the carrier calls. }
-    invoice: { type: object, description: The name and tax number on its invoice. }
+    invoice:
+      description: The name and tax number on its invoice.
+      type: object
+      properties:
+        title: { type: string }
+        tax_id: { type: string }
     paid: { type: number }
     refunded: { type: number, description: What has been paid back so far. }
     lines:

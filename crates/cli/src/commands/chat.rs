@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::link::Need;
-use super::{Context, Outcome};
+use super::{Context, Outcome, skills};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::print::{self, Page};
@@ -40,6 +40,9 @@ struct Way<'a> {
 pub async fn chat(context: &Context, api: Option<&Client>, new: &NewConversation) -> Outcome {
     let way = Way { context, api };
     let opened: ConversationView = way.post(&["conversations"], new).await?;
+    if api.is_none() && context.server.is_none() {
+        skills::warn_of_skipped(&context.folders.read_project()?);
+    }
     let mut chat = Chat {
         way,
         id: opened.id,

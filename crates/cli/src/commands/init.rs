@@ -11,20 +11,19 @@ use super::{Context, Outcome, shop};
 use crate::failure::Failure;
 use crate::print::Page;
 
-fn starter() -> [(&'static str, String); 7] {
+macro_rules! starter_file {
+    ($path:literal) => {
+        ($path, include_str!(concat!("../../starter/", $path)).into())
+    };
+}
+
+fn starter() -> [(&'static str, String); 9] {
     [
-        (
-            "interlock.yaml",
-            include_str!("../../starter/interlock.yaml").into(),
-        ),
-        (
-            "tools.yaml",
-            include_str!("../../starter/tools.yaml").into(),
-        ),
-        (
-            "workflows/refund.yaml",
-            include_str!("../../starter/workflows/refund.yaml").into(),
-        ),
+        starter_file!("interlock.yaml"),
+        starter_file!("tools.yaml"),
+        starter_file!("workflows/refund.yaml"),
+        starter_file!("skills/order-status/SKILL.md"),
+        starter_file!("skills/refund/SKILL.md"),
         ("schemas/interlock.schema.json", settings_schema()),
         ("schemas/tools.schema.json", tools_schema()),
         ("schemas/workflow.schema.json", workflow_schema()),
@@ -50,6 +49,10 @@ pub fn init(context: &Context, dir: Option<&Path>) -> Outcome {
             hints.command(&["shop"], &[]),
         );
         shop::offer_runs(&mut page, &hints);
+        page.command(
+            "Or ask for a refund as the customer would:",
+            hints.command(&["chat"], &[("--subject", "c-100")]),
+        );
         page
     })
 }

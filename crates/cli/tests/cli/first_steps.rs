@@ -30,7 +30,7 @@ fn the_starter_project_passes_and_its_commands_do_as_they_say() {
     assert_snapshot!("init", said.steady());
     assert_eq!(
         desk.paste(said.hint("check")).exits(0).out,
-        "Passed: 1 workflow, 0 warnings.\n"
+        "Passed: 1 workflow, 2 skills, 0 warnings.\n"
     );
     desk.point_at_the_shop("my shop/interlock.yaml");
     desk.paste(said.hint("o-1005")).exits(0);
@@ -38,6 +38,9 @@ fn the_starter_project_passes_and_its_commands_do_as_they_say() {
     let held = desk.paste(said.hint("o-1006")).exits(4);
     desk.paste(held.hint("approve ")).exits(0);
     assert_eq!(desk.shop.ledger().len(), 2);
+    let chat = said.hint("chat").trim_start_matches("interlock ");
+    desk.typing(chat, "please refund o-1006\n5\ny\n").exits(0);
+    assert_eq!(desk.shop.ledger().len(), 3);
 
     desk.edit(
         "my shop/workflows/refund.yaml",

@@ -3,7 +3,7 @@
 use interlock_dag::Pause;
 
 use super::Desk;
-use crate::Scope::{Admin, Audit, Operate, Start};
+use crate::Scope::{Admin, Audit, Chat, Operate, Start};
 use crate::journal::shows;
 use crate::{
     ActionRecord, Error, Grant, Holder, IssuedToken, Page, PauseView, Resumed, TokenView,
@@ -53,7 +53,7 @@ impl Desk {
     }
 
     pub async fn workflows(&self) -> Result<Vec<WorkflowView>, Error> {
-        self.need(&[Start, Operate, Audit])?;
+        self.need(&[Start, Chat, Operate, Audit])?;
         let mut workflows = self.engine.workflows().await?;
         workflows.retain(|workflow| shows(self.visible(), &workflow.name));
         Ok(workflows)

@@ -102,7 +102,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         pause(caller(), None): OPERATE, AllWorkflows;
         unpause(caller(), None): OPERATE, AllWorkflows;
         resume(): OPERATE, AllWorkflows;
-        workflows(): ANY, Filtered;
+        workflows(): &[Start, Chat, Operate, Audit], Filtered;
         roll_back("refund", None): OPERATE, Workflow;
         restore("refund", "1.0.0"): OPERATE, Workflow;
         actions(None, None): &[Audit], AllWorkflows;

@@ -71,7 +71,7 @@ async fn talk(context: &Context, engine: &Engine) -> Outcome {
   where is order o-1004
   I want a refund for o-1005
   change the address of o-1001
-  取消订单 o-1010",
+  订单 o-1010 到哪了",
     ));
     let api = Client::in_process(engine.desk(Principal::administrator(context.actor.clone())))?;
     chat::chat(context, Some(&api), &NewConversation::with("c-100")).await
