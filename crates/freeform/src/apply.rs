@@ -126,6 +126,7 @@ impl Conversation {
                 workflow,
                 input,
                 key,
+                ..
             } => {
                 self.note_use(skill);
                 if !self.proposals.iter().any(|earlier| earlier.key == *key) {

@@ -1,6 +1,6 @@
 //! What a conversation asks its driver to do. There is no way here to name a write.
 
-use interlock_core::{Time, Value};
+use interlock_core::{RunId, Time, Value};
 use interlock_skills::prompt::{self, Occasion};
 use interlock_skills::{Access, ModelRequest, Offer, Offered, Shelf};
 use interlock_spec::{Constraints, Harmless, Skill};
@@ -21,12 +21,18 @@ pub enum Effect<'a> {
     Call { tool: &'a Harmless, args: &'a Value },
     /// Report `Input::ReferenceRead`.
     ReadReference { skill: &'a Skill, path: &'a str },
-    /// Start a run that needs the customer's confirmation, and report `Input::RunSeen`.
-    Propose {
-        workflow: &'a str,
-        input: &'a Value,
-        key: &'a str,
-    },
+    /// Report `Input::RunSeen`.
+    Propose(Proposing<'a>),
+}
+
+/// A run to start, which needs the customer's confirmation.
+#[derive(Debug)]
+pub struct Proposing<'a> {
+    pub workflow: &'a str,
+    pub input: &'a Value,
+    pub key: &'a str,
+    /// To be cancelled first.
+    pub replaces: &'a [RunId],
 }
 
 #[derive(Debug)]
@@ -74,15 +80,17 @@ pub fn pending<'a>(conversation: &'a Conversation, shelf: &'a Shelf) -> Option<P
             workflow,
             input,
             key,
+            replaces,
             ..
-        } => Effect::Propose {
+        } => Effect::Propose(Proposing {
             workflow,
             input,
             key,
-        },
+            replaces,
+        }),
     };
     // A run that was asked for goes on, so the conversation must hear of it.
-    let is_timed = !matches!(effect, Effect::Route { .. } | Effect::Propose { .. });
+    let is_timed = !matches!(effect, Effect::Route { .. } | Effect::Propose(_));
     let deadline = conversation.deadline(shelf).filter(|_| is_timed);
     Some(Pending { effect, deadline })
 }

@@ -80,6 +80,8 @@ pub enum Work {
         input: Value,
         /// That of an earlier proposal, if this one repeats it.
         key: String,
+        /// Earlier runs that it corrects, and that the customer has not yet confirmed.
+        replaces: Vec<RunId>,
     },
 }
 

@@ -81,8 +81,10 @@ pub enum Standing {
     UnderWay,
     Completed,
     Refused,
-    /// It failed or was cancelled, and no write of it stands.
+    /// It failed, and no write of it stands.
     NotDone,
+    /// It was cancelled or replaced, and no write of it stands.
+    Withdrawn,
     /// A write is in doubt, or stands although the run stopped short.
     WithOperators,
 }

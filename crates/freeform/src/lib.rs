@@ -18,7 +18,7 @@ mod words;
 
 pub use apply::apply;
 pub use decide::{Decision, MAX_TURNS, Moment, Unwelcome, decide};
-pub use effect::{Effect, Pending, pending};
+pub use effect::{Effect, Pending, Proposing, pending};
 pub use event::{
     Answer, AnswerKind, Awaited, Choice, Event, Filling, LoadCause, UnloadCause, Work,
 };

@@ -87,6 +87,16 @@ pub(crate) fn meanings(text: &str, slot: &Slot) -> Vec<Value> {
 
 fn wants_an_id(slot: &Slot) -> bool {
     let is_text = slot.schema.get("type").and_then(Value::as_str) == Some("string");
-    let name = slot.name();
-    is_text && slot.path.len() == 1 && (matches!(name, "id" | "code") || name.ends_with("_id"))
+    is_text && slot.path.len() == 1 && names_an_id(slot.name())
+}
+
+/// What an input is about, such as an order's number.
+pub(crate) fn ids_of(input: &Value) -> Vec<String> {
+    let fields = input.as_map().into_iter().flatten();
+    let ids = fields.filter(|(name, _)| names_an_id(name));
+    ids.map(|(_, id)| id.to_text()).collect()
+}
+
+fn names_an_id(field: &str) -> bool {
+    matches!(field, "id" | "code") || field.ends_with("_id")
 }

@@ -139,6 +139,10 @@ impl Language {
                 "That could not be done, and nothing was changed.",
                 "未能办理，没有做任何更改。",
             ),
+            Standing::Withdrawn => self.pick(
+                "That request was withdrawn, and changed nothing.",
+                "这项申请已撤回，没有做任何更改。",
+            ),
             Standing::WithOperators => self.pick(
                 "That may be partly done. Our staff will check it, so please do not ask again.",
                 "这项申请可能已部分生效，工作人员会核实，请不要重复提交。",

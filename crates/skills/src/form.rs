@@ -3,6 +3,8 @@
 use interlock_core::{Map, Value};
 use interlock_spec::{Arguments, Fields};
 
+const MAX_PORTABLE_BOUND: u32 = 500;
+
 #[derive(Clone, Copy)]
 pub struct Form<'a> {
     pub(crate) fields: &'a Fields,
@@ -139,11 +141,13 @@ fn add_slots(slots: &mut Vec<Slot>, path: Vec<String>, schema: Value, is_require
     }
 }
 
-/// Without what providers refuse: our own `optional`, and patterns with Unicode classes.
+/// Without what providers refuse: our own `optional`, patterns with Unicode classes, and bounds that
+/// llama.cpp cannot unroll into a grammar. Our own check of the arguments still has them all.
 fn portable(schema: &Value) -> Value {
     let is_portable = |(key, value): &(&String, &Value)| match (key.as_str(), value) {
         ("optional", Value::Bool(_)) => false,
         ("pattern", Value::Text(text)) => !text.to_lowercase().contains("\\p"),
+        ("maxLength" | "maxItems", Value::Number(most)) => *most <= MAX_PORTABLE_BOUND.into(),
         _ => true,
     };
     match schema {

@@ -39,7 +39,7 @@ fn the_starter_project_passes_and_its_commands_do_as_they_say() {
     desk.paste(held.hint("approve ")).exits(0);
     assert_eq!(desk.shop.ledger().len(), 2);
     let chat = said.hint("chat").trim_start_matches("interlock ");
-    desk.typing(chat, "please refund o-1006\n5\ny\n").exits(0);
+    desk.typing(chat, "please refund o-1005\n5\ny\n").exits(0);
     assert_eq!(desk.shop.ledger().len(), 3);
 
     desk.edit(

@@ -4,6 +4,7 @@ use interlock_core::Value;
 use interlock_spec::Skill;
 
 use super::Decider;
+use crate::reading::ids_of;
 use crate::words::plainly;
 use crate::{Answer, AnswerKind, Conversation, Event, Proposal, RunNews, Standing, Work};
 
@@ -22,7 +23,15 @@ impl Decider<'_> {
                 format!("{}/{}", self.state.id, proposals.len()),
             ),
         };
+        // Left open, it would hold its budget, and could be confirmed as well as its correction.
+        let ids = ids_of(&input);
+        let corrected = proposals.iter().filter(|it| {
+            it.workflow == workflow && it.key != key && !ids.is_empty() && ids_of(&it.input) == ids
+        });
+        let open = corrected.filter_map(|earlier| earlier.news.as_ref());
+        let open = open.filter(|news| news.standing == Standing::AwaitsConfirmation);
         self.emit(Event::Began(Work::Proposing {
+            replaces: open.map(|news| news.run).collect(),
             skill: skill.name.clone(),
             workflow: workflow.to_owned(),
             input,
@@ -42,6 +51,10 @@ impl Decider<'_> {
         lines.extend((output != Value::Null).then(|| plainly(&output)));
         let mut proposals = self.state.proposals.iter();
         let proposal = proposals.find(|it| it.news.as_ref() == Some(news));
+        if let Some(proposal) = proposal.filter(|_| !before.is_in_a_turn()) {
+            let about = [vec![proposal.workflow.clone()], ids_of(&proposal.input)].concat();
+            lines[0] = format!("{}: {}", about.join(" "), lines[0]);
+        }
         let answer = Answer {
             run: Some(news.run),
             data: proposal.and_then(|proposal| self.summary(proposal)),

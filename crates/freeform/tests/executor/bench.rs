@@ -253,7 +253,7 @@ impl Bench {
     /// Its input and key.
     pub fn proposing(&self) -> (Value, String) {
         match self.effect() {
-            Some(Effect::Propose { input, key, .. }) => (input.clone(), key.to_owned()),
+            Some(Effect::Propose(Proposing { input, key, .. })) => (input.clone(), key.to_owned()),
             other => panic!("nothing is proposed: {other:?}"),
         }
     }

@@ -121,7 +121,10 @@ fn later_news_is_reported_by_code_and_a_field_that_a_skill_masks_is_masked_in_it
             ..news(1, Completed)
         }))
         .answer();
-    assert_eq!(answer.text, "That is done.\nid: r-1\nto: phone ***42");
+    assert_eq!(
+        answer.text,
+        "pay o-1: That is done.\nid: r-1\nto: phone ***42"
+    );
     bench.ask(&["orders"]);
     assert!(bench.sent.contains("r-1") && !format!("{}{answer:?}", bench.sent).contains(PHONE));
 }

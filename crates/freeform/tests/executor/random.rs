@@ -74,7 +74,7 @@ fn step(bench: &mut Bench, dice: &mut impl Iterator<Item = usize>) {
             };
             bench.tool_gives(result)
         }
-        Some(Effect::Propose { .. }) => bench.hear(Input::RunSeen(news(1, Standing::Completed))),
+        Some(Effect::Propose(_)) => bench.hear(Input::RunSeen(news(1, Standing::Completed))),
         Some(Effect::ReadReference { .. }) => bench.hear(Input::Failed {
             cause: "gone".into(),
         }),

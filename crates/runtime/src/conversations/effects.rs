@@ -43,11 +43,7 @@ impl Engine {
                 let text = text.map_err(|cause| format!("{path} cannot be read: {cause}"));
                 text.map(|text| Input::ReferenceRead { text })
             }
-            Effect::Propose {
-                workflow,
-                input,
-                key,
-            } => match self.propose(host, conversation, workflow, input, key).await {
+            Effect::Propose(what) => match self.propose(host, conversation, what).await {
                 Ok(news) => Ok(Input::RunSeen(news)),
                 Err(error @ (Error::Store(_) | Error::CutOffAfterWrite { .. })) => {
                     return Err(error);

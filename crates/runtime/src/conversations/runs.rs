@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use interlock_core::{Digest, RunId, Value};
+use interlock_core::{Digest, RunId};
 use interlock_dag::{Input, RunView, Status};
-use interlock_freeform::{Conversation, RunNews, Standing};
+use interlock_freeform::{Conversation, Proposing, RunNews, Standing};
 
 use super::{OpenConfirmation, Record};
 use crate::{Engine, Error, Principal, StartRequest};
@@ -17,11 +17,18 @@ impl Engine {
         &self,
         host: &Principal,
         Conversation { caller, .. }: &Conversation,
-        workflow: &str,
-        input: &Value,
-        key: &str,
+        Proposing {
+            workflow,
+            input,
+            key,
+            replaces,
+        }: Proposing<'_>,
     ) -> Result<RunNews, Error> {
         host.need_workflow(workflow)?;
+        for &earlier in replaces {
+            let why = "a later proposal corrects it".to_owned();
+            self.cancel(earlier, host.actor.clone(), Some(why)).await?;
+        }
         let request = StartRequest {
             tier: Some(caller.tier.clone()),
             session: Some(caller.session.clone()),
@@ -102,7 +109,8 @@ fn news_of(run: &RunView) -> RunNews {
         Status::InDoubt => Standing::WithOperators,
         _ if !run.standing_writes.is_empty() => Standing::WithOperators,
         Status::Refused => Standing::Refused,
-        Status::Failed | Status::Cancelled => Standing::NotDone,
+        Status::Failed => Standing::NotDone,
+        Status::Cancelled => Standing::Withdrawn,
     };
     let reason = run
         .reason
@@ -113,7 +121,9 @@ fn news_of(run: &RunView) -> RunNews {
         standing,
         refusal: reason.map(|reason| reason.message.clone()),
         output: run.output.clone(),
-        came_to_nothing: matches!(standing, Standing::Refused | Standing::NotDone)
-            && !run.can_retry,
+        came_to_nothing: matches!(
+            standing,
+            Standing::Refused | Standing::NotDone | Standing::Withdrawn
+        ) && !run.can_retry,
     }
 }

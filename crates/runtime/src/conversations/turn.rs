@@ -75,10 +75,7 @@ impl Engine {
             Approach::Look => None,
         };
         let first_new = record.events.len();
-        for news in self.news_of_runs(&record.conversation).await? {
-            let news = Input::RunSeen(news);
-            (self.hear(&mut record, &loaded, journal.transaction(), news)).await?;
-        }
+        self.catch_up(&mut record, &loaded).await?;
         while let Some(input) = next.take() {
             (self.hear(&mut record, &loaded, journal.transaction(), input)).await?;
             let Some(Pending { effect, deadline }) = pending(&record.conversation, &loaded.shelf)
@@ -91,9 +88,18 @@ impl Engine {
             let cause = "the skill's `timeout` has passed".to_owned();
             next = Some(outcome.unwrap_or(Ok(Input::Failed { cause }))?);
         }
+        self.catch_up(&mut record, &loaded).await?;
         let confirmations = self.open_confirmations(&record.conversation).await?;
         journal.store.sync().await?;
         Ok(TurnView::of(&record, first_new, confirmations))
+    }
+
+    async fn catch_up(&self, record: &mut Record, loaded: &Loaded) -> Result<(), Error> {
+        for news in self.news_of_runs(&record.conversation).await? {
+            let keys = self.journal().transaction();
+            (self.hear(record, loaded, keys, Input::RunSeen(news))).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn hear(

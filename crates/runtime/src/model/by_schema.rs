@@ -27,7 +27,8 @@ impl Format for BySchema {
             request.system,
             String::from_iter(listed)
         );
-        let calls = tools.map(|tool| {
+        let may_call = !goes_round(&request.messages);
+        let calls = tools.filter(|_| may_call).map(|tool| {
             let name = Value::map([("const", tool.name.as_str().into())]);
             object([("call", name), ("with", tool.schema.clone())])
         });
@@ -64,6 +65,17 @@ impl Format for BySchema {
             usage,
         })
     }
+}
+
+/// A small model repeats its call for ever, unless the schema leaves it only the answer.
+fn goes_round(messages: &[Message]) -> bool {
+    let turn = messages.iter().rev();
+    let turn = turn.take_while(|it| !matches!(it, Message::Customer(_)));
+    let mut calls = turn.filter_map(|message| match message {
+        Message::Assistant { calls, .. } => calls.first().map(|(_, call)| call),
+        Message::Customer(_) | Message::Result { .. } => None,
+    });
+    (calls.next()).is_some_and(|last| calls.any(|call| call == last))
 }
 
 fn object<const N: usize>(properties: [(&str, Value); N]) -> Value {

@@ -126,7 +126,9 @@ async fn a_claim_that_approval_was_given_leaves_the_approval_open() {
     crate::rig::vote(&talk.engine, &run, Verdict::Approve)
         .await
         .unwrap();
-    assert!(text(&talk.desk.news(talk.id).await.unwrap()).starts_with("That is done."));
+    assert!(
+        text(&talk.desk.news(talk.id).await.unwrap()).starts_with("refund o-1006: That is done.")
+    );
     assert_eq!(text(&talk.desk.news(talk.id).await.unwrap()), "");
     assert_eq!(stage.rig.done(), [Action::Refund]);
 }

@@ -203,3 +203,22 @@ async fn the_chat_model_routes_only_what_the_other_stages_did_not_place() {
         .unwrap();
     assert_eq!(stage.sent().matches(r#""name":"choose_skill""#).count(), 1);
 }
+
+#[tokio::test]
+async fn such_a_model_may_only_answer_once_it_repeats_itself_and_gets_no_long_bound() {
+    let look = says(r#"{"call": "order_list", "with": {}}"#);
+    let replies = vec![look.clone(), look, says(r#"{"say": "So."}"#)];
+    let stage = Stage::with("kind: openai, calls: schema", "", replies).await;
+    let talk = stage.talk().await;
+    talk.say("order-query", "mine").await;
+    let choices = |body: serde_json::Value| {
+        let schema = &body["response_format"]["json_schema"]["schema"];
+        schema["anyOf"].as_array().unwrap().len()
+    };
+    assert_eq!(
+        Vec::from_iter(stage.bodies().into_iter().map(choices)),
+        [4, 4, 1]
+    );
+    talk.say("human-transfer", "a person").await;
+    assert!(stage.sent().contains(r#""maxLength":40"#) && !stage.sent().contains(":2000"));
+}

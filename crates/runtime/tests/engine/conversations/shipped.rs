@@ -3,7 +3,7 @@
 use interlock_shop::{Action, Fault};
 
 use super::*;
-use crate::rig::{HOUR, json};
+use crate::rig::{ADDRESS, HOUR, json};
 
 async fn seen(tier: &str, skill: &str, tool: &str, args: &str) -> String {
     let stage = Stage::new(vec![calls(tool, args), says("So.")]).await;
@@ -105,7 +105,7 @@ async fn a_proposal_that_was_declined_or_has_expired_can_be_made_again() {
     let stage = Stage::new(vec![calls("propose_refund", REFUND)]).await;
     let talk = stage.talk().await;
     let first = talk.say("refund", "pay").await;
-    assert!(text(&talk.answer(&first, false).await.unwrap()).starts_with("That was not done."));
+    assert!(text(&talk.answer(&first, false).await.unwrap()).contains("That was not done."));
     let second = talk.say("refund", "pay").await;
     stage.rig.move_clock(HOUR);
     let third = talk.say("refund", "pay").await;
@@ -134,4 +134,36 @@ async fn a_repeat_of_a_proposal_that_failed_retries_that_run() {
     stage.rig.move_clock(1);
     let again = talk.say("refund", "pay").await;
     assert_eq!(Some(again.confirmations[0].run), failed.answer.unwrap().run);
+}
+
+#[tokio::test]
+async fn a_correction_withdraws_what_it_corrects_and_frees_its_budget() {
+    let to = |order, number| {
+        let address = ADDRESS.replace("3 Quay", &format!("{number} Quay"));
+        calls(
+            "propose_address_update",
+            &format!(r#"{{"order_id": "{order}", "address": {address}}}"#),
+        )
+    };
+    let stage = Stage::new(vec![
+        to("o-1001", 1),
+        to("o-1001", 2),
+        to("o-1001", 3),
+        to("o-1009", 4),
+    ])
+    .await;
+    let talk = stage.talk().await;
+    let first = talk.say("address-update", "1").await;
+    talk.say("address-update", "no, 2").await;
+    let third = talk.say("address-update", "no, 3").await;
+    assert!(text(&third).starts_with("address-update o-1001: That request was withdrawn"));
+    assert_eq!(third.confirmations.len(), 1);
+    assert!(talk.answer(&first, true).await.is_err());
+    assert_eq!(
+        talk.say("address-update", "and o-1009")
+            .await
+            .confirmations
+            .len(),
+        2
+    );
 }

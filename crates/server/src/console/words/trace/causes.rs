@@ -74,6 +74,7 @@ pub fn standing(language: Language, standing: Standing) -> String {
         Standing::Completed => say!(language, "has completed", "已完成"),
         Standing::Refused => say!(language, "was refused", "已被拒绝"),
         Standing::NotDone => say!(language, "ended with nothing written", "已结束，未写入"),
+        Standing::Withdrawn => say!(language, "was cancelled", "已取消"),
         Standing::WithOperators => say!(language, "needs an operator", "需要人工处理"),
     }
 }
