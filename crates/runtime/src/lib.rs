@@ -25,11 +25,13 @@ mod tools;
 
 #[doc(hidden)]
 pub use access::random_secret;
-pub use access::{Grant, Holder, IssuedToken, Principal, SIGN_IN_LASTS, Scope, TokenView};
+pub use access::{
+    BoundCustomer, Grant, Holder, IssuedToken, Principal, SIGN_IN_LASTS, Scope, TokenView,
+};
 pub use conversations::{
     ConversationView, NewConversation, OpenConfirmation, ProposalView, TurnView,
 };
-pub use desk::{Desk, Toolkit};
+pub use desk::{AgentDesk, Binding, Desk, Toolkit};
 pub use engine::{
     Cancellation, Engine, InForce, LeftRun, PauseView, Resumed, Service, VersionView, WorkflowView,
 };

@@ -102,6 +102,7 @@ async fn measure(engine: &Engine, url: &str) -> Outcome {
         scopes: [Scope::Operate].into(),
         roles: vec!["finance".to_owned(), "support".to_owned()],
         workflows: None,
+        customer: None,
         expires_at: None,
     };
     let token = engine

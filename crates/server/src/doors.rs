@@ -18,7 +18,7 @@ use interlock_runtime::{Desk, Engine, Error, Principal, random_secret};
 use serde::{Deserialize, Serialize};
 
 use crate::monitoring::{self, Metrics};
-use crate::{Problem, api, console};
+use crate::{Problem, api, console, mcp};
 
 pub(crate) const ACTOR_HEADER: &str = "Interlock-Actor";
 const CONSOLE_ANSWERS_WITHIN: Duration = Duration::from_secs(120);
@@ -43,13 +43,14 @@ impl SideDoor {
     }
 }
 
-/// Tokens for the API, and the console with its own sign-in.
+/// Tokens for the API and MCP, and the console with its own sign-in.
 pub(crate) fn public(engine: &Engine, metrics: Arc<Metrics>) -> Router {
     let document = Arc::new(api::openapi());
     let document = async move || Json(&*document).into_response();
     Router::new()
         .route("/openapi.json", get(document))
         .route("/metrics", get(monitoring::scrape).with_state(metrics))
+        .merge(mcp::routes(engine))
         .method_not_allowed_fallback(api::wrong_method)
         .merge(api::routes())
         .route_layer(middleware::from_fn_with_state(engine.clone(), admit_token))

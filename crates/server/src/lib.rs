@@ -1,10 +1,11 @@
-//! The HTTP API and the console. Neither has a rule of its own: both go through a `Desk`.
+//! The HTTP API, the console and MCP. None has a rule of its own: all go through a `Desk`.
 
 mod api;
 mod client;
 mod connections;
 mod console;
 mod doors;
+pub mod mcp;
 mod monitoring;
 mod problem;
 mod server;

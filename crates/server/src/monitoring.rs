@@ -118,7 +118,7 @@ pub(crate) async fn health(State(engine): State<Engine>) -> Result<&'static str,
 /// Get the metrics, in Prometheus's text format
 ///
 /// Refusals, and the figures on conversations and skills, are given only with `operate` or `audit`.
-/// A token that is held to workflows gets only the figures on HTTP.
+/// A token that is held to workflows or to a customer gets only the figures on HTTP.
 #[utoipa::path(get, path = "/metrics", responses((status = OK, body = String, description = "The metrics")))]
 pub(crate) async fn scrape(
     State(metrics): State<Arc<Metrics>>,
@@ -138,6 +138,7 @@ pub(crate) async fn scrape(
 
 fn may_see(principal: &Principal, series: &str) -> bool {
     match principal.workflows {
+        _ if principal.customer.is_some() => series.starts_with("interlock_http_"),
         Some(_) => series.starts_with("interlock_http_"),
         None => principal.oversees() || OPEN_SERIES.iter().any(|open| series.starts_with(open)),
     }

@@ -33,6 +33,12 @@ pub struct GrantArgs {
     /// Hold it to this workflow; repeat it for more [default: all]
     #[arg(long = "workflow", value_name = "WORKFLOW")]
     pub workflows: Vec<String>,
+    /// With the scope `mcp`: the one customer that it is for
+    #[arg(long, required_if_eq("scopes", "mcp"))]
+    pub subject: Option<String>,
+    /// That customer's tier [default: customer]
+    #[arg(long, requires = "subject")]
+    pub tier: Option<String>,
     /// How long it lasts, such as 90d [default: until it is revoked]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub expires: Option<Duration>,

@@ -1,4 +1,4 @@
-//! `chat` and `conversations`.
+//! `chat`, `mcp` and `conversations`.
 
 use clap::{Args, Subcommand};
 use interlock_core::ConversationId;

@@ -103,6 +103,8 @@ pub enum Verb {
     Approvals(ApprovalsVerb),
     /// Talk as a customer: a line in, an answer out
     Chat(Customer),
+    /// Give an agent the skills for one customer, as an MCP server on standard input and output
+    Mcp(Customer),
     /// Look at conversations, and at why each answer was given
     #[command(subcommand)]
     Conversations(ConversationsVerb),

@@ -10,6 +10,7 @@ mod drive;
 mod init;
 mod link;
 mod list;
+mod mcp;
 mod pauses;
 mod question;
 mod resume;
@@ -75,6 +76,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Runs(verb) => runs::execute(context, verb).await,
         Verb::Approvals(verb) => approvals::execute(context, verb).await,
         Verb::Chat(customer) => chat::chat(context, None, &customer.on(Channel::Chat)).await,
+        Verb::Mcp(customer) => mcp::mcp(context, &customer.on(Channel::Agent)).await,
         Verb::Conversations(verb) => conversations::execute(context, verb).await,
         Verb::Resume => resume::resume(context).await,
         Verb::Serve { listen } => serve::serve(context, &listen).await,

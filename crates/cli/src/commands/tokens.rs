@@ -1,6 +1,6 @@
 //! `token`.
 
-use interlock_runtime::{Grant, IssuedToken};
+use interlock_runtime::{BoundCustomer, Grant, IssuedToken};
 use interlock_server::wire::{Revocation, TokenHolder, Tokens};
 
 use super::link::Need;
@@ -17,11 +17,13 @@ pub async fn execute(context: &Context, verb: TokenVerb) -> Outcome {
 }
 
 async fn create(context: &Context, args: GrantArgs) -> Outcome {
+    let tier = args.tier;
     let grant = Grant {
         name: args.name,
         scopes: args.scopes.into_iter().collect(),
         roles: context.actor.roles.clone(),
         workflows: (!args.workflows.is_empty()).then(|| args.workflows.into_iter().collect()),
+        customer: args.subject.map(|subject| BoundCustomer { subject, tier }),
         expires_at: args.expires.map(|lasts| now() + lasts),
     };
     let issued: IssuedToken = context.post(Need::Tokens, &["tokens"], &grant).await?;

@@ -133,10 +133,15 @@ pub fn token_heading() -> String {
 }
 
 pub fn token(TokenView { id, grant, .. }: &TokenView) -> String {
+    let mut scopes = names(&grant.scopes);
+    if let Some(customer) = &grant.customer {
+        let bound_to = names([&customer.subject].into_iter().chain(&customer.tier));
+        scopes = format!("{scopes}({bound_to})");
+    }
     token_columns([
         id,
         &name(&grant.name),
-        &names(&grant.scopes),
+        &scopes,
         &(grant.expires_at).map_or("never".to_owned(), |at| at.to_the_second().to_string()),
         &names(&grant.roles),
         &grant.workflows.as_ref().map_or("(all)".to_owned(), names),

@@ -11,7 +11,7 @@ use crate::desk::{Desk, text, wait_until};
 use crate::served::new_refund;
 
 const NO_ID: &str = "019b76da-a800-7c3e-9f2c-5d41e07a66b1";
-const SCOPES: [&str; 5] = ["start", "chat", "operate", "audit", "admin"];
+const SCOPES: [&str; 6] = ["start", "chat", "mcp", "operate", "audit", "admin"];
 
 /// A body that is in order for any operation, once cut down to the fields that its schema has.
 fn body_for(operation: &Value, document: &Value) -> Value {
@@ -38,7 +38,10 @@ fn body_for(operation: &Value, document: &Value) -> Value {
 #[test]
 fn every_operation_needs_a_token_and_the_scopes_that_its_document_names() {
     let desk = Desk::new();
-    let tokens = SCOPES.map(|scope| desk.token(scope, &format!("--scope {scope}")));
+    let tokens = SCOPES.map(|scope| match scope {
+        "mcp" => desk.token(scope, "--scope mcp --subject c-100"),
+        _ => desk.token(scope, &format!("--scope {scope}")),
+    });
     let server = desk.serve();
     let document = server.get(&tokens[0], "/openapi.json").is(200).json();
     server.get("", "/openapi.json").is(401);

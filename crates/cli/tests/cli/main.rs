@@ -11,6 +11,7 @@ mod controls;
 mod desk;
 mod field_reports;
 mod first_steps;
+mod mcp;
 mod processes;
 mod project;
 mod recovery;

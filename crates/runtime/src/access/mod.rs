@@ -42,6 +42,8 @@ pub enum Scope {
     Start,
     /// Holds conversations: reads under the skills' permissions, and runs that the customer confirms.
     Chat,
+    /// MCP for the one customer that it is bound to, and nothing else.
+    Mcp,
     /// Sees every run, works the queue, and pauses.
     Operate,
     /// Sees every run and action, and changes nothing.
@@ -57,6 +59,19 @@ pub struct Principal {
     pub scopes: BTreeSet<Scope>,
     /// Null for all.
     pub workflows: Option<BTreeSet<String>>,
+    /// With the scope `mcp`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<BoundCustomer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BoundCustomer {
+    #[schema(min_length = 1, max_length = 256)]
+    pub subject: String,
+    /// The default is `customer`.
+    #[schema(min_length = 1, max_length = 256)]
+    pub tier: Option<String>,
 }
 
 impl Principal {
@@ -66,6 +81,7 @@ impl Principal {
             actor,
             scopes: [Scope::Admin].into(),
             workflows: None,
+            customer: None,
         }
     }
 
@@ -83,6 +99,7 @@ impl Principal {
             scopes: given.map(|(scope, _)| scope).collect(),
             actor,
             workflows: None,
+            customer: None,
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::passes::{Pass, holder_of, random_secret};
-use super::{Principal, Scope};
+use super::{BoundCustomer, Principal, Scope};
 use crate::request::{check_actor, check_name};
 use crate::{Action, ActionRecord, Engine, Error, keys};
 
@@ -27,6 +27,9 @@ pub struct Grant {
     pub roles: Vec<String>,
     /// Null for all.
     pub workflows: Option<BTreeSet<String>>,
+    /// Needed with the scope `mcp`, and refused with any other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<BoundCustomer>,
     pub expires_at: Option<Time>,
 }
 
@@ -66,6 +69,7 @@ impl Grant {
             actor,
             scopes: self.scopes,
             workflows: self.workflows,
+            customer: self.customer,
         }
     }
 
@@ -75,8 +79,22 @@ impl Grant {
             .iter()
             .flatten()
             .try_for_each(|name| check_name("workflow", name))?;
+        if let Some(BoundCustomer { subject, tier }) = &self.customer {
+            check_name("subject", subject)?;
+            tier.iter().try_for_each(|tier| check_name("tier", tier))?;
+        }
+        let is_an_agents = self.scopes.contains(&Scope::Mcp);
         let problem = match self.workflows.as_ref().map(BTreeSet::len) {
             _ if self.scopes.is_empty() => "needs at least one scope".to_owned(),
+            _ if is_an_agents && self.scopes.len() > 1 => {
+                "cannot have another scope beside `mcp`, since an agent holds it".to_owned()
+            }
+            _ if is_an_agents && self.customer.is_none() => {
+                "needs a customer's subject with the scope `mcp`".to_owned()
+            }
+            _ if !is_an_agents && self.customer.is_some() => {
+                "can be bound to a customer only with the scope `mcp`".to_owned()
+            }
             _ if self.expires_at.is_some_and(|at| at <= now) => "would have expired already".to_owned(),
             Some(_) if self.scopes.contains(&Scope::Admin) => {
                 "cannot have the scope `admin` and be held to workflows, since it could make itself another".to_owned()

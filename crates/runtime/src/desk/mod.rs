@@ -1,6 +1,7 @@
 //! The engine as one principal may use it. Every check of a scope is here, so that the API, the
 //! console and the command line cannot differ. Roles and digests are the executor's to judge.
 
+mod agents;
 mod approvals;
 mod controls;
 mod conversations;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use interlock_core::RunId;
 use interlock_dag::Actor;
 
+pub use self::agents::{AgentDesk, Binding};
 pub use self::conversations::Toolkit;
 use crate::journal::shows;
 use crate::{Engine, Error, Principal, Scope, keys};

@@ -15,6 +15,7 @@ fn grant(name: &str, scopes: &[Scope]) -> Grant {
         scopes: scopes.iter().copied().collect(),
         roles: vec!["finance".into()],
         workflows: None,
+        customer: None,
         expires_at: None,
     }
 }
@@ -36,6 +37,7 @@ async fn a_token_gives_its_grant_after_a_restart_and_nothing_else_does() {
         actor: person("ann", "finance"),
         scopes: held.scopes,
         workflows: held.workflows,
+        customer: None,
     };
     assert_eq!(engine.authenticate(&token).await.unwrap(), principal);
     let cookie = engine.sign_in_with_token(&token).await.unwrap();
@@ -93,6 +95,7 @@ async fn a_token_that_could_do_nothing_or_too_much_is_not_made() {
     for bad in [
         grant("ann", &[]),
         grant("a\nb", &[Start]),
+        grant("ann", &[Scope::Mcp]),
         held_to(&[], Start),
         held_to(&["mark"], Admin),
         Grant {

@@ -55,6 +55,7 @@ async fn no_other_token_answers_whatever_its_scope() {
             actor: person(name, "finance"),
             scopes: scopes.into_iter().collect(),
             workflows: None,
+            customer: None,
         });
         let digest = run.confirmation.as_ref().unwrap().digest;
         assert_eq!(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_runtime::Scope::{Admin, Audit, Chat, Operate, Start};
+use interlock_runtime::Scope::{Admin, Audit, Chat, Mcp, Operate, Start};
 use interlock_runtime::*;
 
 use crate::lab::*;
@@ -47,6 +47,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         scopes: [Start].into(),
         roles: Vec::new(),
         workflows: None,
+        customer: None,
         expires_at: None,
     };
     macro_rules! attempts {
@@ -126,6 +127,16 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         reach: Filtered,
         code: code(desk.toolkit(None)),
     });
+    let binding = Binding {
+        subject: Some("c"),
+        ..Binding::default()
+    };
+    attempts.push(Attempt {
+        method: "for_agent",
+        any_of: &[Chat, Mcp],
+        reach: Filtered,
+        code: code(desk.for_agent(binding)),
+    });
     attempts
 }
 
@@ -134,6 +145,10 @@ fn principal(name: &str, scopes: &[Scope], held_to: Option<&str>) -> Principal {
         actor: person(name, "finance"),
         scopes: scopes.iter().copied().collect(),
         workflows: held_to.map(|name| [name.into()].into()),
+        customer: scopes.contains(&Mcp).then(|| BoundCustomer {
+            subject: "c".into(),
+            tier: None,
+        }),
     }
 }
 
@@ -147,7 +162,15 @@ async fn attempts_of(principal: Principal) -> Vec<Attempt> {
 
 #[tokio::test]
 async fn each_method_lets_in_just_its_scopes_workflows_and_callers() {
-    let scopes = [&[][..], &[Start], &[Chat], &[Operate], &[Audit], &[Admin]];
+    let scopes = [
+        &[][..],
+        &[Start],
+        &[Chat],
+        &[Mcp],
+        &[Operate],
+        &[Audit],
+        &[Admin],
+    ];
     for (scopes, name) in scopes.iter().flat_map(|it| [(it, "JOB"), (it, "ann")]) {
         for held_to in [None, Some("refund"), Some("mark")] {
             for attempt in attempts_of(principal(name, scopes, held_to)).await {

@@ -16,7 +16,7 @@ use crate::Problem;
 use crate::wire::{MAX_WAIT_SECONDS, Waiting};
 
 /// Past the limit on input, so that the error for that can name the largest field.
-const MAX_BODY_BYTES: usize = 2 * MAX_INPUT_BYTES;
+pub const MAX_BODY_BYTES: usize = 2 * MAX_INPUT_BYTES;
 const BODY_ARRIVES_WITHIN: Duration = Duration::from_secs(30);
 
 /// The desk that the door gave this request.

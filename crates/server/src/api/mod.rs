@@ -16,7 +16,7 @@ use axum::{Json, Router};
 use utoipa_axum::router::OpenApiRouter;
 
 pub use document::openapi;
-pub(crate) use extract::header;
+pub(crate) use extract::{Body, Caller, MAX_BODY_BYTES, header};
 
 use crate::Problem;
 

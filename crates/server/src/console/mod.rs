@@ -13,6 +13,8 @@ mod problem;
 mod visit;
 pub mod words;
 
+pub(crate) use address::{is_plain_loopback, public_url};
+
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use interlock_runtime::Engine;

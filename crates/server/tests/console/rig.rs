@@ -46,6 +46,7 @@ pub fn grant(name: &str, scope: Scope, role: &str) -> Grant {
         scopes: [scope].into(),
         roles: vec![role.into()],
         workflows: None,
+        customer: None,
         expires_at: None,
     }
 }

@@ -97,6 +97,7 @@ async fn token(
         scopes: [scope].into(),
         roles,
         workflows: None,
+        customer: None,
         expires_at: None,
     };
     Ok(engine

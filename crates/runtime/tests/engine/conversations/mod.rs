@@ -53,6 +53,7 @@ fn host_named(name: &str) -> Principal {
         actor: person(name, "none"),
         scopes: [Scope::Chat].into(),
         workflows: None,
+        customer: None,
     }
 }
 
