@@ -166,7 +166,7 @@ impl Standing {
         for news in turn.news {
             match news.run == run {
                 true => self.answer = news,
-                false => self.news.push(results::news(&news)),
+                false => self.news.push(news.text),
             }
         }
         self.open = (turn.confirmations.into_iter()).find(|open| Some(open.run) == run);

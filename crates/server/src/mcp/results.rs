@@ -32,12 +32,6 @@ pub fn of_setback(Setback(text): Setback) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(text)])
 }
 
-/// By itself, "That is done." would seem to be about the call that it came with.
-pub fn news(news: &Answer) -> String {
-    let run = news.run.map(|run| run.to_string()).unwrap_or_default();
-    format!("News of the earlier proposal {run}:\n{}", news.text)
-}
-
 /// `None` where a float would change a number. The text has its exact digits.
 fn structured(data: &Value) -> Option<serde_json::Value> {
     let json: serde_json::Value = serde_json::from_str(&data.to_string()).ok()?;

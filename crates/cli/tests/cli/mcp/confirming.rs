@@ -56,7 +56,7 @@ fn only_a_ticked_accept_agrees_and_only_a_no_refuses() {
 fn an_answer_counts_only_for_what_was_shown() {
     let desk = Desk::with_skills();
     let mut agent = Agent::start(&desk, MCP);
-    let [small, large] = [1, 50].map(|amount| eliciting(refund("o-1005", amount)));
+    let [small, large] = [refund("o-1005", 1), refund("o-1006", 50)].map(eliciting);
     let asked = agent.result(&small);
     let other = agent.result(retry(&large, &asked, yes()));
     assert!(message(&other).contains("- amount: 50"));
@@ -130,6 +130,6 @@ fn without_elicitation_the_host_confirms_and_the_agent_hears_of_it() {
     let next = eliciting(refund("o-1005", 11));
     let asked = agent.result(&next);
     let result = agent.result(retry(&next, &asked, json!({"action": "decline"})));
-    let news = format!("News of the earlier proposal {id}:\nThat is done.");
-    assert!(texts(&result).contains(&news), "{result}");
+    let news = "refund o-1005: That is done.";
+    assert!(texts(&result).contains(news), "{result}");
 }

@@ -100,8 +100,8 @@ fn a_host_with_the_agents_name_finds_what_waits_and_confirms_it() {
         desk.token("shopfront", "--scope chat --scope start"),
         desk.serve(),
     );
-    for amount in [10, 20] {
-        result(post(&server, &agent, &[], &refund("o-1005", amount)));
+    for order in ["o-1005", "o-1006"] {
+        result(post(&server, &agent, &[], &refund(order, 10)));
     }
     let new = json!({"subject": "c-100", "channel": "agent"});
     let id = server.post(&host, "/v1/conversations", new).json()["id"].clone();
