@@ -25,6 +25,7 @@ class Project:
         for name in ("skills", "workflows"):
             shutil.copytree(ROOT / name, folder / name)
         shutil.copy(ROOT / "tools.yaml", folder)
+        # A busy machine can take minutes over one turn.
         for skill in folder.rglob("SKILL.md"):
             text = skill.read_text(encoding="utf-8")
             patient = re.sub(r"(?m)^  timeout: .*\n", "", text).replace(
@@ -51,8 +52,8 @@ class Project:
         self.stack.callback(process.kill)
         return Command(process)
 
-    def chat(self) -> "Command":
-        return self.start("chat", "--subject", CUSTOMER)
+    def chat(self, tier: str = "customer") -> "Command":
+        return self.start("chat", "--subject", CUSTOMER, "--tier", tier)
 
     def serve(self) -> "Api":
         token = self.start("token", "create", "host", "--scope", "chat").read()["token"]
