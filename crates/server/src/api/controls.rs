@@ -90,7 +90,7 @@ async fn resume(Caller(desk): Caller) -> Reply<Resumption> {
 
 /// List the workflows in force, with their versions and input
 #[utoipa::path(get, path = "/v1/workflows",
-    security(("token" = ["start"]), ("token" = ["operate"]), ("token" = ["audit"])),
+    security(("token" = ["start"]), ("token" = ["chat"]), ("token" = ["operate"]), ("token" = ["audit"])),
     responses((status = OK, body = Workflows, description = "The workflows")))]
 async fn list_workflows(Caller(desk): Caller) -> Reply<Workflows> {
     Ok(Json(Workflows {
