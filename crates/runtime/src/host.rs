@@ -9,7 +9,7 @@ use interlock_embedding::Progress;
 use interlock_spec::{EnvPart, EnvText};
 use tokio::time::Instant;
 
-use crate::routing::Models;
+use crate::routing::{Memory, Models};
 use crate::tools::Function;
 use crate::{Call, ToolError};
 
@@ -22,6 +22,7 @@ pub struct Host {
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
     pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
     pub(crate) models: Arc<Models>,
+    pub(crate) routing: Arc<Memory>,
 }
 
 pub(crate) struct EnvValue {
@@ -37,6 +38,7 @@ impl Default for Host {
             functions: Arc::default(),
             on_download: Arc::new(|_| ()),
             models: Arc::default(),
+            routing: Arc::default(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use interlock_core::{Time, Value};
 use interlock_dag::{CallId, Outcome, Request, classify, next_attempt};
 use interlock_freeform::{Conversation, Effect, Input, ToolOutcome};
-use interlock_skills::Usage;
+use interlock_skills::{MAX_MESSAGE_CHARS, Usage};
 use interlock_spec::Harmless;
 
 use crate::driver::Loaded;
@@ -21,17 +21,19 @@ impl Engine {
     ) -> Result<Input, Error> {
         let outcome = match effect {
             Effect::Route { text, is_a_reply } => {
-                let tier = &conversation.caller.tier;
+                let (text, tier) = (&ends_of(text), &conversation.caller.tier);
                 let route = loaded.routing.route(text, tier).await;
                 let (route, usage) = match is_a_reply {
                     true => (route, Usage::default()),
-                    false => loaded.advisor.reconsider(text, tier, route).await,
+                    false => loaded.routing.reconsider(text, tier, route).await,
                 };
                 Ok(Input::Routed { route, usage })
             }
-            Effect::AskModel(request) => {
-                (loaded.advisor.ask(&request).await).map(Input::ModelAnswered)
-            }
+            Effect::AskModel(request) => match &loaded.model {
+                Some(Ok(model)) => model.ask(&request).await.map(Input::ModelAnswered),
+                Some(Err(problem)) => Err(problem.clone()),
+                None => Err("interlock.yaml has no `model`".to_owned()),
+            },
             Effect::Call { tool, args } => {
                 if tool.tool().is_notify() {
                     self.journal().store.sync().await?;
@@ -88,4 +90,15 @@ impl Engine {
             tokio::time::sleep(clock.until(again)).await;
         }
     }
+}
+
+/// In a message that is too long to route, the request stands before or after what was pasted.
+fn ends_of(text: &str) -> String {
+    const END_CHARS: usize = 300;
+    let letters = Vec::from_iter(text.chars());
+    if letters.len() <= MAX_MESSAGE_CHARS {
+        return text.to_owned();
+    }
+    let ends = [&letters[..END_CHARS], &letters[letters.len() - END_CHARS..]];
+    ends.map(String::from_iter).join("\n")
 }

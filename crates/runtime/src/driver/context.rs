@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::registry::Registry;
 use crate::conversations::Seats;
 use crate::journal::digest_of;
-use crate::model::Advisor;
+use crate::model::ChatModel;
 use crate::notices::{Bell, Destinations};
 use crate::tools::Tools;
 use crate::{Host, Journal, Project, Routing};
@@ -34,9 +34,9 @@ pub(crate) struct Context {
 pub(crate) struct Loaded {
     pub project: Project,
     pub tools: Tools,
-    pub shelf: Arc<Shelf>,
+    pub shelf: Shelf,
     pub routing: Routing,
-    pub advisor: Advisor,
+    pub model: Option<Result<ChatModel, String>>,
     pub destinations: Destinations,
     /// Settings that cannot be used. A server starts with none, and a reload adds none.
     pub problems: BTreeSet<String>,
@@ -83,18 +83,16 @@ impl Loaded {
             &project.settings,
             Destinations::new(&project.settings, host, secret),
         );
-        let (skills, plans) = (project.skills.clone(), project.stable_plans());
-        let shelf = Arc::new(Shelf::new(skills, settings, &project.catalogue, plans));
-        let advisor = Advisor::new(&project, shelf.clone(), host);
+        let model = (settings.model.as_ref()).map(|model| ChatModel::new(model, host));
         let problems = (tools.problems())
-            .chain(advisor.problem())
+            .chain(model.iter().filter_map(|it| it.as_ref().err().cloned()))
             .chain(destinations.problems())
             .chain(console_problems(settings, host));
         Self {
             problems: problems.collect(),
             routing: Routing::new(&project, host),
-            shelf,
-            advisor,
+            shelf: project.shelf(),
+            model,
             destinations,
             project,
             tools,

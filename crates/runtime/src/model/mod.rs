@@ -1,6 +1,5 @@
 //! Asking the chat model. Each provider's file has its wire format, and the loop is not here.
 
-mod advisor;
 mod anthropic;
 mod by_schema;
 mod openai;
@@ -13,7 +12,6 @@ use interlock_spec::{Model, ModelKind};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, StatusCode, Url};
 
-pub(crate) use self::advisor::Advisor;
 use crate::Host;
 use crate::http::{self, HIDDEN};
 
@@ -21,7 +19,7 @@ const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
-struct ChatModel {
+pub(crate) struct ChatModel {
     client: Client,
     url: Url,
     name: String,

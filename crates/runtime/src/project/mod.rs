@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use interlock_skills::Shelf;
 use interlock_spec::{
     Catalogue, Checked, CheckedSkills, Diagnostic, Plan, Settings, SkillFile, Skills, Skipped,
     Sources, check, check_skills,
@@ -166,6 +167,15 @@ impl Project {
             name: workflow.to_owned(),
             known: listed(plans.keys()),
         })
+    }
+
+    pub(crate) fn shelf(&self) -> Shelf {
+        Shelf::new(
+            self.skills.clone(),
+            &self.settings,
+            &self.catalogue,
+            self.stable_plans(),
+        )
     }
 
     pub(crate) fn stable_plans(&self) -> impl Iterator<Item = &Arc<Plan>> {

@@ -3,15 +3,19 @@
 
 mod models;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use interlock_core::Digest;
 use interlock_embedding::Model;
-use interlock_skills::{Meanings, Reading, Route, RouteDecision, Router, Stage};
+use interlock_skills::{
+    Meanings, Reading, Route, RouteDecision, Router, SecondOpinion, Shelf, Stage, Usage,
+};
 use interlock_spec::Skills;
 use tokio::task::spawn_blocking;
 
 pub(crate) use self::models::Models;
 use self::models::Origin;
+use crate::model::ChatModel;
 use crate::{Host, Project};
 
 /// Chooses skills for messages. It is cheap to make and to clone, and learns on first use.
@@ -22,19 +26,75 @@ struct Shared {
     skills: Arc<Skills>,
     host: Host,
     origin: Origin,
+    learnt: Arc<Learnt>,
+    /// With `route_with_model`.
+    last_stage: Option<(Result<ChatModel, String>, Shelf)>,
+}
+
+#[derive(Default)]
+struct Learnt {
     router: OnceLock<Router>,
     meanings: OnceLock<Result<Meanings, String>>,
 }
 
+/// What a host learnt last. It serves each later load that has the same skills.
+#[derive(Default)]
+pub(crate) struct Memory(Mutex<Option<(Lesson, Arc<Learnt>)>>);
+
+type Lesson = (Digest, Origin);
+
+impl Memory {
+    fn of(&self, lesson: Lesson) -> Arc<Learnt> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(known, _)| *known != lesson);
+        last.get_or_insert_with(|| (lesson, Arc::default()))
+            .1
+            .clone()
+    }
+}
+
 impl Routing {
     pub fn new(project: &Project, host: &Host) -> Self {
+        let (settings, origin) = (&project.settings, Origin::of(project, host));
+        let files = project
+            .skills
+            .values()
+            .flat_map(|it| [&it.path, &it.source]);
+        let model = settings
+            .model
+            .as_ref()
+            .filter(|_| settings.skills.route_with_model);
         Self(Arc::new(Shared {
             skills: project.skills.clone(),
             host: host.clone(),
-            origin: Origin::of(project, host),
-            router: OnceLock::new(),
-            meanings: OnceLock::new(),
+            learnt: host.routing.of((Digest::of(files), origin.clone())),
+            origin,
+            last_stage: model.map(|model| (ChatModel::new(model, host), project.shelf())),
         }))
+    }
+
+    /// The last stage, with `route_with_model`: the chat model, on what the others did not match.
+    /// If it fails, the first route stands.
+    pub async fn reconsider(&self, text: &str, tier: &str, first: Route) -> (Route, Usage) {
+        let stage = self.0.last_stage.as_ref();
+        let Some((model, shelf)) = stage.filter(|_| first.decision != RouteDecision::Match) else {
+            return (first, Usage::default());
+        };
+        let opinion = SecondOpinion { shelf, tier, first };
+        let reply = async { model.as_ref()?.ask(&opinion.request(text)).await };
+        match reply.await {
+            Ok(reply) => (opinion.weigh(&reply), reply.usage),
+            Err(cause) => {
+                let note = Some(format!("routed without the chat model: {cause}"));
+                (
+                    Route {
+                        note,
+                        ..opinion.first
+                    },
+                    Usage::default(),
+                )
+            }
+        }
     }
 
     /// Does now what the first message would wait for: fetching the model, and learning the skills.
@@ -68,7 +128,7 @@ impl Shared {
         tier: &str,
         model: Option<Result<Arc<Model>, String>>,
     ) -> Vec<Route> {
-        let router = self.router.get_or_init(|| Router::new(&self.skills));
+        let router = self.learnt.router.get_or_init(|| Router::new(&self.skills));
         let readings: Vec<_> = texts.iter().map(|text| router.read(text, tier)).collect();
         let embedded = model.map(|model| self.embed(router, &*model?, &readings));
         match embedded.transpose() {
@@ -100,7 +160,7 @@ impl Shared {
         model: &Model,
         readings: &[Reading],
     ) -> Result<(&Meanings, Vec<Vec<f32>>), String> {
-        let meanings = self.meanings.get_or_init(|| {
+        let meanings = self.learnt.meanings.get_or_init(|| {
             let vectors = match models::cache(&self.host) {
                 Some(cache) => model.embed_and_keep(&router.lines(), &cache),
                 None => model.embed(&router.lines()),

@@ -63,7 +63,8 @@ pub async fn each_route(
     let routing = Routing::new(project, &print::showing_download(Host::default()));
     let mut notes = Vec::new();
     for texts in texts.chunks(AT_ONCE) {
-        for route in routing.route_all(texts, tier).await {
+        for (text, route) in texts.iter().zip(routing.route_all(texts, tier).await) {
+            let (route, _) = routing.reconsider(text, tier, route).await;
             if let Some(note) = route.note.as_ref().filter(|it| !notes.contains(*it)) {
                 print::to_stderr(&Page::of_line(format!("note: {note}")));
                 notes.push(note.clone());

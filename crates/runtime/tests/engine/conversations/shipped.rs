@@ -167,3 +167,12 @@ async fn a_correction_withdraws_what_it_corrects_and_frees_its_budget() {
         2
     );
 }
+
+#[tokio::test]
+async fn a_long_message_is_routed_by_its_ends() {
+    let stage = Stage::new(vec![says("So.")]).await;
+    let talk = stage.talk().await;
+    let pasted = format!("{}\nI need the invoice", "0123456789 ".repeat(1_000));
+    let turn = talk.desk.say(talk.id, &pasted, None).await.unwrap();
+    assert_eq!(turn.skills, ["invoice"]);
+}
