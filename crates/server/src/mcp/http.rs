@@ -111,8 +111,13 @@ impl Endpoint {
 }
 
 async fn pass(service: &Service, head: Parts, message: String) -> Response {
-    let request = Request::from_parts(head, message);
-    service.handle(request).await.into_response()
+    let ends_a_session = head.method == Method::DELETE;
+    let response = service.handle(Request::from_parts(head, message)).await;
+    match response.status() {
+        // The Python client of 2025 takes rmcp's 202 for a failure.
+        StatusCode::ACCEPTED if ends_a_session => StatusCode::NO_CONTENT.into_response(),
+        _ => response.into_response(),
+    }
 }
 
 fn needs_a_session(message: &str) -> bool {

@@ -158,6 +158,10 @@ fn a_session_is_its_own_tokens_and_customers_and_they_have_only_so_many() {
     ] {
         ask(token, subject, &ids[id]).fails(404, "not_found", "initialize again");
     }
+    let end = server.request(Method::DELETE, "/mcp").bearer_auth(&host);
+    let end = end.header(SUBJECT, "c-100").header(SESSION_ID, &ids[2]);
+    server.send(end).is(204);
+    ask(&host, "c-100", &ids[2]).is(404);
     desk.cli("token revoke host").exits(0);
     ask(&host, "c-100", &ids[1]).is(401);
 }
