@@ -1,12 +1,12 @@
 //! Folds one event into a conversation. Loading one from the journal is the same fold.
 
 use interlock_core::Time;
-use interlock_skills::{Message, ModelReply};
+use interlock_skills::{Message, ModelReply, valid_name};
 
 use crate::state::{Loaded, Turn};
 use crate::{
     Answer, AnswerKind, Awaited, Conversation, Event, Input, Language, Proposal, RunNews, Tally,
-    Work,
+    ToolOutcome, Work,
 };
 
 pub fn apply(conversation: &mut Conversation, at: Time, event: &Event) {
@@ -16,15 +16,7 @@ pub fn apply(conversation: &mut Conversation, at: Time, event: &Event) {
     conversation.events += 1;
     match event {
         Event::Heard(input) => conversation.hear(input),
-        Event::ShelfSeen(digest) => {
-            conversation.shelf = *digest;
-            // What was asked for may be another field now.
-            conversation.awaited = None;
-            conversation
-                .turn
-                .iter_mut()
-                .for_each(|turn| turn.awaited = None);
-        }
+        Event::ShelfSeen(digest) => conversation.shelf = *digest,
         Event::SkillLoaded { skill, .. } => conversation.put_on_top(&skill.name),
         Event::SkillUnloaded { name, .. } => conversation.loaded.retain(|it| it.name != *name),
         Event::Began(work) => conversation.begin(work),
@@ -54,6 +46,17 @@ impl Conversation {
             Input::Routed { .. } => self.turn.iter_mut().for_each(|it| it.began_at = self.now),
             Input::ModelAnswered(reply) => self.open_calls(reply),
             Input::RunSeen(news) => self.note_run(work, news),
+            Input::ToolAnswered(ToolOutcome::Done(_)) => {
+                if let (
+                    Some(Work::Calling {
+                        is_notify: true, ..
+                    }),
+                    Some(turn),
+                ) = (work, &mut self.turn)
+                {
+                    turn.receipt = Some(None);
+                }
+            }
             Input::ToolAnswered(_) | Input::ReferenceRead { .. } | Input::Failed { .. } => {}
         }
     }
@@ -74,14 +77,22 @@ impl Conversation {
             return;
         };
         let ids = (0..).map(|place| format!("c{:06}{place:02}", self.events));
-        let calls = Vec::from_iter(ids.zip(calls.iter().cloned()));
+        let mut calls = Vec::from_iter(ids.zip(calls.iter().cloned()));
         turn.open_calls.extend(calls.clone());
+        // One bad name in the history would have every later request refused.
+        for (_, call) in &mut calls {
+            call.name = valid_name(&call.name);
+        }
         let text = text.clone();
         self.history.add(Message::Assistant { text, calls });
     }
 
     fn close_call(&mut self, content: &str, is_error: bool) {
-        if let Some((call, _)) = self.turn.as_mut().and_then(|it| it.open_calls.pop_front()) {
+        let Some(turn) = &mut self.turn else { return };
+        if let Some(receipt) = &mut turn.receipt {
+            receipt.get_or_insert_with(|| content.to_owned());
+        }
+        if let Some((call, _)) = turn.open_calls.pop_front() {
             self.history.add(Message::Result {
                 call,
                 content: content.to_owned(),
@@ -107,7 +118,8 @@ impl Conversation {
         let Some(turn) = &mut self.turn else { return };
         turn.work = Some(work.clone());
         match work {
-            Work::Routing | Work::Reading { .. } => {}
+            Work::Routing => {}
+            Work::Reading { .. } => turn.references_read += 1,
             Work::Thinking { falls_back, apart } => {
                 // The skills that routing switched away from have no say in this turn.
                 if turn.rounds == 0 {
@@ -115,7 +127,11 @@ impl Conversation {
                 }
                 turn.rounds += 1;
                 turn.falls_back = *falls_back;
-                apart.iter().for_each(|it| self.history.keep_apart(it));
+                // After a choice, the message that it is about came a turn earlier.
+                let turns = 1 + usize::from(matches!(turn.awaited, Some(Awaited::Choice { .. })));
+                apart
+                    .iter()
+                    .for_each(|it| self.history.keep_apart(it, turns));
             }
             Work::Calling { skill, .. } => {
                 *turn.calls_made.entry(skill.clone()).or_default() += 1;

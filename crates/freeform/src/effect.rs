@@ -68,7 +68,9 @@ pub fn pending<'a>(conversation: &'a Conversation, shelf: &'a Shelf) -> Option<P
                 tools: offers.map(|offer| offer.spec).collect(),
             })
         }
-        Work::Calling { skill, tool, args } => Effect::Call {
+        Work::Calling {
+            skill, tool, args, ..
+        } => Effect::Call {
             tool: conversation.access(shelf, skill, tool)?.tool,
             args,
         },

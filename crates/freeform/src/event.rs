@@ -69,6 +69,7 @@ pub enum Work {
         skill: String,
         tool: String,
         args: Value,
+        is_notify: bool,
     },
     Reading {
         skill: String,
@@ -177,6 +178,6 @@ pub enum Awaited {
 pub struct Filling {
     pub skill: String,
     pub args: Value,
-    /// The place among the form's slots of the one that was asked for.
-    pub slot: usize,
+    /// The path of the field that was asked for.
+    pub field: Vec<String>,
 }

@@ -22,12 +22,13 @@ struct Exchange {
 
 impl History {
     pub fn begin(&mut self, message: &str) {
-        if let Some(last) = self.0.last_mut()
-            && let Some(skill) = &last.apart
-        {
-            last.working.clear();
-            if last.message.len() > MAX_APART_MESSAGE_BYTES {
-                last.message = format!("(A long message, which only the skill {skill} read.)");
+        for earlier in &mut self.0 {
+            if let Some(skill) = earlier.apart.take() {
+                earlier.working.clear();
+                if earlier.message.len() > MAX_APART_MESSAGE_BYTES {
+                    earlier.message =
+                        format!("(A long message, which only the skill {skill} read.)");
+                }
             }
         }
         self.forget_the_oldest();
@@ -45,9 +46,10 @@ impl History {
         }
     }
 
-    pub fn keep_apart(&mut self, skill: &str) {
-        if let Some(last) = self.0.last_mut() {
-            last.apart = Some(skill.to_owned());
+    /// So many of the last turns.
+    pub fn keep_apart(&mut self, skill: &str, turns: usize) {
+        for exchange in self.0.iter_mut().rev().take(turns) {
+            exchange.apart = Some(skill.to_owned());
         }
     }
 

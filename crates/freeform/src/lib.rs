@@ -23,6 +23,7 @@ pub use event::{
     Answer, AnswerKind, Awaited, Choice, Event, Filling, LoadCause, UnloadCause, Work,
 };
 pub use input::{Channel, Input, Opening, RunNews, Standing, ToolOutcome};
+pub use reading::{is_no, is_stop, is_yes};
 pub use state::{Conversation, Proposal};
 pub use tally::Tally;
 pub use words::Language;

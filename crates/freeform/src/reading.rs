@@ -3,47 +3,55 @@
 use interlock_core::Value;
 use interlock_skills::Slot;
 
-const YES: [&str; 10] = [
-    "yes", "y", "yeah", "yep", "ok", "是", "是的", "对", "对的", "好的",
-];
-const NO: [&str; 6] = ["no", "n", "nope", "不", "不是", "否"];
-const SKIP: [&str; 7] = ["skip", "-", "none", "all", "跳过", "没有", "全部"];
-const STOP: [&str; 8] = [
-    "stop",
-    "cancel",
-    "quit",
-    "never mind",
-    "nevermind",
-    "算了",
-    "取消",
-    "不用了",
-];
-/// Fewer digits on their own are as likely an amount.
-const MIN_ID_DIGITS: usize = 5;
+/// Each list has its phrases between bars.
+const YES: &str =
+    "yes|y|yeah|yep|yes please|ok|okay|sure|confirm|是|是的|对|对的|好|好的|确认|确定|同意";
+const NO: &str = "no|n|nope|no thanks|不|不是|不要|否";
+const SKIP: &str = "skip|-|跳过";
+/// What leaves out an optional field, such as an amount.
+const NOTHING: &str = "none|all|all of it|everything|full|full refund|没有|全部|全额|全退|全额退款";
+const STOP: &str = "stop|cancel|quit|never mind|nevermind|forget it|算了|算了吧|取消|不用了|不办了";
+const AROUND_AN_AMOUNT: &str = "refund|just|only|please|dollars|dollar|euros|euro|yuan|usd|rmb|$|€|£|¥|￥|退款|退|块钱|块|元|吧";
+/// Fewer digits on their own are as likely an amount or a postal code.
+const MIN_ID_DIGITS: usize = 7;
+const PUNCTUATION: [char; 9] = ['.', ',', '!', '?', ';', '。', '，', '！', '？'];
 
-fn is_one_of(text: &str, words: &[&str]) -> bool {
-    let text = text.trim().trim_end_matches(['.', '!', '。', '！']);
-    words.contains(&text.to_lowercase().as_str())
+fn is_one_of(text: &str, phrases: &str) -> bool {
+    let text = text
+        .trim()
+        .trim_end_matches(['.', '!', '。', '！'])
+        .to_lowercase();
+    phrases.split('|').any(|phrase| phrase == text)
 }
 
-pub(crate) fn is_no(text: &str) -> bool {
-    is_one_of(text, &NO)
+/// A plain yes, with nothing added.
+pub fn is_yes(text: &str) -> bool {
+    is_one_of(text, YES)
+}
+
+pub fn is_no(text: &str) -> bool {
+    is_one_of(text, NO)
 }
 
 pub(crate) fn is_skip(text: &str) -> bool {
-    is_one_of(text, &SKIP) || is_no(text)
+    is_one_of(text, SKIP)
 }
 
-pub(crate) fn is_stop(text: &str) -> bool {
-    is_one_of(text, &STOP)
+pub(crate) fn is_nothing(text: &str) -> bool {
+    is_skip(text) || is_no(text) || is_one_of(text, NOTHING)
+}
+
+pub fn is_stop(text: &str) -> bool {
+    text.split(PUNCTUATION)
+        .any(|clause| is_one_of(clause, STOP))
 }
 
 /// By its number or its name, or with a yes if there is only one.
 pub(crate) fn chosen<'a>(text: &str, skills: &'a [String]) -> Option<&'a String> {
-    let is_yes = skills.len() == 1 && is_one_of(text, &YES);
+    let is_yes = skills.len() == 1 && is_yes(text);
     let mut numbered = (1..).zip(skills);
     let found =
-        numbered.find(|(number, name)| is_yes || is_one_of(text, &[&format!("{number}"), name]));
+        numbered.find(|(number, name)| is_yes || is_one_of(text, &format!("{number}|{name}")));
     found.map(|(_, name)| name)
 }
 
@@ -68,21 +76,32 @@ pub(crate) fn id_in(text: &str, slot: &Slot) -> Option<Value> {
 pub(crate) fn meanings(text: &str, slot: &Slot) -> Vec<Value> {
     let text = text.trim();
     if wants_an_id(slot) {
-        let is_one_word = text.is_ascii() && !text.contains(char::is_whitespace);
-        let whole = is_one_word.then(|| text.trim_start_matches('#').trim_end_matches('.').into());
+        let word = text.trim_matches(PUNCTUATION).trim_start_matches('#');
+        let whole = (word.is_ascii() && !word.contains(char::is_whitespace)).then(|| word.into());
         return whole.into_iter().chain(id_in(text, slot)).collect();
     }
     let texts = [text.to_owned(), text.to_uppercase(), text.to_lowercase()];
-    let number =
-        Value::exact_decimal(text.trim_matches(['$', '€', '£', '¥', '￥', '元', '块', ' ']));
-    let flag = (is_one_of(text, &YES) || is_no(text)).then(|| !is_no(text));
+    let flag = (is_yes(text) || is_no(text)).then(|| !is_no(text));
     let items = Value::list(text.split([',', '，', '、']).map(|item| item.trim().into()));
     (texts.into_iter().map(Value::from))
-        .chain(number.map(Value::from))
+        .chain(amount(text))
         .chain(flag.map(Value::from))
         .chain(Value::parse(text.as_bytes()).ok())
         .chain([items])
         .collect()
+}
+
+/// Nothing where more than a currency stands beside it, or a comma in it: `1,234` is two amounts.
+fn amount(text: &str) -> Option<Value> {
+    let narrow = |letter: char| match letter {
+        '０'..='９' | '．' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
+        _ => letter,
+    };
+    let text = String::from_iter(text.to_lowercase().chars().map(narrow));
+    let bare = AROUND_AN_AMOUNT
+        .split('|')
+        .fold(text, |text, word| text.replace(word, " "));
+    Value::exact_decimal(bare.trim().trim_end_matches(['.', '。']).trim_end()).map(Value::from)
 }
 
 fn wants_an_id(slot: &Slot) -> bool {

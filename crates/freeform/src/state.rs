@@ -48,6 +48,9 @@ pub(crate) struct Turn {
     pub open_calls: VecDeque<(String, ToolCall)>,
     pub rounds: u32,
     pub falls_back: bool,
+    pub references_read: u32,
+    /// A notification has gone out, and this is what the model was told of it, if anything yet.
+    pub receipt: Option<Option<String>>,
     /// By skill.
     pub calls_made: BTreeMap<String, u32>,
     /// All that were loaded at some point of it. Evicting one lifts none of its limits.

@@ -150,6 +150,17 @@ impl Language {
         }
     }
 
+    pub(crate) fn earlier_one_stands(self) -> &'static str {
+        self.pick(
+            "Your earlier request about this still stands. This one would be in addition to it.",
+            "您之前就此提交的申请仍然有效，本次申请将另外办理。",
+        )
+    }
+
+    pub(crate) fn passed_on(self) -> &'static str {
+        self.pick("That has been passed on.", "已为您转达。")
+    }
+
     pub(crate) fn done_before(self) -> &'static str {
         self.pick(
             "The same was done earlier in this conversation, and is not done a second time.",

@@ -16,6 +16,7 @@ mod shelf;
 pub use filter::MASKED;
 pub use form::{Form, Slot};
 pub use model::{Message, ModelReply, ModelRequest, ToolCall, ToolSpec, Usage};
+pub use names::valid_name;
 pub use offers::{Offer, Offered};
 pub use permission::{Access, BadCall, Caller, Denial, DenialKind};
 pub use route::{Candidate, Route, RouteDecision, Stage};

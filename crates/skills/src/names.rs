@@ -4,14 +4,19 @@ use std::collections::BTreeSet;
 
 const MAX_LENGTH: usize = 64;
 
+pub fn valid_name(name: &str) -> String {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+    let clean = name.replace(|letter| !is_allowed(letter), "_");
+    format!("{clean:_<1.MAX_LENGTH$}")
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names(BTreeSet<String>);
 
 impl Names {
     /// The nearest name that is still free.
     pub fn take(&mut self, wanted: &str) -> String {
-        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
-        let clean = wanted.replace(|letter| !is_allowed(letter), "_");
+        let clean = valid_name(wanted);
         let mut ending = String::new();
         for number in 2.. {
             let name = format!("{clean:.0$}{ending}", MAX_LENGTH - ending.len());

@@ -184,6 +184,9 @@ impl<'a> Access<'a> {
 impl Shelf {
     /// A workflow's output, with every field hidden whose name any skill masks for this tier.
     pub fn mask_output(&self, output: &Value, tier: &str) -> Value {
+        if self.is_incomplete {
+            return Value::Null;
+        }
         let permits = self.skills().flat_map(|skill| &skill.tools);
         let terms = permits.filter_map(|permit| permit.terms(tier));
         let mut names = BTreeMap::<&str, usize>::new();

@@ -19,6 +19,8 @@ pub struct Shelf {
     pub manifest: String,
     pub has_model: bool,
     pub(crate) skills: Arc<Skills>,
+    /// Some skill did not load, and its masks are not known.
+    pub(crate) is_incomplete: bool,
     pub(crate) persona: Option<String>,
     pub(crate) constraints: Vec<String>,
     pub(crate) legacy_prompt: Option<String>,
@@ -58,6 +60,7 @@ impl SkillMark {
 impl Shelf {
     pub fn new<'a>(
         skills: Arc<Skills>,
+        is_incomplete: bool,
         settings: &Settings,
         catalogue: &Catalogue,
         plans: impl IntoIterator<Item = &'a Arc<Plan>>,
@@ -81,6 +84,7 @@ impl Shelf {
             "persona": settings.skills.persona,
             "constraints": settings.skills.constraints,
             "legacy_prompt": settings.skills.legacy_prompt,
+            "is_incomplete": is_incomplete,
             "has_model": settings.model.is_some(),
         });
         let manifest = manifest.to_string();
@@ -93,6 +97,7 @@ impl Shelf {
             legacy_prompt: settings.skills.legacy_prompt.clone(),
             workflows: workflows.collect(),
             skills,
+            is_incomplete,
             tool_names,
             taken_names: names,
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, IsTerminal, Read};
 
+use interlock_freeform::{is_no, is_stop, is_yes};
 use interlock_runtime::{
     AnswerKind, ConversationId, ConversationView, NewConversation, OpenConfirmation, TurnView,
 };
@@ -19,8 +20,6 @@ use crate::print::{self, Page};
 
 /// Past the longest message, so that the engine's error tells the limit.
 const MAX_LINE_BYTES: u64 = 1 << 20;
-const YES: [&str; 5] = ["y", "yes", "是", "确认", "同意"];
-const NO: [&str; 6] = ["", "n", "no", "否", "不", "取消"];
 
 struct Chat<'a> {
     way: Way<'a>,
@@ -76,8 +75,7 @@ impl Chat<'_> {
             run, confirmation, ..
         }) = self.asking.take()
         {
-            let word = line.trim_end_matches(['.', '!', '。', '！']).to_lowercase();
-            let decision = match YES.contains(&word.as_str()) {
+            let decision = match is_yes(line) {
                 true => CustomerDecision::Agree,
                 false => CustomerDecision::Decline,
             };
@@ -92,7 +90,7 @@ impl Chat<'_> {
             )
             .await?;
             // Anything else, such as "make it 20", is a no and the next message in one.
-            if YES.iter().chain(&NO).any(|known| *known == word) {
+            if line.is_empty() || is_yes(line) || is_no(line) || is_stop(line) {
                 return Ok(());
             }
         }

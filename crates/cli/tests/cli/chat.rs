@@ -29,7 +29,7 @@ fn only_a_yes_to_the_card_is_a_yes() {
         assert!(said.out.contains("└ Go ahead?"), "{said:?}");
     }
     assert_eq!(desk.done(Action::Refund), 0);
-    desk.typing(CHAT, &format!("{ask}Yes.\n{ask}")).exits(0);
+    desk.typing(CHAT, &format!("{ask}是的。\n{ask}")).exits(0);
     assert_eq!(desk.done(Action::Refund), 1);
 }
 

@@ -193,6 +193,10 @@ impl Run {
     }
 
     fn reopen(&mut self) {
+        // The customer was told that nothing was done, and may have counted on it.
+        if self.start.proposed && self.landed.is_empty() {
+            self.withdraw_consents();
+        }
         self.end = None;
         self.long_retries = 0;
         self.locks.takings = 0;

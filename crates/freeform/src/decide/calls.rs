@@ -1,8 +1,8 @@
 //! One call, from a model, an agent or a filled form: whether it is made, and what is told of it.
 
 use interlock_core::Value;
-use interlock_skills::{BadCall, Denial, DenialKind, Offered, ToolCall, prompt};
-use interlock_spec::Skill;
+use interlock_skills::{BadCall, Denial, DenialKind, Offer, Offered, ToolCall, prompt};
+use interlock_spec::{Skill, Tool};
 
 use super::Decider;
 use crate::effect::offered_name;
@@ -11,11 +11,16 @@ use crate::{Answer, AnswerKind, Channel, Event, LoadCause, ToolOutcome, UnloadCa
 
 /// A result is never cut short, since a sum over half of it would be wrong.
 const MAX_RESULT_BYTES: usize = 64 << 10;
+/// In one turn.
+const MAX_REFERENCES: u32 = 8;
 
 impl<'a> Decider<'a> {
     pub(super) fn take_call(&mut self, ToolCall { name, args }: &ToolCall) {
-        let mut offers = self.state.offers(self.shelf).into_iter();
-        let offered = offers.find(|it| it.spec.name == *name).map(|it| it.what);
+        let offers = self.state.offers(self.shelf);
+        let by_alias = offers.iter().find(|it| it.spec.name == *name);
+        // A skill's text names its tools as the catalogue does.
+        let is_meant = |it: &&Offer| matches!(it.what, Offered::Tool { access, .. } if access.tool.tool().name == *name);
+        let offered = by_alias.or(offers.iter().find(is_meant)).map(|it| it.what);
         let known = offered.as_ref().and_then(offered_name);
         let known = known.or(self.shelf.tool_called(name));
         let tool = known.unwrap_or(name);
@@ -49,7 +54,7 @@ impl<'a> Decider<'a> {
             Offered::Tool { skill, access } => {
                 let tool = &access.tool.tool().name;
                 match access.admit(args, caller, now) {
-                    Ok(args) => self.call(skill, tool, args),
+                    Ok(args) => self.call(skill, access.tool.tool(), args),
                     Err(fault) => self.turn_down(skill, tool, fault),
                 }
             }
@@ -60,7 +65,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    fn call(&mut self, skill: &Skill, tool: &str, args: Value) {
+    fn call(&mut self, skill: &Skill, tool: &Tool, args: Value) {
+        let (is_notify, tool) = (tool.is_notify(), tool.name.as_str());
         let made = self
             .state
             .turn
@@ -73,7 +79,12 @@ impl<'a> Decider<'a> {
             return self.fall_back(Some(skill));
         }
         let (skill, tool) = (skill.name.clone(), tool.to_owned());
-        self.emit(Event::Began(Work::Calling { skill, tool, args }));
+        self.emit(Event::Began(Work::Calling {
+            skill,
+            tool,
+            args,
+            is_notify,
+        }));
     }
 
     fn turn_down(&mut self, skill: &Skill, tool: &str, fault: BadCall) {
@@ -141,6 +152,10 @@ impl<'a> Decider<'a> {
             Channel::Chat => self.skill(name).filter(|_| self.is_loaded(name)),
             Channel::Agent => self.listed(name),
         };
+        if (self.state.turn.iter()).any(|it| it.references_read >= MAX_REFERENCES) {
+            return self
+                .decline("No more files can be read in this turn. Answer with what you have.");
+        }
         if skill.is_some_and(|skill| skill.references.contains(path)) {
             let (skill, path) = (name.to_owned(), path.to_owned());
             return self.emit(Event::Began(Work::Reading { skill, path }));

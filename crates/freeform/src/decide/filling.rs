@@ -5,6 +5,7 @@ use interlock_skills::{Form, Offered, Slot};
 use interlock_spec::Skill;
 
 use super::Decider;
+use crate::words::plainly;
 use crate::{Answer, AnswerKind, Awaited, Filling, reading};
 
 /// A skill's workflow, or else its first tool.
@@ -15,22 +16,25 @@ struct Goal<'a> {
 }
 
 impl<'a> Decider<'a> {
-    pub(super) fn begin_filling(&mut self, skill: &Skill, text: &str) {
+    /// `about` is what the customer has said of it so far, the latest first.
+    pub(super) fn begin_filling(&mut self, skill: &Skill, about: &[&str]) {
         let Some(goal) = self.goal(&skill.name) else {
             return self.fall_back(Some(skill));
         };
-        let (nothing, mut slots) = (Value::from(Map::new()), goal.slots.iter());
-        let ids = slots.find_map(|slot| Some((slot, reading::id_in(text, slot)?)));
-        let args = ids.and_then(|(slot, id)| goal.with(slot, &nothing, [id]));
-        self.ask_next(&goal, &skill.name, args.unwrap_or(nothing), 0);
+        let nothing = Value::from(Map::new());
+        let args = goal.slots.iter().find_map(|slot| {
+            let id = about.iter().find_map(|text| reading::id_in(text, slot));
+            goal.with(slot, &nothing, id)
+        });
+        // It is only a guess, so the customer sees it before they answer more.
+        let guess = args.as_ref().map(plainly);
+        self.ask_next(&goal, &skill.name, args.unwrap_or(nothing), 0, guess);
     }
 
     /// False if the message does not fit the field.
-    pub(super) fn fill(&mut self, Filling { skill, args, slot }: &Filling, text: &str) -> bool {
+    pub(super) fn fill(&mut self, Filling { skill, args, field }: &Filling, text: &str) -> bool {
         let goal = self.goal(skill);
-        let Some((goal, asked)) = goal
-            .as_ref()
-            .and_then(|it| Some((it, it.slots.get(*slot)?)))
+        let Some((goal, place)) = goal.as_ref().and_then(|it| Some((it, it.place_of(field)?)))
         else {
             return false;
         };
@@ -38,32 +42,43 @@ impl<'a> Decider<'a> {
             self.say(AnswerKind::Declined, self.state.language.dropped());
             return true;
         }
+        let asked = &goal.slots[place];
         let args = match goal.with(asked, args, reading::meanings(text, asked)) {
             Some(args) if asked.get(&args).and_then(Value::as_bool).is_some() => args,
-            _ if !asked.is_required && reading::is_skip(text) => args.clone(),
-            Some(args) => args,
-            None => return false,
+            _ if !asked.is_required && reading::is_nothing(text) => args.clone(),
+            Some(args) if !reading::is_skip(text) => args,
+            _ => return false,
         };
-        self.ask_next(goal, skill, args, slot + 1);
+        self.ask_next(goal, skill, args, place + 1, None);
         true
     }
 
     pub(super) fn ask_again(&mut self, filling: &Filling) {
         let goal = self.goal(&filling.skill);
-        match goal.as_ref().and_then(|goal| goal.slots.get(filling.slot)) {
+        match goal
+            .as_ref()
+            .and_then(|it| it.slots.get(it.place_of(&filling.field)?))
+        {
             Some(slot) => self.ask(self.state.language.ask_again(slot), filling.clone()),
             None => self.fall_back(self.top()),
         }
     }
 
-    fn ask_next(&mut self, goal: &Goal<'a>, skill: &str, args: Value, from: usize) {
-        let mut rest = goal.slots.iter().enumerate().skip(from);
-        let Some((slot, next)) = rest.find(|(_, slot)| slot.get(&args).is_none()) else {
+    fn ask_next(
+        &mut self,
+        goal: &Goal<'a>,
+        skill: &str,
+        args: Value,
+        from: usize,
+        guess: Option<String>,
+    ) {
+        let Some(next) = goal.slots[from..].iter().find(|it| it.get(&args).is_none()) else {
             return self.make(goal.what, &args);
         };
         let question = self.state.language.ask_for(std::slice::from_ref(next));
-        let skill = skill.to_owned();
-        self.ask(question, Filling { skill, args, slot });
+        let lines = Vec::from_iter(guess.into_iter().chain([question]));
+        let (skill, field) = (skill.to_owned(), next.path.clone());
+        self.ask(lines.join("\n"), Filling { skill, args, field });
     }
 
     fn ask(&mut self, question: String, filling: Filling) {
@@ -89,6 +104,10 @@ impl<'a> Decider<'a> {
 }
 
 impl Goal<'_> {
+    fn place_of(&self, field: &[String]) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.path == field)
+    }
+
     /// The arguments with the first of these values that the slot takes.
     fn with(
         &self,

@@ -7,10 +7,11 @@ mod proposals;
 mod routing;
 mod thinking;
 
-use interlock_core::Time;
+use interlock_core::{Time, Value};
 use interlock_skills::Shelf;
 use interlock_spec::Skill;
 
+use crate::words::plainly;
 use crate::{Answer, AnswerKind, Awaited, Channel, Conversation, Event, Input, Work, apply};
 
 /// Of one conversation, which is read whole for each of them.
@@ -93,12 +94,13 @@ fn admit(conversation: &Conversation, shelf: &Shelf, input: &Input) -> Result<()
         (Input::Message { .. }, None) => begin_turn(Channel::Chat),
         (Input::Call(_), None) => begin_turn(Channel::Agent),
         (Input::RunSeen(news), None) if conversation.runs().any(|it| it.run == news.run) => Ok(()),
-        (Input::Failed { .. }, Some(_)) => Ok(()),
+        (Input::Failed { .. }, Some(_)) | (Input::RunSeen(_), Some(Work::Proposing { .. })) => {
+            Ok(())
+        }
         (Input::Routed { .. }, Some(Work::Routing))
         | (Input::ModelAnswered(_), Some(Work::Thinking { .. }))
         | (Input::ToolAnswered(_), Some(Work::Calling { .. }))
         | (Input::ReferenceRead { .. }, Some(Work::Reading { .. }))
-        | (Input::RunSeen(_), Some(Work::Proposing { .. }))
             if is_on_this_shelf =>
         {
             Ok(())
@@ -121,7 +123,12 @@ impl<'a> Decider<'a> {
             (Input::Message { text, skill }, _) => self.hear_message(&text, skill.as_deref()),
             (Input::Routed { route, .. }, _) => self.follow_route(&route),
             (Input::ModelAnswered(reply), _) => self.hear_model(&reply),
-            (Input::ToolAnswered(outcome), Some(Work::Calling { skill, tool, args })) => {
+            (
+                Input::ToolAnswered(outcome),
+                Some(Work::Calling {
+                    skill, tool, args, ..
+                }),
+            ) => {
                 self.hear_tool(skill, tool, args, outcome);
             }
             (Input::ReferenceRead { text }, _) => self.tell(text),
@@ -167,8 +174,21 @@ impl<'a> Decider<'a> {
         self.answer(Answer::new(kind, text), None);
     }
 
+    /// A customer who is told of a failure asks again, and would have a second message sent.
     fn fall_back(&mut self, skill: Option<&Skill>) {
-        self.say(AnswerKind::Fallback, self.state.language.fallback(skill));
+        let language = self.state.language;
+        let Some(receipt) = self.state.turn.as_ref().and_then(|it| it.receipt.clone()) else {
+            return self.say(AnswerKind::Fallback, language.fallback(skill));
+        };
+        let result = receipt.and_then(|text| Value::parse(text.as_bytes()).ok());
+        let mut lines = vec![language.passed_on().to_owned()];
+        lines.extend(
+            result
+                .filter(|it| it.as_map().is_some())
+                .as_ref()
+                .map(plainly),
+        );
+        self.say(AnswerKind::Result, lines.join("\n"));
     }
 
     fn skill(&self, name: &str) -> Option<&'a Skill> {

@@ -12,8 +12,17 @@ impl Decider<'_> {
     /// The key comes from what is proposed, and never from the model: a repeat is the same run.
     pub(super) fn propose(&mut self, skill: &Skill, workflow: &str, input: &Value) {
         let proposals = &self.state.proposals;
+        let ids = ids_of(input);
+        let alike = Vec::from_iter(proposals.iter().filter(|it| it.is_about(workflow, &ids)));
+        // From A to B and back to A is no repeat: the first A no longer holds.
+        let is_overtaken = |earlier: &Proposal| {
+            let later = alike.iter().skip_while(|it| it.key != earlier.key).skip(1);
+            earlier.stands(Standing::Completed) && { later }
+                .any(|it| it.stands(Standing::Completed))
+        };
         let earlier = proposals.iter().find(|earlier| {
-            let is_spent = earlier.news.iter().any(|news| news.came_to_nothing);
+            let is_spent =
+                earlier.news.iter().any(|news| news.came_to_nothing) || is_overtaken(earlier);
             earlier.workflow == workflow && earlier.input == *input && !is_spent
         });
         let (input, key) = match earlier {
@@ -24,14 +33,11 @@ impl Decider<'_> {
             ),
         };
         // Left open, it would hold its budget, and could be confirmed as well as its correction.
-        let ids = ids_of(&input);
-        let corrected = proposals.iter().filter(|it| {
-            it.workflow == workflow && it.key != key && !ids.is_empty() && ids_of(&it.input) == ids
-        });
-        let open = corrected.filter_map(|earlier| earlier.news.as_ref());
-        let open = open.filter(|news| news.standing == Standing::AwaitsConfirmation);
+        let open = alike
+            .iter()
+            .filter(|it| it.key != key && it.stands(Standing::AwaitsConfirmation));
         self.emit(Event::Began(Work::Proposing {
-            replaces: open.map(|news| news.run).collect(),
+            replaces: open.filter_map(|it| Some(it.news.as_ref()?.run)).collect(),
             skill: skill.name.clone(),
             workflow: workflow.to_owned(),
             input,
@@ -51,6 +57,11 @@ impl Decider<'_> {
         lines.extend((output != Value::Null).then(|| plainly(&output)));
         let mut proposals = self.state.proposals.iter();
         let proposal = proposals.find(|it| it.news.as_ref() == Some(news));
+        if proposal
+            .is_some_and(|it| it.stands(Standing::AwaitsConfirmation) && self.has_a_live_twin(it))
+        {
+            lines.push(self.state.language.earlier_one_stands().to_owned());
+        }
         if let Some(proposal) = proposal.filter(|_| !before.is_in_a_turn()) {
             let about = [vec![proposal.workflow.clone()], ids_of(&proposal.input)].concat();
             lines[0] = format!("{}: {}", about.join(" "), lines[0]);
@@ -64,6 +75,16 @@ impl Decider<'_> {
             true => self.answer(answer, None),
             false => self.emit(Event::Reported(answer)),
         }
+    }
+
+    /// One about the same thing that the customer has confirmed, and so cannot correct.
+    fn has_a_live_twin(&self, proposal: &Proposal) -> bool {
+        let (ids, mut others) = (ids_of(&proposal.input), self.state.proposals.iter());
+        others.any(|other| {
+            let is_live =
+                other.stands(Standing::AwaitsApproval) || other.stands(Standing::UnderWay);
+            is_live && other.is_about(&proposal.workflow, &ids)
+        })
     }
 
     pub(super) fn list_proposals(&mut self) {
@@ -90,5 +111,15 @@ impl Decider<'_> {
     fn output(&self, news: &RunNews) -> Value {
         self.shelf
             .mask_output(&news.output, &self.state.caller.tier)
+    }
+}
+
+impl Proposal {
+    fn is_about(&self, workflow: &str, ids: &[String]) -> bool {
+        self.workflow == workflow && !ids.is_empty() && ids_of(&self.input) == ids
+    }
+
+    fn stands(&self, standing: Standing) -> bool {
+        self.news.iter().any(|news| news.standing == standing)
     }
 }

@@ -9,7 +9,7 @@ use crate::{Answer, AnswerKind, Awaited, Choice, Event, LoadCause, Work, reading
 impl<'a> Decider<'a> {
     pub(super) fn hear_message(&mut self, text: &str, skill: Option<&str>) {
         let awaited = self.state.turn.as_ref().and_then(|it| it.awaited.clone());
-        let (mut chosen, mut about) = (skill.and_then(|name| self.skill(name)), text);
+        let (mut chosen, mut about) = (skill.and_then(|name| self.skill(name)), vec![text]);
         if let Some(Awaited::Choice {
             skills,
             about: first,
@@ -17,11 +17,11 @@ impl<'a> Decider<'a> {
         {
             chosen = chosen.or_else(|| self.listed(reading::chosen(text, skills)?));
             if chosen.is_some_and(|skill| skills.contains(&skill.name)) {
-                about = first;
+                about.push(first);
             }
         }
         match (chosen, &awaited) {
-            (Some(skill), _) => self.take_up(&[skill], LoadCause::Chosen, about),
+            (Some(skill), _) => self.take_up(&[skill], LoadCause::Chosen, &about),
             (None, Some(Awaited::Choice { .. })) if reading::is_no(text) => {
                 self.say(AnswerKind::NothingFits, self.state.language.dropped());
             }
@@ -50,7 +50,7 @@ impl<'a> Decider<'a> {
             {
                 self.ask_again(filling);
             }
-            (Some(_), _) => self.take_up(&skills, LoadCause::Routed, &turn.text),
+            (Some(_), _) => self.take_up(&skills, LoadCause::Routed, &[&turn.text]),
             (None, _) if goes_on => self.think(false),
             (None, _) if !skills.is_empty() => self.ask_which(&skills, turn.text),
             (None, _) if self.shelf.has_legacy_prompt() => self.think(true),
@@ -60,7 +60,7 @@ impl<'a> Decider<'a> {
         }
     }
 
-    fn take_up(&mut self, skills: &[&'a Skill], cause: LoadCause, text: &str) {
+    fn take_up(&mut self, skills: &[&'a Skill], cause: LoadCause, about: &[&str]) {
         match self.has_model() {
             true => {
                 self.switch_to(skills, cause);
@@ -68,7 +68,7 @@ impl<'a> Decider<'a> {
             }
             false => {
                 self.switch_to(&skills[..1], cause);
-                self.begin_filling(skills[0], text);
+                self.begin_filling(skills[0], about);
             }
         }
     }

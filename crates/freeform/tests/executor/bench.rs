@@ -90,13 +90,14 @@ pub fn shelf(settings: &str, more: &[(&str, &str)]) -> Arc<Shelf> {
     }));
     let skills = check_skills(&files, &checked);
     assert!(
-        skills.skipped.is_empty(),
+        skills.skipped.iter().all(|it| it.path.contains("broken")),
         "{:?} {:?}",
         skills.skipped,
         checked.diagnostics
     );
     Arc::new(Shelf::new(
         skills.skills,
+        !skills.skipped.is_empty(),
         checked.settings.as_ref().unwrap(),
         checked.catalogue.as_ref().unwrap(),
         checked.plans.as_ref().unwrap().values(),

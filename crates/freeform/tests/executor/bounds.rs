@@ -111,3 +111,32 @@ fn a_conversation_has_a_last_turn_and_takes_nothing_out_of_turn() {
         Err(Unwelcome::ConversationIsFull)
     );
 }
+
+#[test]
+fn once_someone_has_been_told_the_customer_is_not_told_of_a_failure() {
+    let mut bench = Bench::new();
+    bench
+        .ask(&["help"])
+        .model_calls("team_tell", r#"{"about": "me"}"#);
+    bench
+        .tool_gives(json(r#"{"ticket": "t-1"}"#))
+        .model_calls("nonsense", "{}");
+    bench.hear(Input::Failed {
+        cause: "400".into(),
+    });
+    assert_eq!(bench.answer().text, "That has been passed on.\nticket: t-1");
+}
+
+#[test]
+fn a_turn_reads_only_so_many_references() {
+    let mut bench = Bench::new();
+    let read = call(
+        "read_reference",
+        r#"{"skill": "help", "path": "references/faq.md"}"#,
+    );
+    bench.ask(&["help"]).reply("", vec![read; 9]);
+    for _ in 0..8 {
+        bench.hear(Input::ReferenceRead { text: "FAQ".into() });
+    }
+    assert!(bench.told().starts_with("No more files"));
+}

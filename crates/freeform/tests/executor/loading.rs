@@ -141,3 +141,15 @@ fn each_load_is_journaled_with_its_origin_and_digest() {
     );
     assert_ne!(marks[0].digest, marks[1].digest);
 }
+
+#[test]
+fn that_holds_too_where_the_customer_was_first_asked_which_skill() {
+    let mut bench = Bench::new();
+    bench
+        .say(&"PASTED ".repeat(100))
+        .route(RouteDecision::Ask, &["minutes"])
+        .say("yes");
+    assert!(bench.sent.contains("PASTED"));
+    bench.model_says("THE MINUTES").sent.clear();
+    assert!(!bench.ask(&["help"]).sent.contains("PASTED"));
+}

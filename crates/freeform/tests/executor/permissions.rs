@@ -227,3 +227,25 @@ fn only_a_loaded_skills_listed_references_can_be_read() {
         "FAQ"
     );
 }
+
+#[test]
+fn a_tool_answers_to_its_catalogue_name_and_no_invalid_name_goes_back_to_the_provider() {
+    let mut bench = Bench::new();
+    bench.ask(&["orders"]).model_calls("order.get", ORDER);
+    assert!(bench.tool_gives(order_of("me")).told().contains("sent"));
+    bench
+        .model_calls("", "{}")
+        .model_calls(&"查".repeat(99), "{}");
+    let names = bench
+        .request()
+        .messages
+        .into_iter()
+        .flat_map(|message| match message {
+            interlock_skills::Message::Assistant { calls, .. } => calls,
+            _ => Vec::new(),
+        });
+    assert_eq!(
+        Vec::from_iter(names.map(|(_, call)| call.name)),
+        ["order_get", "_", &"_".repeat(64)]
+    );
+}

@@ -39,7 +39,11 @@ fn a_proposal_ends_the_turn_and_the_models_words_about_it_are_not_shown() {
 fn a_repeat_has_the_first_ones_key_however_its_numbers_are_written() {
     let mut bench = Bench::new();
     let first = propose(&mut bench, PAYMENT, news(1, Completed));
-    let other = propose(&mut bench, &PAYMENT.replace("10", "11"), news(2, Completed));
+    let other = propose(
+        &mut bench,
+        &PAYMENT.replace("o-1", "o-2"),
+        news(2, Completed),
+    );
     let again = propose(
         &mut bench,
         &PAYMENT.replace("10", "10.00"),
@@ -127,4 +131,44 @@ fn later_news_is_reported_by_code_and_a_field_that_a_skill_masks_is_masked_in_it
     );
     bench.ask(&["orders"]);
     assert!(bench.sent.contains("r-1") && !format!("{}{answer:?}", bench.sent).contains(PHONE));
+}
+
+#[test]
+fn while_a_skill_is_skipped_its_masks_are_unknown_and_no_output_is_shown() {
+    let mut bench = Bench::with(&[("broken", "tools: [order.pay]")]);
+    let output = json(r#"{"secret": "x"}"#);
+    propose(
+        &mut bench,
+        PAYMENT,
+        RunNews {
+            output,
+            ..news(1, Completed)
+        },
+    );
+    assert!(!format!("{:?}", bench.answer()).contains("secret"));
+}
+
+#[test]
+fn going_back_to_an_earlier_value_is_a_new_proposal() {
+    let mut bench = Bench::new();
+    let first = propose(&mut bench, PAYMENT, news(1, Completed));
+    propose(
+        &mut bench,
+        &PAYMENT.replace("Desk", "Gate"),
+        news(2, Completed),
+    );
+    let back = propose(&mut bench, PAYMENT, news(3, Completed));
+    assert_ne!(back, first);
+    assert_eq!(propose(&mut bench, PAYMENT, news(3, Completed)), back);
+}
+
+#[test]
+fn the_customer_is_told_when_what_they_would_correct_is_already_confirmed() {
+    for (order, is_told) in [("o-1", true), ("o-2", false)] {
+        let mut bench = Bench::new();
+        propose(&mut bench, PAYMENT, news(1, AwaitsApproval));
+        let other = PAYMENT.replace("10", "5").replace("o-1", order);
+        propose(&mut bench, &other, news(2, AwaitsConfirmation));
+        assert_eq!(bench.answer().text.contains("in addition"), is_told);
+    }
 }

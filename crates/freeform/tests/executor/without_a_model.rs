@@ -15,7 +15,7 @@ fn a_workflows_fields_are_asked_for_one_by_one() {
     bench
         .say("refund 20 of o-17, please")
         .route(Match, &["refund"]);
-    assert_eq!(bench.answer().text, "Please tell me: name");
+    assert_eq!(bench.answer().text, "order id: o-17\nPlease tell me: name");
     assert_eq!(bench.say("前台").answer().text, "Please tell me: country");
     assert_eq!(
         bench.say("cn").answer().text,
@@ -31,7 +31,7 @@ fn what_does_not_fit_is_asked_for_again_and_never_guessed() {
     bench.say("refund o-1 or o-2").route(Match, &["refund"]);
     assert_eq!(bench.answer().text, "Please tell me: order id");
     bench.say("it is o-2.").say("Desk").say("US");
-    for unclear in ["1,234", "12 or 13", "-5", "twenty"] {
+    for unclear in ["1,234", "12 or 13", "-5", "twenty", "20%", "2千"] {
         let answer = bench.say(unclear).route(None, &[]).answer();
         assert!(answer.text.starts_with("That does not fit."), "{unclear}");
     }
@@ -74,12 +74,60 @@ fn a_query_meets_the_same_permissions() {
 }
 
 #[test]
-fn an_edit_of_the_files_drops_a_form_that_is_half_filled() {
+fn a_form_outlives_an_edit_of_the_files_unless_its_skill_is_gone() {
     let mut bench = bench();
     bench.say("refund o-1").route(Match, &["refund"]);
     bench.shelf = shelf("", &[("new", "")]);
-    assert!(matches!(
-        bench.say("Desk").effect(),
-        Some(Effect::Route { .. })
-    ));
+    assert_eq!(bench.say("Desk").answer().text, "Please tell me: country");
+    bench.shelf = shelf("", &[("refund", "workflow: pay\ntiers: [agent]")]);
+    assert_eq!(
+        bench.say("US").route(None, &[]).answer().kind,
+        AnswerKind::Fallback
+    );
+}
+
+#[test]
+fn answers_are_read_as_people_write_them() {
+    for (written, amount) in [
+        ("20 dollars", Some("20")),
+        ("退20元", Some("20")),
+        ("２０．５", Some("20.5")),
+        ("just $7.25 please", Some("7.25")),
+        ("all of it", Option::None),
+        ("全额", Option::None),
+    ] {
+        let mut bench = bench();
+        bench.say("refund it, zip 97301").route(Match, &["refund"]);
+        bench
+            .say("o-1?")
+            .say("skip")
+            .route(None, &[])
+            .say("Desk")
+            .say("US");
+        let (input, _) = bench.say(written).proposing();
+        let rest = r#"{"order_id": "o-1", "to": {"name": "Desk", "country": "US"}"#;
+        let amount = amount.map_or(String::new(), |it| format!(r#", "amount": {it}"#));
+        assert_eq!(input, json(&format!("{rest}{amount}}}")), "{written}");
+    }
+    let mut bench = bench();
+    bench.say("refund o-1").route(Match, &["refund"]);
+    assert_eq!(
+        bench.say("never mind, stop").answer().kind,
+        AnswerKind::Declined
+    );
+}
+
+#[test]
+fn the_id_beside_a_choice_goes_before_the_one_that_was_asked_about() {
+    for (text, id) in [("o-2", "o-2"), ("that one", "o-1")] {
+        let mut bench = bench();
+        bench
+            .say("hm o-1")
+            .route(interlock_skills::RouteDecision::Ask, &["refund", "orders"]);
+        bench.hear(Input::Message {
+            text: text.into(),
+            skill: Some("orders".into()),
+        });
+        assert!(bench.calling().contains(id));
+    }
 }

@@ -26,8 +26,10 @@ impl Engine {
     ) -> Result<RunNews, Error> {
         host.need_workflow(workflow)?;
         for &earlier in replaces {
-            let why = "a later proposal corrects it".to_owned();
-            self.cancel(earlier, host.actor.clone(), Some(why)).await?;
+            if self.journal().run(earlier).await?.confirmation.is_some() {
+                let why = "a later proposal corrects it".to_owned();
+                self.cancel(earlier, host.actor.clone(), Some(why)).await?;
+            }
         }
         let request = StartRequest {
             tier: Some(caller.tier.clone()),
@@ -38,7 +40,7 @@ impl Engine {
         };
         let began_at = self.journal().now();
         let mut run = self.start(&request).await?;
-        // A second run beside one that can be retried could pay twice.
+        // A second run beside one that can be retried could pay twice. A retry asks the customer again.
         if run.status == Status::Failed && run.can_retry && run.updated_at < began_at {
             run = self.retry(run.id, host.actor.clone()).await?;
         }

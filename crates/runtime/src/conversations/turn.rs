@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use interlock_core::{ConversationId, Digest, RunId};
-use interlock_freeform::{Event, Input, Moment, Pending, Unwelcome, decide, pending};
+use interlock_freeform::{Effect, Event, Input, Moment, Pending, Unwelcome, decide, pending};
 
 use super::{Record, TurnView};
 use crate::driver::Loaded;
@@ -52,9 +52,7 @@ impl Engine {
         let (journal, loaded) = (self.journal(), self.context.loaded());
         let mut record = Record::load(journal, id).await?;
         if record.conversation.is_in_a_turn() {
-            let cause = "the turn was cut off".to_owned();
-            let cut_off = Input::Failed { cause };
-            (self.hear(&mut record, &loaded, journal.transaction(), cut_off)).await?;
+            self.end_cut_off_turn(host, &mut record, &loaded).await?;
         }
         let mut next = match approach {
             Approach::Turn(_) if record.is_full() => Err(Unwelcome::ConversationIsFull)?,
@@ -92,6 +90,26 @@ impl Engine {
         let confirmations = self.open_confirmations(&record.conversation).await?;
         journal.store.sync().await?;
         Ok(TurnView::of(&record, first_new, confirmations))
+    }
+
+    /// Its run may have been started, and must not be lost sight of. Anything else is given up.
+    async fn end_cut_off_turn(
+        &self,
+        host: &Principal,
+        record: &mut Record,
+        loaded: &Loaded,
+    ) -> Result<(), Error> {
+        let effect = pending(&record.conversation, &loaded.shelf).map(|it| it.effect);
+        let input = match effect {
+            Some(effect @ Effect::Propose(_)) => {
+                self.perform(host, &record.conversation, loaded, effect)
+                    .await?
+            }
+            _ => Input::Failed {
+                cause: "the turn was cut off".to_owned(),
+            },
+        };
+        (self.hear(record, loaded, self.journal().transaction(), input)).await
     }
 
     async fn catch_up(&self, record: &mut Record, loaded: &Loaded) -> Result<(), Error> {

@@ -172,6 +172,7 @@ impl Project {
     pub(crate) fn shelf(&self) -> Shelf {
         Shelf::new(
             self.skills.clone(),
+            !self.skipped_skills.is_empty(),
             &self.settings,
             &self.catalogue,
             self.stable_plans(),

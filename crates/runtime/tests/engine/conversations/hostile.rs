@@ -164,3 +164,22 @@ async fn a_workflow_with_no_confirm_step_still_waits_for_the_customer() {
     talk.answer(&asked, true).await.unwrap();
     assert_eq!(stage.rig.done(), [Action::Refund]);
 }
+
+#[tokio::test]
+async fn a_yes_to_a_run_that_then_failed_is_not_a_yes_to_its_retry() {
+    let stage = Stage::new(vec![calls("propose_refund", REFUND)]).await;
+    let talk = stage.talk().await;
+    let asked = talk.say("refund", "pay").await;
+    let down = interlock_shop::Fault::Status {
+        code: 401,
+        applied: false,
+    };
+    stage.rig.shop.inject(Action::Refund, down);
+    assert!(text(&talk.answer(&asked, true).await.unwrap()).contains("nothing was changed"));
+    stage.rig.move_clock(1);
+    let again = talk.say("refund", "forget the refund").await;
+    assert_eq!(stage.rig.done(), []);
+    assert!(talk.answer(&asked, true).await.is_err());
+    talk.answer(&again, true).await.unwrap();
+    assert_eq!(stage.rig.done(), [Action::Refund]);
+}

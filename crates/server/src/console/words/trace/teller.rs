@@ -191,7 +191,9 @@ impl Teller {
                     self.add(Topic::Model, Routine, how, None);
                 }
             }
-            Work::Calling { skill, tool, args } => {
+            Work::Calling {
+                skill, tool, args, ..
+            } => {
                 self.tool.clone_from(tool);
                 let sentence = say!(
                     language,
