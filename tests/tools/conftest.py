@@ -33,9 +33,9 @@ class Project:
         workflow = {"name": name, "version": "1.0.0", "input": keys.get("input", {}), "steps": [step]}
         self.write(f"workflows/{name}.yaml", {**workflow, "output": "${{ steps.it }}"})
 
-    def start(self, *words):
+    def start(self, *words, **options):
         command = [BINARY, "--project", self.folder, "--json", *words]
-        return subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, text=True, **options)
 
     def ask(self, *words):
         with self.start(*words) as process:

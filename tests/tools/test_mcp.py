@@ -1,12 +1,15 @@
 """Tools of a server that was made with the official Python SDK."""
 
 import json
+import shlex
 import socket
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
+from test_sandbox import eventually, is_running
 
 BANK = [sys.executable, str(Path(__file__).with_name("bank.py"))]
 
@@ -51,3 +54,13 @@ def test_a_server_that_dies_after_a_write_is_asked_again_only_under_a_key(bank):
     assert bank.run("refund", amount=5, then="die")["status"] == "in_doubt"
     assert bank.output("keyed", amount=7, then="die") == {"refunded": 12}
     assert amounts(bank) == [5, 7]
+
+
+def test_a_server_behind_a_wrapper_ends_with_interlock(project):
+    marker = str(uuid.uuid4())
+    lingering = shlex.join([sys.executable, "-c", "import time; time.sleep(90)", marker])
+    project.write("start.sh", f"{lingering} >/dev/null 2>&1 &\n{shlex.join(BANK)}\n")
+    project.write("interlock.yaml", {"mcp_servers": {"bank": {"command": ["sh", "start.sh"]}}})
+    project.add_tool("balance", "read", mcp={"server": "bank", "tool": "balance"})
+    assert project.output("balance") == {"refunded": 0}
+    eventually(lambda: not is_running(marker))

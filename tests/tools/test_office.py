@@ -1,6 +1,7 @@
 """examples/office."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -55,3 +56,12 @@ def test_each_listed_meeting_can_be_read_and_nothing_else(office):
     for meeting in meetings:
         assert call(office, "meetings.read", id=meeting["id"])["output"]["transcript"].startswith(meeting["title"])
     assert call(office, "meetings.read", id="../SKILL")["status"] == "refused"
+
+
+def test_hours_are_logged_and_summed_in_a_chat_with_no_model(office):
+    office.env["INTERLOCK_EMBEDDING"] = "none"
+    lines = ["log my hours", "2024-11-11", "7.5", "website", "y", "how many hours did I log?", "2024-11-11"]
+    with office.start("chat", "--subject", "e-17", stdin=subprocess.PIPE) as chat:
+        turns = [json.loads(line) for line in chat.communicate("\n".join(lines))[0].splitlines()]
+    assert turns[-3]["news"][0]["data"]["standing"] == "completed", turns
+    assert turns[-1]["answer"]["data"]["total"] == 7.5

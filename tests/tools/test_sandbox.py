@@ -1,5 +1,6 @@
 """What a script can reach, and what is made of how it ends."""
 
+import json
 import socket
 import time
 import uuid
@@ -197,3 +198,10 @@ def add_refusal_with_slow_undo(project):
         {"id": "read", "call": "it", "needs": []},
     ]
     project.write("workflows/it.yaml", {"name": "it", "version": "1.0.0", "steps": steps})
+
+
+def test_a_file_that_interlock_inherited_cannot_be_written(project):
+    with open(project.folder.parent / "left-open", "w") as file:
+        add_script(project, f"say(works(lambda: os.write({file.fileno()}, b'out')))")
+        with project.start("run", "it", "--subject", "e-17", "--input", "{}", pass_fds=[file.fileno()]) as run:
+            assert json.load(run.stdout)["output"] is False

@@ -5,6 +5,8 @@ use interlock_skills::{Caller, ModelReply, Route, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::Proposal;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -39,6 +41,8 @@ pub enum Input {
 pub struct Opening {
     pub caller: Caller,
     pub channel: Channel,
+    /// Those of the full conversation that it continues.
+    pub proposals: Vec<Proposal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use interlock_core::{ConversationId, Digest, RunId, Time, Value};
 use interlock_skills::{Caller, ToolCall};
+use serde::{Deserialize, Serialize};
 
 use crate::history::History;
 use crate::{Awaited, Channel, Language, Opening, RunNews, Standing, Tally, Work};
@@ -57,7 +58,7 @@ pub(crate) struct Turn {
     pub skills: BTreeSet<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
     pub workflow: String,
     pub input: Value,
@@ -67,7 +68,14 @@ pub struct Proposal {
 }
 
 impl Conversation {
-    pub fn new(id: ConversationId, Opening { caller, channel }: Opening) -> Self {
+    pub fn new(
+        id: ConversationId,
+        Opening {
+            caller,
+            channel,
+            proposals,
+        }: Opening,
+    ) -> Self {
         Self {
             id,
             caller,
@@ -75,7 +83,7 @@ impl Conversation {
             started_at: Time::default(),
             now: Time::default(),
             language: Language::English,
-            proposals: Vec::new(),
+            proposals,
             tally: Tally::default(),
             shelf: Digest::default(),
             loaded: Vec::new(),

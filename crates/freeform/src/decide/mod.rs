@@ -37,7 +37,7 @@ pub struct Decision {
 #[strum(serialize_all = "snake_case")]
 pub enum Unwelcome {
     #[error(
-        "this conversation has reached its limit of {MAX_TURNS} turns or its limit of size; open a new one"
+        "this conversation has reached its limit of {MAX_TURNS} turns or its limit of size; open it again, or a new one"
     )]
     ConversationIsFull,
     #[error("this conversation is for the channel `{0}`; open one of your own")]

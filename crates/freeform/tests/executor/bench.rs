@@ -131,7 +131,14 @@ impl Bench {
             tier: tier.into(),
             session: "s".into(),
         };
-        let (opening, now) = (Opening { caller, channel }, Time::from_millis(1 << 40));
+        let (opening, now) = (
+            Opening {
+                caller,
+                channel,
+                proposals: Vec::new(),
+            },
+            Time::from_millis(1 << 40),
+        );
         let blank = Conversation::new(ConversationId::new(now, [0; 10]), opening.clone());
         let mut bench = Self {
             shelf,

@@ -73,12 +73,21 @@ impl Engine {
         loop {
             let mut keys = journal.transaction();
             let id = ConversationId::new(journal.now(), rand::random());
+            let mut session = new.session.clone().unwrap_or_else(|| id.to_string());
+            let mut proposals = Vec::new();
             if let Some(name) = &name {
                 if let Some(earlier) = keys.get(name).await? {
                     let earlier = Record::load(journal, earlier).await?;
-                    if new.session.is_some() || !self.has_lapsed(&earlier) {
+                    let goes_on = new.session.is_some() || !self.has_lapsed(&earlier);
+                    if goes_on && !earlier.is_full() {
                         journal.store.sync().await?;
                         return Ok(earlier);
+                    }
+                    // Or filling a conversation would be a way round `excludes`, and to a second payment.
+                    if goes_on {
+                        session = earlier.conversation.caller.session;
+                        proposals = earlier.conversation.proposals;
+                        proposals.retain(|it| !it.news.iter().any(|news| news.came_to_nothing));
                     }
                 }
                 keys.set(name, &id)?;
@@ -92,9 +101,13 @@ impl Engine {
                 roles: by.roles.clone(),
                 subject: new.subject.clone(),
                 tier: tier.to_owned(),
-                session: new.session.clone().unwrap_or_else(|| id.to_string()),
+                session,
             };
-            let opening = Opening { caller, channel };
+            let opening = Opening {
+                caller,
+                channel,
+                proposals,
+            };
             let mut record = Record::new(Conversation::new(id, opening.clone()));
             match self
                 .hear(&mut record, &loaded, keys, Input::Open(opening))
@@ -113,6 +126,6 @@ impl Engine {
     fn has_lapsed(&self, record: &Record) -> bool {
         let conversation = &record.conversation;
         let is_idle = self.journal().now().since(conversation.now) >= LAPSES_AFTER;
-        record.is_full() || is_idle && conversation.unsettled_runs().next().is_none()
+        is_idle && conversation.unsettled_runs().next().is_none()
     }
 }

@@ -26,6 +26,8 @@ pub(super) fn command(program: impl AsRef<OsStr>) -> Command {
 
 /// Dropping the child kills it.
 pub(super) fn start(command: Command) -> io::Result<(Child, Pipes)> {
+    // A file that our own parent left open would be a way out of the sandbox.
+    close_fds::set_fds_cloexec_threadsafe(3, &[]);
     let mut child = tokio::process::Command::from(command)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

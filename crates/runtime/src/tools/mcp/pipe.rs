@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use interlock_dag::Reply;
 use interlock_spec::EnvText;
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::Mutex;
@@ -30,8 +32,21 @@ pub(super) struct Program {
 
 /// Dropping it kills the server.
 pub(super) struct Process {
-    child: Child,
+    child: Group,
     complaints: JoinHandle<String>,
+}
+
+/// The child and all that it started. Behind a wrapper such as `npx`, the server is not the child,
+/// and could otherwise make a write after we have given it up.
+struct Group(Child);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(leader) = self.0.id() {
+            // It fails only if they are all gone.
+            let _ = killpg(Pid::from_raw(leader.cast_signed()), Signal::SIGKILL);
+        }
+    }
 }
 
 pub(super) struct Pipe(Mutex<ChildStdin>);
@@ -80,6 +95,7 @@ impl Program {
         })?;
         tokio::spawn(listen(pipes.stdout, inbox));
         let complaints = tokio::spawn(program::complaints(pipes.stderr));
+        let child = Group(child);
         Ok((Pipe(Mutex::new(pipes.stdin)), Process { child, complaints }))
     }
 }

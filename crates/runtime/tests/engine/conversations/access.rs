@@ -1,5 +1,9 @@
 //! Whose conversation it is.
 
+use interlock_core::{Chain, Salt};
+use interlock_store::Commit;
+use serde_json::value::RawValue;
+
 use super::*;
 use crate::lab::code;
 use crate::rig::{HOUR, json};
@@ -114,4 +118,65 @@ async fn the_keys_hold_nothing_of_the_customer() {
         "bad_text"
     );
     assert_eq!(code(talk.desk.say(talk.id, " ", None).await), "bad_text");
+}
+
+#[tokio::test]
+async fn a_full_conversation_hands_its_session_and_proposals_on_to_the_next() {
+    let stage = Stage::new(Vec::new()).await;
+    let mut talk = stage.talk().await;
+    let new = NewConversation {
+        channel: Some(Channel::Agent),
+        ..NewConversation::with("c-100")
+    };
+    let call = |name: &str, args| ToolCall {
+        name: name.into(),
+        args: json(args),
+    };
+    let first = talk.desk.open_conversation(&new).await.unwrap();
+    talk.id = first.id;
+    let asked = talk
+        .desk
+        .call(talk.id, call("propose_refund", REFUND))
+        .await;
+    talk.answer(&asked.unwrap(), true).await.unwrap();
+    stage.fill(&talk).await;
+    let refused = talk.desk.call(talk.id, call("list_proposals", "{}")).await;
+    assert_eq!(code(refused), "conversation_is_full");
+
+    let next = talk.desk.open_conversation(&new).await.unwrap();
+    assert!(next.id != first.id && next.session == first.session);
+    let again = talk
+        .desk
+        .call(next.id, call("propose_refund", REFUND))
+        .await
+        .unwrap();
+    assert!(again.confirmations.is_empty() && text(&again).contains("not done a second time"));
+}
+
+impl Stage {
+    /// Straight into the store: 500 real turns would each read all those before.
+    async fn fill(&self, talk: &Talk) {
+        let mut chain = Chain::new(format!("conversation/{}", talk.id));
+        for record in self.rig.store.read(chain.stream()).await.unwrap() {
+            chain.follow(&record).unwrap();
+        }
+        let answer = r#"{"kind": "result", "text": "", "choices": []}"#;
+        let turn = [
+            r#"{"heard": {"call": {"name": "x", "args": {}}}}"#.to_owned(),
+            format!(r#"{{"answered": {{"answer": {answer}}}}}"#),
+        ];
+        let (stream, stream_length) = (chain.stream().to_owned(), chain.length());
+        let now = talk.engine.journal().now();
+        let records = turn.iter().cycle().take(1_000).map(|event| {
+            let payload = RawValue::from_string(event.clone()).unwrap();
+            serde_json::to_vec(&chain.extend(now, "x", Salt([0; 16]), payload)).unwrap()
+        });
+        let commit = Commit {
+            stream,
+            stream_length,
+            records: records.collect(),
+            ..Commit::default()
+        };
+        self.rig.store.append(commit).await.unwrap();
+    }
 }
