@@ -14,7 +14,9 @@ use std::time::Duration;
 pub(crate) use conform::{conform, read, read_workflow};
 pub use schema::{settings_schema, tools_schema, workflow_schema};
 pub(crate) use settings::SETTINGS;
-pub(crate) use skill::{CONSTRAINTS, SKILL_KEYS, TERMS, is_prose_key, is_skill_key};
+pub(crate) use skill::{
+    CONSTRAINTS, SKILL_KEYS, TERMS, is_further_key, is_prose_key, is_skill_key,
+};
 pub(crate) use tools::{TOOLS, TRANSPORTS};
 pub(crate) use veil::veiled;
 pub(crate) use workflow::{KINDS, WORKFLOW};

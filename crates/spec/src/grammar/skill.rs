@@ -2,7 +2,8 @@
 
 use super::{ARGUMENTS, HOUR, Section, Shape, optional, required};
 
-/// Those of the Agent Skills format and Interlock's own.
+const FORMAT_KEYS: usize = 6;
+/// Those of the Agent Skills format, and then Interlock's own.
 pub(crate) const SKILL_KEYS: [&str; 24] = [
     "name",
     "description",
@@ -32,6 +33,11 @@ pub(crate) const SKILL_KEYS: [&str; 24] = [
 
 pub(crate) fn is_skill_key(key: &str) -> bool {
     SKILL_KEYS.contains(&key)
+}
+
+/// One of Interlock's that the Agent Skills format lacks.
+pub(crate) fn is_further_key(key: &str) -> bool {
+    SKILL_KEYS[FORMAT_KEYS..].contains(&key)
 }
 
 /// Those whose value only people and models read, or nobody.

@@ -21,7 +21,10 @@ pub(crate) use catalogue::{Toolbox, catalogue};
 pub(crate) use draft::{Draft, DraftStep, Site, Write};
 pub use settings::filled;
 pub(crate) use settings::settings;
-pub(crate) use skill::{Access, Permission, Range, SkillDraft, claimed_name, covers, lines, skill};
+pub(crate) use skill::{
+    Access, Permission, Range, SkillDraft, claimed_name, covers, is_name_letter, is_separator,
+    lines, skill,
+};
 pub(crate) use workflow::workflow;
 
 use crate::Approvers;

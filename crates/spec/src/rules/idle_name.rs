@@ -10,8 +10,8 @@ pub(crate) const RULE: Rule = Rule {
     code: "W012",
     weight: Weight::Warning,
     title: "A name in a skill has no effect",
-    what: "`tools` or `deny` names a tool that `tools.yaml` lacks, or `excludes` a skill that is \
-        not there. Or a skill with a `workflow` lists tools, or `permissions` allows what the \
+    what: "`tools` or `deny` names a tool that `tools.yaml` lacks, or `excludes` or another \
+        host's `dependencies` a skill that is not there. Or a skill with a `workflow` lists tools, or `permissions` allows what the \
         skill does not have.",
     why: "It grants nothing, though its author may count on it. A skill with a workflow only \
         gathers that workflow's input, and `permissions` only sets bounds.",

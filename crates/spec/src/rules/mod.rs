@@ -12,6 +12,7 @@ pub(crate) mod expression_syntax;
 mod forbidden_escalation;
 pub(crate) mod foreign_key;
 pub(crate) mod forgotten_braces;
+pub(crate) mod host_only_dependency;
 mod idle_confirm;
 mod idle_limit;
 pub(crate) mod idle_name;
@@ -177,6 +178,7 @@ pub(crate) const RULES: &[Rule] = &[
     long_cue::RULE,
     long_body::RULE,
     no_examples::RULE,
+    host_only_dependency::RULE,
 ];
 
 /// The rules that need the whole graph. The others are applied as each part is loaded.

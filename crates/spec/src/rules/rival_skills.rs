@@ -2,14 +2,18 @@
 
 use super::{Example, Rule, Weight};
 use crate::SkillFile;
+use crate::expr::shortened;
+use crate::report::Report;
 use crate::skill_set::Candidate;
+use crate::yaml::Span;
 
 pub(crate) const RULE: Rule = Rule {
     code: "E071",
     weight: Weight::Error,
     title: "Two skills have one name",
     what: "Files that share a `name` each have a `version` of their own. Otherwise none of them \
-        loads, unless they are copies, or none has rights or restrictions.",
+        loads, unless they are copies, or none has rights or restrictions. A file without a `name` \
+        in a folder such as `orders-2.0.0` may be meant to share that of `orders`.",
     why: "The one that happened to be found first might allow more.",
     mend: "rename one, or give each its own `version`",
     example: Example::Skills(&[
@@ -51,4 +55,12 @@ pub(crate) fn report(
             .add(&RULE, draft.key("name"), message)
             .help(RULE.mend);
     }
+}
+
+pub(crate) fn unnamed(report: &mut Report, at: Span, meant: &str) {
+    let message = format!(
+        "this skill has no `name`, and may be a version of `{}`",
+        shortened(meant)
+    );
+    (report.add(&RULE, at, message)).help("add `name`, at the start of a line");
 }

@@ -31,12 +31,34 @@ pub(super) fn choose(all: &mut [Candidate], pinned: &BTreeMap<String, String>) -
     for (at, candidate) in all.iter().enumerate() {
         by_name.entry(candidate.name.clone()).or_default().push(at);
     }
+    add_unnamed(all, &mut by_name);
     let chosen = by_name.into_iter().filter_map(|(name, rivals)| {
         let rivals = nearest(all, rivals);
         let rivals = in_service(all, rivals, pinned.get(&name))?;
         Some((name, only(all, &rivals)?))
     });
     chosen.collect()
+}
+
+/// A file without a readable `name` may be a version of another skill, and so counts as a broken
+/// one, unless nothing is lost if both serve.
+fn add_unnamed(all: &mut [Candidate], by_name: &mut BTreeMap<String, Vec<usize>>) {
+    let mut claims = Vec::new();
+    for (at, candidate) in all.iter().enumerate() {
+        for name in &candidate.other_names {
+            let is_harmless = |at: &usize| skill(&all[*at]).is_some_and(only_instructs);
+            let rivals = by_name.get(name);
+            if rivals.is_some_and(|rivals| !rivals.iter().chain([&at]).all(is_harmless)) {
+                claims.push((name.clone(), at));
+            }
+        }
+    }
+    for (name, at) in claims {
+        if let Some(draft) = all[at].draft.take() {
+            rival_skills::unnamed(&mut all[at].report, draft.key("name"), &name);
+        }
+        by_name.entry(name).or_default().push(at);
+    }
 }
 
 /// The project's own, if it has any.

@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::{Candidate, Chosen};
-use crate::rules::{circular_dependency, missing_dependency, never_together};
+use crate::rules::{circular_dependency, host_only_dependency, missing_dependency, never_together};
 
 type Names = BTreeSet<String>;
 
@@ -36,7 +36,7 @@ pub(super) fn link(all: &mut [Candidate], chosen: &Chosen, names: &Names) {
     spread_exclusions(all, chosen, &foes);
 }
 
-/// Gives a skill the dependencies and tiers of those that it needs.
+/// Gives a skill the dependencies of those that it needs, and their bounds on who may choose it.
 fn inherit(
     all: &mut [Candidate],
     at: usize,
@@ -47,12 +47,23 @@ fn inherit(
     let Some(mut draft) = all[at].draft.take() else {
         return;
     };
+    let may_be_software = missing_dependency::may_be_software(&draft, names);
     for (name, place) in &draft.dependencies {
         let needed = chosen.get(name).map(|at| &all[*at]);
         let needed = needed.filter(|needed| needed.is_sound());
         let Some(needed) = needed.and_then(|needed| needed.draft.as_ref()) else {
             match names.contains(name) {
                 true => all[at].hindrance = Some(format!("it needs `{name}`, which is skipped")),
+                false if may_be_software => {
+                    missing_dependency::doubt(
+                        &mut all[at].report,
+                        name,
+                        place,
+                        &draft.skill.name,
+                        names,
+                    );
+                    draft.skill.dependencies.remove(name);
+                }
                 false => missing_dependency::report(&mut all[at].report, name, place, names),
             }
             continue;
@@ -62,6 +73,10 @@ fn inherit(
         if let Some(theirs) = &needed.tiers {
             let ours = skill.tiers.get_or_insert_with(|| theirs.clone());
             ours.retain(|tier| theirs.contains(tier));
+        }
+        if needed.is_by_name_only && !skill.is_by_name_only {
+            skill.is_by_name_only = true;
+            host_only_dependency::report(&mut all[at].report, name, place);
         }
     }
     never_together::check(&mut all[at].report, &draft, foes);

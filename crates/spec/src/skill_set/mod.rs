@@ -2,6 +2,7 @@
 
 mod choice;
 mod links;
+mod naming;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -81,6 +82,8 @@ pub(crate) struct Candidate<'a> {
     pub file: &'a SkillFile,
     pub report: Report,
     pub name: String,
+    /// What its folder suggests, where its `name` cannot be read.
+    pub other_names: BTreeSet<String>,
     /// `None` if its own text has an error.
     pub draft: Option<SkillDraft>,
     /// Why it is skipped, where the fault is another file's.
@@ -139,11 +142,10 @@ fn open<'a>(file: &'a SkillFile, catalogue: &Catalogue) -> Candidate<'a> {
     let folder = folder.and_then(Path::file_name).unwrap_or_default();
     let (folder, text) = (folder.to_string_lossy(), report.text());
     let mut draft = load::skill(&mut report, &folder, catalogue);
-    let name = draft.as_ref().map(|draft| draft.skill.name.as_str());
-    let name = name.or(load::claimed_name(&text)).unwrap_or(&folder);
-    let name = name.to_owned();
+    let (name, other_names) = naming::names(draft.as_ref(), &text, &folder);
     if let Some(draft) = &mut draft {
         off_format::check_references(&mut report, draft, file.references.len());
+        draft.skill.name = name.clone();
         draft.skill.origin = file.origin.clone();
         draft.skill.group = file.group.clone();
         draft.skill.references = (file.references.iter().take(MAX_REFERENCES).cloned()).collect();
@@ -151,6 +153,7 @@ fn open<'a>(file: &'a SkillFile, catalogue: &Catalogue) -> Candidate<'a> {
     Candidate {
         file,
         name,
+        other_names,
         draft: draft.filter(|_| report.faults().is_empty()),
         report,
         hindrance: None,
@@ -159,7 +162,10 @@ fn open<'a>(file: &'a SkillFile, catalogue: &Catalogue) -> Candidate<'a> {
 
 fn check_together(all: &mut [Candidate], settings: &Settings, project: &Checked) -> Chosen {
     let chosen = choice::choose(all, &settings.skills.versions);
-    let names = BTreeSet::from_iter(all.iter().map(|one| one.name.clone()));
+    let names = all
+        .iter()
+        .flat_map(|one| one.other_names.iter().chain([&one.name]));
+    let names = BTreeSet::from_iter(names.cloned());
     let versions = chosen.iter().filter_map(|(name, at)| {
         let draft = all[*at].draft.as_ref()?;
         Some((name.clone(), draft.skill.version.clone()))

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use bounds::{Access, Permission, Range};
 pub(crate) use frontmatter::lines;
-pub(crate) use words::{Named, covers};
+pub(crate) use words::{Named, covers, is_name_letter, is_separator};
 
 use super::{if_given, owned};
 use crate::grammar::{Shape, conform};

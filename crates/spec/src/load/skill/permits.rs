@@ -27,7 +27,14 @@ pub(super) fn permits(report: &mut Report, tree: &Node, tools: &Catalogue) -> Ve
         .filter(|(name, _, given)| given.is_none() && tools.tools.contains_key(name));
     let bare: Vec<_> = bare.map(|(name, ..)| name.as_str()).collect();
     for (name, at, given) in listed.iter().cloned() {
-        let Some(tool) = tools.tools.get(&name) else {
+        let tool = tools.tools.get(&name);
+        let is_write = tool.is_some_and(|tool| Harmless::new(tool).is_none());
+        let has_terms = given.is_some_and(|node| !is_map(node) || !node.entries().is_empty());
+        if has_terms && !is_write && tree.has("workflow") {
+            lost_restriction::terms_beside_workflow(report, &name, at);
+            continue;
+        }
+        let Some(tool) = tool else {
             let above = permits.last().map(|(permit, _)| permit);
             let is_lost = lost_restriction::check_tool(report, &name, &at, given, above)
                 || (given.is_some() && lost_restriction::check_terms_of(report, &name, &at, &bare));

@@ -15,6 +15,14 @@ pub(super) fn one_or_many(node: &Node) -> &[Node] {
     }
 }
 
+pub(crate) fn is_separator(letter: char) -> bool {
+    letter.is_whitespace() || ",，、;".contains(letter)
+}
+
+pub(crate) fn is_name_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || "_-.".contains(letter)
+}
+
 /// Split at spaces and commas, but not between parentheses: `Bash(git add:*)` is one name.
 pub(super) fn split(report: &mut Report, node: &Node) -> Vec<Named> {
     let text = node.text().unwrap_or_default();
@@ -25,7 +33,7 @@ pub(super) fn split(report: &mut Report, node: &Node) -> Vec<Named> {
             ')' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth == 0 && (letter.is_whitespace() || ",，、;".contains(letter))
+        depth == 0 && is_separator(letter)
     });
     let names = names.filter(|name| !name.is_empty());
     let names = names.map(|name| (name.to_owned(), node.place())).collect();

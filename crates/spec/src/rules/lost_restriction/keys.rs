@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::RULE;
+use super::names::USUAL_TIERS;
 use crate::expr::{closest, shortened};
 use crate::grammar::is_skill_key;
-use crate::load::lines;
+use crate::load::{is_name_letter, is_separator, lines};
 use crate::report::Report;
 use crate::rules::unclear_value::Care;
 use crate::yaml::{Node, Span};
@@ -40,7 +41,7 @@ const WITH_RIGHTS: [&str; 15] = [
 /// Parts of the keys that someone might guess, such as `forbidden_tools`, and the real ones.
 const GUESSES: [(&str, &str); 12] = [
     ("tier", "tiers"),
-    ("roles", "tiers"),
+    ("role", "tiers"),
     ("deny", "deny"),
     ("denied", "deny"),
     ("forbid", "deny"),
@@ -52,6 +53,8 @@ const GUESSES: [(&str, &str); 12] = [
     ("mask", "mask"),
     ("redact", "mask"),
 ];
+/// Words in their own right, though a letter away from a key.
+const NO_SLIPS: [&str; 4] = ["task", "ask", "mark", "width"];
 const COLONS: [char; 2] = [':', '：'];
 /// Their own loaders refuse every key that they do not know.
 const CLOSED: [&str; 4] = ["tools", "allowed-tools", "constraints", "permissions"];
@@ -59,6 +62,7 @@ const CLOSED: [&str; 4] = ["tools", "allowed-tools", "constraints", "permissions
 pub(super) fn meant_by(word: &str) -> Option<&'static str> {
     let word = word.trim_matches(|letter: char| !letter.is_alphanumeric());
     let meant = closest(word, ALWAYS.into_iter().chain(WITH_RIGHTS));
+    let meant = meant.filter(|_| !NO_SLIPS.contains(&&*word.to_lowercase()));
     meant.filter(|meant| *meant != "excludes" || !word.starts_with("in"))
 }
 
@@ -82,8 +86,12 @@ pub(crate) fn check(report: &mut Report, care: Care, tree: &Node, body: usize) {
         heeded,
     };
     for (key, node) in tree.entries() {
-        search.key(key, node, true);
-        search.below(node);
+        search.key(key, node, Place::Top);
+        let place = match &**key {
+            "metadata" => Place::Metadata,
+            _ => Place::Below,
+        };
+        search.below(node, place);
     }
     search.body(body);
 }
@@ -94,6 +102,14 @@ fn note_keys(node: &Node, places: &mut BTreeSet<usize>) {
         places.insert(inner.key.start);
         note_keys(inner, places);
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Top,
+    /// The format lets it have any keys, such as `tier`.
+    Metadata,
+    Below,
 }
 
 struct Search<'a> {
@@ -110,16 +126,26 @@ impl Search<'_> {
         }
     }
 
-    fn key(&mut self, key: &str, node: &Node, is_top: bool) {
+    fn key(&mut self, key: &str, node: &Node, place: Place) {
         if self.heeded.contains(&node.key.start) {
             return;
         }
-        let is_strict = self.care == Care::Strict;
+        let (is_strict, is_top) = (self.care == Care::Strict, place == Place::Top);
         let lower = key.to_lowercase();
         let guess = GUESSES.iter().find(|(part, _)| lower.contains(part));
         let guess = guess.filter(|_| is_strict && is_top).map(|(_, key)| *key);
-        // Other hosts' `metadata` has keys such as `tier`.
-        let slip = meant_by(key).filter(|meant| is_top || is_strict || *meant == key);
+        let slip = meant_by(key).filter(|meant| match (place, *meant) {
+            (Place::Metadata, "context") => {
+                key == "context"
+                    && node
+                        .text()
+                        .is_some_and(|it| it.eq_ignore_ascii_case("fork"))
+            }
+            (Place::Metadata, _) => *meant == key,
+            // `content` and `contact` are as near to it as any slip.
+            (_, "context") if lower != "context" && !may_say_fork(node) => false,
+            _ => is_top || is_strict || *meant == key,
+        });
         let Some(meant) = slip.or(guess) else {
             return;
         };
@@ -134,16 +160,16 @@ impl Search<'_> {
         self.found(meant, may_say_fork(node), node.key.clone(), &message, &help);
     }
 
-    fn below(&mut self, node: &Node) {
+    fn below(&mut self, node: &Node, place: Place) {
         if node.text().is_some() {
             self.text(node);
         }
         for (key, inner) in node.entries() {
-            self.key(key, inner, false);
-            self.below(inner);
+            self.key(key, inner, place);
+            self.below(inner, place);
         }
         for item in node.items() {
-            self.below(item);
+            self.below(item, place);
         }
     }
 
@@ -156,8 +182,11 @@ impl Search<'_> {
         if !node.is_plain() && written.starts_with(['"', '\'']) && !written.contains('\n') {
             return;
         }
-        for (start, line) in lines(&text, node.span.clone()) {
-            for stray in strays(line, start).filter(|it| it.is_first || it.has_data) {
+        let mut lines = lines(&text, node.span.clone()).peekable();
+        while let Some((start, line)) = lines.next() {
+            for stray in strays(line, start, lines.peek().map(|next| next.1))
+                .filter(|it| it.is_first || it.has_data)
+            {
                 let message = format!("`{}` is read as part of a text", &text[stray.at.clone()]);
                 self.found(stray.key, stray.is_fork, stray.at, &message, HELP);
             }
@@ -180,7 +209,8 @@ impl Search<'_> {
             let is_fenced = fence.is_some_and(|fence| number < fence);
             // A list in Markdown may well have an entry such as `- tools: a hammer`.
             let is_key = |it: &Stray| it.is_first && (is_fenced || !line.contains("- "));
-            for stray in strays(line, *start).filter(is_key) {
+            let next = after.get(number + 1).map(|next| next.1);
+            for stray in strays(line, *start, next).filter(is_key) {
                 let message = format!("`{}` stands after the frontmatter", &text[stray.at.clone()]);
                 self.found(stray.key, stray.is_fork, stray.at, &message, HELP);
             }
@@ -198,10 +228,18 @@ struct Stray {
     is_fork: bool,
 }
 
-fn strays(line: &str, offset: usize) -> impl Iterator<Item = Stray> {
+/// Whether it is names with commas between them, and so hardly a sentence.
+fn is_names(value: &str) -> bool {
+    let is_name = |part: &str| !part.is_empty() && part.chars().all(is_name_letter);
+    !value.ends_with('.') && value.split([',', '，', '、']).map(str::trim).all(is_name)
+}
+
+/// `next` is the line below, where a list may begin.
+fn strays(line: &str, offset: usize, next: Option<&str>) -> impl Iterator<Item = Stray> {
     const LONGEST_WORD: usize = 80;
     let indent = line.len() - line.trim_start_matches([' ', '\t', '-', '\u{a0}']).len();
     let line = line.trim_end();
+    let item = next.and_then(|next| next.trim().strip_prefix("- "));
     line.match_indices(COLONS).filter_map(move |(at, colon)| {
         let (before, value) = (line[..at].trim_end(), line[at + colon.len()..].trim_start());
         // With its dots, so that `a ? result.fields : b` has no key.
@@ -213,10 +251,20 @@ fn strays(line: &str, offset: usize) -> impl Iterator<Item = Stray> {
         // `Tools:` begins a sentence, and `tool: [` does not.
         let is_plainly_data =
             value.starts_with(|it: char| "[{".contains(it) || it.is_ascii_digit());
-        let is_slip =
-            has_data && (is_first || is_plainly_data) && !word.starts_with(char::is_uppercase);
-        Some(Stray {
-            key: meant_by(word).filter(|key| *key == word || is_slip)?,
+        let key = meant_by(word)?;
+        let data = item.filter(|_| value.is_empty()).unwrap_or(value);
+        let has_names = is_first && is_names(data);
+        let is_slip = if key == "context" {
+            value == "fork"
+        } else if word.starts_with(char::is_uppercase) {
+            let is_bracketed = value.starts_with(['[', '{']) && value.ends_with([']', '}']);
+            let has_tier = || data.split(is_separator).any(|it| USUAL_TIERS.contains(&it));
+            (is_first && is_bracketed) || (has_names && key == "tiers" && has_tier())
+        } else {
+            has_names || (has_data && (is_first || is_plainly_data))
+        };
+        (key == word || is_slip).then(|| Stray {
+            key,
             at: offset + start..offset + before.len(),
             is_first,
             has_data,

@@ -6,14 +6,14 @@ use super::RULE;
 use super::keys::meant_by;
 use crate::expr::{closest, shortened};
 use crate::grammar::TERMS;
-use crate::load::SkillDraft;
+use crate::load::{SkillDraft, is_name_letter, is_separator};
 use crate::report::Report;
 use crate::rules::idle_name;
 use crate::skill_set::Candidate;
 use crate::yaml::{Body, Node, Span};
 use crate::{Catalogue, Permit};
 
-const USUAL_TIERS: [&str; 3] = ["guest", "customer", "agent"];
+pub(super) const USUAL_TIERS: [&str; 3] = ["guest", "customer", "agent"];
 
 /// For an entry of `tools` that names no tool. Says whether it is something else out of place.
 pub(crate) fn check_tool(
@@ -23,6 +23,12 @@ pub(crate) fn check_tool(
     given: Option<&Node>,
     above: Option<&Permit>,
 ) -> bool {
+    if given.is_none() && begins_as_term(name) {
+        let message = format!("`{}` is read as a tool, and there is none", shortened(name));
+        let help = "write `: ` after it, and `:` after its tool";
+        report.add(&RULE, at.clone(), message).help(help);
+        return true;
+    }
     let Some(node) = given.filter(|_| !name.contains('.')) else {
         return false;
     };
@@ -38,6 +44,22 @@ pub(crate) fn check_tool(
     is_tier || is_key
 }
 
+/// As in `holds`, `Masks` and `mask[phone]`.
+fn begins_as_term(name: &str) -> bool {
+    let word = name.split(|letter| !is_name_letter(letter)).next();
+    let word = word.unwrap_or_default().trim_end_matches('s');
+    (TERMS.keys.iter()).any(|key| key.name.trim_end_matches('s').eq_ignore_ascii_case(word))
+}
+
+pub(crate) fn terms_beside_workflow(report: &mut Report, name: &str, at: Span) {
+    let message = format!(
+        "the terms of `{}` would not hold in a skill with a `workflow`",
+        shortened(name)
+    );
+    let help = "make them a gate of the workflow, or move the tool to a skill in `dependencies`";
+    report.add(&RULE, at, message).help(help);
+}
+
 pub(crate) fn term_beside_tiers(report: &mut Report, key: &str, at: Span) {
     let message = format!("`{key}` stands beside tiers, and would hold for none of them");
     let help = "indent it under each tier that it is for; check the keys beside it for a slip";
@@ -46,10 +68,14 @@ pub(crate) fn term_beside_tiers(report: &mut Report, key: &str, at: Span) {
 
 /// Beside `any`, a misspelt tier would get those terms in place of its own.
 pub(crate) fn check_tier(report: &mut Report, tier: &str, tiers: &Node, tree: &Node) {
-    let own = tree.items_of("tiers").iter().filter_map(Node::text);
+    let own = tree.items_of("tiers").iter().chain(tree.get("tiers"));
+    let own = own
+        .filter_map(Node::text)
+        .flat_map(|text| text.split(is_separator));
+    let own = own.filter(|tier| !tier.is_empty());
     let known: Vec<_> = own.chain(USUAL_TIERS).collect();
     let is_at_risk = tiers.has("any") && tier != "any" && !known.contains(&tier);
-    let is_several = tier.contains([',', ' ', '|']);
+    let is_several = !tier.chars().all(is_name_letter);
     let meant = closest(tier, known).filter(|meant| !tiers.has(meant));
     let help = match meant {
         _ if !is_at_risk => return,

@@ -149,3 +149,95 @@ fn terms_are_checked_against_the_tool() {
         of_keys,
     );
 }
+
+#[test]
+fn a_tier_that_joins_several_or_misses_a_listed_one_is_an_error() {
+    table(
+        &[
+            ("guest/customer: { fields: [] }", "E061:8"),
+            ("guest，customer: { fields: [] }", "E061:8"),
+            ("guest+customer: { fields: [] }", "E061:8"),
+            ("vips: { fields: [] }\ntiers: vip, customer", "E061:8"),
+            ("vips: { fields: [] }\ntiers: ['vip customer']", "E061:8"),
+            ("agents: { fields: [] }\ntiers: agents, customer", ""),
+            ("金卡_v1.5-b: { fields: [] }", ""),
+        ],
+        |tier| of_keys(&format!("tools:\n  order.get:\n    any: {{}}\n    {tier}")),
+    );
+}
+
+#[test]
+fn terms_beside_a_workflow_are_an_error() {
+    table(
+        &[
+            ("tools: { example: { holds: args.amount < 5 } }", "E061:6"),
+            ("tools: { order.get: { fields: [state] } }", "E061:6"),
+            ("tools: { order.get: {} }", "W012:6"),
+        ],
+        |keys| of_keys(&format!("workflow: example\n{keys}")),
+    );
+}
+
+#[test]
+fn a_misspelt_key_that_a_text_swallowed_is_an_error() {
+    table(
+        &[
+            ("tier:\n    - vip", "E061:7"),
+            ("Tiers: [vip]", "E061:7"),
+            ("Tiers:\n  - agent", "E061:7"),
+            ("Tier: agent", "E061:7"),
+            ("tier: agent, vip", "E061:7"),
+            ("tier: any that pays, or asks.", ""),
+            ("Permissions: [the guide](guide.md)", ""),
+            ("Excludes:\n  - gifts", ""),
+        ],
+        |line| of_keys(&format!("when_to_use: |\n  Late.\n  {line}")),
+    );
+}
+
+#[test]
+fn a_term_without_its_colon_is_an_error() {
+    for term in [
+        "holds result.customer == caller.subject",
+        "mask [customer]",
+        "Masks[customer]",
+    ] {
+        let checked = of_keys(&format!("tools:\n  - order.get\n    {term}"));
+        assert!(places(&checked).contains("E061"), "{term}");
+        assert!(checked.skills.is_empty());
+    }
+    table(
+        &[("tools: order.get Task mask.apply", "W012:5 W012:5")],
+        of_keys,
+    );
+}
+
+#[test]
+fn a_role_is_taken_for_a_tier() {
+    table(
+        &[
+            ("workflow: example\nrole: agent", "E061:6"),
+            ("workflow: example\nrequires_role: agent", "E061:6"),
+            ("role: reviewer", "W010:5"),
+        ],
+        of_keys,
+    );
+}
+
+#[test]
+fn a_skill_with_a_tool_may_have_ordinary_keys() {
+    table(
+        &[
+            (
+                "metadata: { tier: core, tool: a, field: b, context: work }",
+                "",
+            ),
+            ("metadata: { shop: [{ tier: core }] }", ""),
+            ("metadata: { context: fork }", "E061:6"),
+            ("metadata: { mask: [customer] }", "E061:6"),
+            ("task: a\ncontent: b\ncontact: c", "W010:6 W010:7 W010:8"),
+            ("content: fork", "E061:6"),
+        ],
+        |keys| of_keys(&format!("tools: order.get\n{keys}")),
+    );
+}

@@ -190,3 +190,81 @@ fn a_thousand_skills_that_share_words_draw_one_warning_each() {
         (1000, 999)
     );
 }
+
+#[test]
+fn no_lower_version_steps_in_for_one_whose_name_is_unreadable() {
+    let with = |settings, folder: &str, text: &str| {
+        let old = skill("a", "version: 1.0.0\ntools: order.get");
+        let new = SkillFile::new(format!("skills/{folder}/SKILL.md"), text);
+        let skills = skills_in(&configured(settings), &[old, new]).skills;
+        Vec::from_iter(
+            skills
+                .values()
+                .map(|it| format!("{} {:?}", it.name, it.version)),
+        )
+        .join(", ")
+    };
+    let named = |name| format!("---\n{name}\ndescription: b\nversion: 2.0.0\n---\nname: body\n");
+    let (old, pinned) = ("a Some(\"1.0.0\")", "skills: { versions: { a: 1.0.0 } }");
+    for text in [
+        String::new(),
+        named("  name: a"),
+        named("name：a"),
+        named("name: [a"),
+        "---\nName: a\ndescription: b\n---\n".to_owned(),
+    ] {
+        for folder in ["a-2.0.0", "a-v2", "a-2.0.0-rc-1"] {
+            assert_eq!(with("", folder, &text), "", "{folder} {text}");
+            assert_eq!(with(pinned, folder, &text), old, "{folder} {text}");
+        }
+    }
+    assert_eq!(with("", "a-2.0.0", &named("Name: a")), "a Some(\"2.0.0\")");
+    assert_eq!(with("", "a-b", ""), old);
+    assert_eq!(with("", "a-2", "---\nname: a-2\n---\n"), old);
+    let unnamed = SkillFile::new("skills/a-2/SKILL.md", "---\ndescription: b\n---\n");
+    assert_eq!(
+        skills_in(&shop(), &[skill("a", ""), unnamed]).skills.len(),
+        2
+    );
+}
+
+#[test]
+fn another_hosts_dependencies_may_be_software() {
+    let with = |keys: &str| {
+        let text = format!("---\nname: a\ndescription: b\n{keys}\n---\n");
+        let files = [
+            SkillFile::new("skills/a/SKILL.md", text),
+            skill("refund", ""),
+        ];
+        skills_in(&shop(), &files)
+    };
+    let checked = with("dependencies: pandas, numpy\nversion: 1.0");
+    assert_eq!(places(&checked), "W018:2 W012:4 W012:4");
+    assert!(loaded(checked).dependencies.is_empty());
+    for keys in [
+        "refnd",
+        "pandas, refund",
+        "pandas\nallowed-tools: order.get",
+        "pandas\nwhen_to_use: late",
+        "pandas\ntriggers: [late]",
+    ] {
+        assert_eq!(
+            places(&with(&format!("dependencies: {keys}"))),
+            "E067:4",
+            "{keys}"
+        );
+    }
+}
+
+#[test]
+fn only_the_host_can_choose_a_skill_that_needs_such_a_one() {
+    let files = [
+        skill("a", "dependencies: b"),
+        skill("b", "dependencies: c"),
+        skill("c", "disable-model-invocation: true"),
+        skill("d", "dependencies: c\ndisable-model-invocation: true"),
+    ];
+    assert_eq!(outcome_in(&shop(), &files), "W019:5 W019:5|a b c d|");
+    let skills = skills_in(&shop(), &files).skills;
+    assert!(skills.values().all(|it| it.is_by_name_only));
+}
