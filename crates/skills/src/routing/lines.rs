@@ -1,11 +1,12 @@
 //! The lines that a router learns from: what the skills say of themselves, and a background that is
 //! for none of them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use interlock_spec::Skill;
 
+use super::features::{Sparse, cosine};
 use super::keywords::{spoken, telling_words};
 use super::message::{Message, Part, Reader};
 use super::phrases::list;
@@ -15,6 +16,8 @@ use super::text::{stem, words};
 const BACKGROUND: &str = include_str!("background.txt");
 /// With fewer examples, a skill is also learnt from each sentence of its description.
 const ENOUGH_EXAMPLES: usize = 10;
+const ALIKE: f32 = 0.6;
+const RAREST_FEATURES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -28,7 +31,8 @@ pub struct Line {
     pub source: Source,
     pub message: Message,
     pub text: String,
-    /// The skills that a line for none may be for after all, since it has their keywords.
+    /// The skills that a line for none may be for after all, since it has their keywords or is
+    /// like one of their examples.
     pub spared: Vec<usize>,
 }
 
@@ -125,6 +129,33 @@ fn spared(reader: &Reader, source: Source, message: &Message) -> Vec<usize> {
     let is_spared =
         |skill: &usize| source.skill().is_none() && source != Source::CounterExample(*skill);
     named.map(|it| it.skill).filter(is_spared).collect()
+}
+
+/// One skill's `not` is often another's example, and must not teach that it is for none.
+pub fn spare_lookalikes(lines: &mut [Line], words: &[Sparse]) {
+    let mut examples_with = HashMap::<usize, Vec<(usize, usize)>>::new();
+    for (at, line) in lines.iter().enumerate() {
+        if let Source::Example(skill) = line.source {
+            for (feature, _) in &words[at] {
+                examples_with.entry(*feature).or_default().push((skill, at));
+            }
+        }
+    }
+    for (line, own_words) in lines.iter_mut().zip(words) {
+        let Source::CounterExample(own) = line.source else {
+            continue;
+        };
+        let sharing = own_words.iter().filter_map(|(it, _)| examples_with.get(it));
+        let mut sharing = Vec::from_iter(sharing);
+        // A lookalike shares some of its rarest features, so few examples need comparing.
+        sharing.sort_by_key(|examples| examples.len());
+        for &(skill, at) in sharing.into_iter().take(RAREST_FEATURES).flatten() {
+            let is_new = skill != own && !line.spared.contains(&skill);
+            if is_new && cosine(own_words, &words[at]) >= ALIKE {
+                line.spared.push(skill);
+            }
+        }
+    }
 }
 
 /// "Do not use it for..." describes other skills.

@@ -92,10 +92,11 @@ impl Router {
             spelling: lines::spelling(&skills, &texts),
             skills,
         };
-        let lines = lines::read(&reader, texts);
+        let mut lines = lines::read(&reader, texts);
         let parts = || lines.iter().map(|line| line.message.parts.as_slice());
         let vocabulary = Vocabulary::new(parts(), reader.skills.len());
         let words: Vec<_> = parts().map(|parts| vocabulary.weigh(parts)).collect();
+        lines::spare_lookalikes(&mut lines, &words);
         Self {
             by_words: train(&reader, &vocabulary, &lines, &words, &[]),
             reader,

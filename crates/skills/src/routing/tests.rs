@@ -363,3 +363,17 @@ fn any_mix_of_words_gives_the_same_route_twice() {
         assert_eq!(one, other);
     }
 }
+
+#[test]
+fn what_one_skill_is_not_for_still_finds_the_skill_that_has_it_as_an_example() {
+    let asked = "which rooms are free tomorrow";
+    let free = format!("description: List vacancies.\nexamples: [{asked}, anything empty now]");
+    let keys =
+        format!("description: Reserve.\nexamples: {{match: [get me a desk], not: [{asked}]}}");
+    let router = router(&[("reserve", &keys), ("vacancies", &free)]);
+    let route = router.read(asked, "customer").route_by_words();
+    assert!(
+        told(&route) == "match vacancies" && route.candidates[0].score > 80,
+        "{route:?}"
+    );
+}
