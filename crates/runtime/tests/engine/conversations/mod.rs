@@ -4,6 +4,7 @@ mod access;
 mod crashes;
 mod hostile;
 mod providers;
+mod released;
 mod shipped;
 mod watching;
 
