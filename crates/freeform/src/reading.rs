@@ -9,8 +9,12 @@ const YES: &str =
 const NO: &str = "no|n|nope|no thanks|不|不是|不要|否";
 const SKIP: &str = "skip|-|跳过";
 /// What leaves out an optional field, such as an amount.
-const NOTHING: &str = "none|all|all of it|everything|full|full refund|没有|全部|全额|全退|全额退款";
-const STOP: &str = "stop|cancel|quit|never mind|nevermind|forget it|算了|算了吧|取消|不用了|不办了";
+const NOTHING: &str = "all|all of it|everything|full|full refund|全部|全额|全退|全额退款";
+const STOP: &str = "stop|cancel|quit|取消";
+/// These mean the same anywhere in a message.
+const GIVING_UP: &str = "never mind|nevermind|forget it|changed my mind|算了|不用了|不办了";
+const AROUND_AN_ID: &str =
+    "it|is|its|s|my|the|that|this|one|number|id|code|please|是|号|单|订|编|我|的|这|个";
 const AROUND_AN_AMOUNT: &str = "refund|just|only|please|dollars|dollar|euros|euro|yuan|usd|rmb|$|€|£|¥|￥|退款|退|块钱|块|元|吧";
 /// Fewer digits on their own are as likely an amount or a postal code.
 const MIN_ID_DIGITS: usize = 7;
@@ -38,12 +42,13 @@ pub(crate) fn is_skip(text: &str) -> bool {
 }
 
 pub(crate) fn is_nothing(text: &str) -> bool {
-    is_skip(text) || is_no(text) || is_one_of(text, NOTHING)
+    is_skip(text) || is_one_of(text, NOTHING)
 }
 
 pub fn is_stop(text: &str) -> bool {
-    text.split(PUNCTUATION)
-        .any(|clause| is_one_of(clause, STOP))
+    let text = text.to_lowercase();
+    GIVING_UP.split('|').any(|phrase| text.contains(phrase))
+        || (text.split(PUNCTUATION)).any(|clause| is_one_of(clause, STOP))
 }
 
 /// By its number or its name, or with a yes if there is only one.
@@ -75,20 +80,40 @@ pub(crate) fn id_in(text: &str, slot: &Slot) -> Option<Value> {
 /// What an answer could mean, the likeliest first. The field's schema decides among them.
 pub(crate) fn meanings(text: &str, slot: &Slot) -> Vec<Value> {
     let text = text.trim();
+    // A "no" is not a street, nor a wish to leave the amount out and be refunded everything.
+    // In capitals, "OK" is Oklahoma and "NO" is Norway.
+    if (is_yes(text) || is_no(text)) && !["OK", "NO"].contains(&text) {
+        return vec![is_yes(text).into()];
+    }
     if wants_an_id(slot) {
         let word = text.trim_matches(PUNCTUATION).trim_start_matches('#');
         let whole = (word.is_ascii() && !word.contains(char::is_whitespace)).then(|| word.into());
-        return whole.into_iter().chain(id_in(text, slot)).collect();
+        return whole.into_iter().chain(lone_id(text, slot)).collect();
     }
     let texts = [text.to_owned(), text.to_uppercase(), text.to_lowercase()];
-    let flag = (is_yes(text) || is_no(text)).then(|| !is_no(text));
     let items = Value::list(text.split([',', '，', '、']).map(|item| item.trim().into()));
     (texts.into_iter().map(Value::from))
         .chain(amount(text))
-        .chain(flag.map(Value::from))
+        .chain(["OK", "NO"].contains(&text).then(|| is_yes(text).into()))
         .chain(Value::parse(text.as_bytes()).ok())
         .chain([items])
         .collect()
+}
+
+/// Not where more is said, as in "do not cancel o-1001": that is a message to be routed.
+fn lone_id(text: &str, slot: &Slot) -> Option<Value> {
+    let id = id_in(text, slot)?;
+    let rest = text.replace(id.as_str()?, " ").to_lowercase();
+    let is_idle =
+        |word: &str| is_one_of(word, AROUND_AN_ID) || slot.name().split('_').any(|it| it == word);
+    let mut words = rest.split(|letter: char| !letter.is_alphanumeric());
+    let says_nothing = words.all(|word| {
+        is_idle(word)
+            || word
+                .chars()
+                .all(|it| !it.is_ascii() && is_idle(&it.to_string()))
+    });
+    says_nothing.then_some(id)
 }
 
 /// Nothing where more than a currency stands beside it, or a comma in it: `1,234` is two amounts.

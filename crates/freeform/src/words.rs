@@ -40,10 +40,28 @@ impl Language {
         }
     }
 
-    pub(crate) fn nothing_fits(self) -> &'static str {
+    pub(crate) fn nothing_fits(self, labels: &[String]) -> String {
+        let sorry = self.pick("I cannot help with that here.", "这个问题我这里处理不了。");
+        match labels {
+            [] => sorry.to_owned(),
+            _ => self.pick(
+                format!("{sorry} You can say things like {}.", labels.join(", ")),
+                format!("{sorry}您可以这样问：{}。", labels.join("、")),
+            ),
+        }
+    }
+
+    pub(crate) fn not_available(self) -> &'static str {
         self.pick(
-            "I cannot help with that here. Could you put it another way?",
-            "这个问题我这里处理不了，可以换个说法吗？",
+            "That is not available to you here.",
+            "您目前无法在这里使用这项服务。",
+        )
+    }
+
+    pub(crate) fn form_dropped(self) -> &'static str {
+        self.pick(
+            "I have dropped the request that we were filling in.",
+            "刚才未填完的申请已放弃。",
         )
     }
 

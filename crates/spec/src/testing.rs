@@ -19,6 +19,10 @@ pub const TOOLS: &str = r#"order.get:
     total: { type: number }
     state: { enum: [open, sent] }
 
+profile.get:
+  effect: read
+  function: profile
+
 order.cancel:
   effect: write
   http: { backend: shop, method: POST, path: "/orders/{id}/cancel" }

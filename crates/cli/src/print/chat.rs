@@ -27,7 +27,7 @@ pub fn turn(turn: &TurnView, asking: Option<&OpenConfirmation>) -> Page {
         page.line(language.pick("┌ To confirm", "┌ 请确认"));
         page.nest(
             "│ ",
-            &confirmation::request(&asking.workflow, &asking.confirmation),
+            &confirmation::request(&asking.workflow, &asking.confirmation, language),
         );
         page.line(language.pick("└ Go ahead? [y/N]", "└ 确认办理吗？[是/否]"));
     }

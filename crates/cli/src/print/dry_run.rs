@@ -1,6 +1,7 @@
 //! What a dry run would have done, and what it could not know.
 
 use interlock_dag::{DryRunView, RunView, SimulatedWrite, Status};
+use interlock_freeform::Language;
 
 use super::{Page, card, confirmation, run};
 
@@ -17,7 +18,10 @@ pub fn dry_run(run: &RunView, dry: &DryRunView) -> Page {
     }
     if let Some(asked) = &run.confirmation {
         page.heading("It would ask the customer to confirm:");
-        page.nest("  ", &confirmation::request(&run.workflow, asked));
+        page.nest(
+            "  ",
+            &confirmation::request(&run.workflow, asked, Language::English),
+        );
     }
     for approval in &run.approvals {
         let needs = card::needs(approval);

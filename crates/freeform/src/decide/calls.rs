@@ -175,7 +175,7 @@ impl<'a> Decider<'a> {
         self.fall_back(first);
     }
 
-    fn deny(&mut self, skill: Option<&Skill>, tool: &str, denial: Denial) {
+    pub(super) fn deny(&mut self, skill: Option<&Skill>, tool: &str, denial: Denial) {
         self.emit(Event::Denied {
             skill: skill.map(|skill| skill.name.clone()),
             tool: format!("{tool:.200}"),
@@ -186,6 +186,9 @@ impl<'a> Decider<'a> {
     pub(super) fn give(&mut self, data: Value) {
         let text = match self.has_model() || self.state.channel == Channel::Agent {
             true => data.to_string(),
+            false if self.state.turn.iter().any(|it| it.receipt.is_some()) => {
+                format!("{}\n{}", self.state.language.passed_on(), plainly(&data))
+            }
             false => plainly(&data),
         };
         let (answer, data) = (Answer::new(AnswerKind::Result, text), Some(data));

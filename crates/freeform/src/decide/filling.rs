@@ -1,7 +1,7 @@
 //! Without a model: asking for a skill's arguments one by one, then making its first call.
 
 use interlock_core::{Map, Value};
-use interlock_skills::{Form, Offered, Slot};
+use interlock_skills::{Denial, DenialKind, Form, Offered, Slot};
 use interlock_spec::Skill;
 
 use super::Decider;
@@ -19,6 +19,12 @@ impl<'a> Decider<'a> {
     /// `about` is what the customer has said of it so far, the latest first.
     pub(super) fn begin_filling(&mut self, skill: &Skill, about: &[&str]) {
         let Some(goal) = self.goal(&skill.name) else {
+            // Its own fallback would promise that trying later helps.
+            if let Some(permit) = skill.tools.first() {
+                let denial = Denial::new(DenialKind::Tool, "the skill has no terms for this tier");
+                self.deny(Some(skill), &permit.tool.tool().name, denial);
+                return self.say(AnswerKind::Declined, self.state.language.not_available());
+            }
             return self.fall_back(Some(skill));
         };
         let nothing = Value::from(Map::new());
@@ -51,6 +57,18 @@ impl<'a> Decider<'a> {
         };
         self.ask_next(goal, skill, args, place + 1, None);
         true
+    }
+
+    /// The same request again, as in "cancel o-1001". With an id it begins anew.
+    pub(super) fn go_on_filling(&mut self, skill: &Skill, filling: &Filling, text: &str) {
+        let mut slots = self
+            .goal(&skill.name)
+            .into_iter()
+            .flat_map(|goal| goal.slots);
+        match slots.any(|slot| reading::id_in(text, &slot).is_some()) {
+            true => self.begin_filling(skill, &[text]),
+            false => self.ask_again(filling),
+        }
     }
 
     pub(super) fn ask_again(&mut self, filling: &Filling) {

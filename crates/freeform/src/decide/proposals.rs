@@ -63,8 +63,7 @@ impl Decider<'_> {
             lines.push(self.state.language.earlier_one_stands().to_owned());
         }
         if let Some(proposal) = proposal.filter(|_| !before.is_in_a_turn()) {
-            let about = [vec![proposal.workflow.clone()], ids_of(&proposal.input)].concat();
-            lines[0] = format!("{}: {}", about.join(" "), lines[0]);
+            lines[0] = format!("{}: {}", proposal.title(), lines[0]);
         }
         let answer = Answer {
             run: Some(news.run),
@@ -84,6 +83,24 @@ impl Decider<'_> {
             let is_live =
                 other.stands(Standing::AwaitsApproval) || other.stands(Standing::UnderWay);
             is_live && other.is_about(&proposal.workflow, &ids)
+        })
+    }
+
+    /// A line on each that is not settled.
+    pub(super) fn open_proposals(&self) -> impl Iterator<Item = String> {
+        self.state.proposals.iter().filter_map(|proposal| {
+            let standing = proposal.news.as_ref()?.standing;
+            let is_open = matches!(
+                standing,
+                Standing::AwaitsConfirmation | Standing::AwaitsApproval | Standing::UnderWay
+            );
+            is_open.then(|| {
+                format!(
+                    "{}: {}",
+                    proposal.title(),
+                    self.state.language.standing(standing)
+                )
+            })
         })
     }
 
@@ -115,6 +132,12 @@ impl Decider<'_> {
 }
 
 impl Proposal {
+    fn title(&self) -> String {
+        [vec![self.workflow.clone()], ids_of(&self.input)]
+            .concat()
+            .join(" ")
+    }
+
     fn is_about(&self, workflow: &str, ids: &[String]) -> bool {
         self.workflow == workflow && !ids.is_empty() && ids_of(&self.input) == ids
     }

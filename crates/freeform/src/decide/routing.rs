@@ -6,6 +6,8 @@ use interlock_spec::Skill;
 use super::Decider;
 use crate::{Answer, AnswerKind, Awaited, Choice, Event, LoadCause, Work, reading};
 
+const MAX_SUGGESTIONS: usize = 7;
+
 impl<'a> Decider<'a> {
     pub(super) fn hear_message(&mut self, text: &str, skill: Option<&str>) {
         let awaited = self.state.turn.as_ref().and_then(|it| it.awaited.clone());
@@ -45,19 +47,37 @@ impl<'a> Decider<'a> {
         let goes_on = self.has_model() && self.state.mid_task().is_some();
         match (best, &turn.awaited) {
             // It did not fit the field, and is no new request either.
-            (_, Some(Awaited::Field(filling)))
-                if best.is_none_or(|it| it.name == filling.skill) =>
-            {
-                self.ask_again(filling);
+            (None, Some(Awaited::Field(filling))) => self.ask_again(filling),
+            (Some(best), Some(Awaited::Field(filling))) if best.name == filling.skill => {
+                self.go_on_filling(best, filling, &turn.text);
             }
-            (Some(_), _) => self.take_up(&skills, LoadCause::Routed, &[&turn.text]),
+            (Some(_), awaited) => {
+                if matches!(awaited, Some(Awaited::Field(_))) {
+                    let text = self.state.language.form_dropped();
+                    self.emit(Event::Reported(Answer::new(AnswerKind::Declined, text)));
+                }
+                self.take_up(&skills, LoadCause::Routed, &[&turn.text]);
+            }
             (None, _) if goes_on => self.think(false),
             (None, _) if !skills.is_empty() => self.ask_which(&skills, turn.text),
             (None, _) if self.shelf.has_legacy_prompt() => self.think(true),
             // Such as "and the other one?", which only the history explains.
             (None, _) if self.has_model() && self.top().is_some() => self.think(false),
-            (None, _) => self.say(AnswerKind::NothingFits, self.state.language.nothing_fits()),
+            (None, _) => self.say_what_would_fit(),
         }
+    }
+
+    /// With how open proposals stand, since it may have been about one of those.
+    fn say_what_would_fit(&mut self) {
+        let language = self.state.language;
+        let listed = self.shelf.listed(&self.state.caller.tier);
+        let labels = listed
+            .iter()
+            .take(MAX_SUGGESTIONS)
+            .map(|it| language.label(it));
+        let mut lines = vec![language.nothing_fits(&Vec::from_iter(labels))];
+        lines.extend(self.open_proposals());
+        self.say(AnswerKind::NothingFits, lines.join("\n"));
     }
 
     fn take_up(&mut self, skills: &[&'a Skill], cause: LoadCause, about: &[&str]) {

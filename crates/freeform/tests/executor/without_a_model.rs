@@ -131,3 +131,57 @@ fn the_id_beside_a_choice_goes_before_the_one_that_was_asked_about() {
         assert!(bench.calling().contains(id));
     }
 }
+
+#[test]
+fn a_refusal_is_never_taken_for_the_value_that_was_asked_for() {
+    let mut bench = bench();
+    bench.ask(&["refund"]);
+    for refusal in ["no wait, do not refund o-1", "别退o-1了", "keep o-1", "n"] {
+        let answer = bench.say(refusal).route(None, &[]).answer();
+        assert!(answer.text.ends_with("order id"), "{refusal}");
+    }
+    bench.say("订单号是o-1").say("Desk").say("NO");
+    for refusal in ["no", "不要", "none"] {
+        assert!(
+            bench
+                .say(refusal)
+                .route(None, &[])
+                .answer()
+                .text
+                .contains("amount"),
+            "{refusal}"
+        );
+    }
+    assert_eq!(
+        bench.say("Actually I changed my mind").answer().kind,
+        AnswerKind::Declined
+    );
+    assert!(bench.state.proposals.is_empty());
+
+    bench
+        .ask(&["refund"])
+        .say("yes refund o-2")
+        .route(Match, &["refund"]);
+    assert!(bench.answer().text.starts_with("order id: o-2"));
+}
+
+#[test]
+fn when_nothing_fits_the_customer_hears_what_would_and_what_is_open() {
+    let mut bench = bench();
+    bench
+        .say("refund o-1")
+        .route(Match, &["refund"])
+        .say("Desk")
+        .say("US")
+        .say("5");
+    bench.hear(Input::RunSeen(news(1, Standing::AwaitsApproval)));
+    let text = bench.say("is it approved").route(None, &[]).answer().text;
+    assert!(text.contains("“where is my order”") && text.contains("pay o-1: A person has to"));
+}
+
+#[test]
+fn a_tier_with_no_terms_is_denied_and_not_told_to_try_again() {
+    let mut bench = Bench::on(shelf("", &[]), "vip", Channel::Chat);
+    assert_eq!(bench.ask(&["orders"]).answer().kind, AnswerKind::Declined);
+    assert_eq!(bench.denials(), ["tool order.get"]);
+}

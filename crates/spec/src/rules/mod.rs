@@ -52,6 +52,7 @@ mod stale_read;
 pub(crate) mod step_kind;
 pub(crate) mod too_large;
 pub(crate) mod unavailable_key;
+pub(crate) mod unchecked_mask;
 pub(crate) mod unclear_value;
 pub(crate) mod unclear_version;
 pub(crate) mod unenforceable;
@@ -179,6 +180,7 @@ pub(crate) const RULES: &[Rule] = &[
     long_body::RULE,
     no_examples::RULE,
     host_only_dependency::RULE,
+    unchecked_mask::RULE,
 ];
 
 /// The rules that need the whole graph. The others are applied as each part is loaded.

@@ -46,7 +46,11 @@ pub(crate) fn check(report: &mut Report, tool: &Tool, text: &str, at: Span) -> O
         let Some(field) = holder.field(name) else {
             let known = holder.members().map(|(name, _)| name.as_str());
             let help = report.suggest(name, "fields", known);
-            let message = format!("a reply of `{}` has no `{}`", tool.name, shortened(text));
+            let message = format!(
+                "`output` of `{}`, in tools.yaml, has no `{}`",
+                tool.name,
+                shortened(text)
+            );
             report.add(&RULE, at, message).help(help);
             return None;
         };
@@ -55,7 +59,7 @@ pub(crate) fn check(report: &mut Report, tool: &Tool, text: &str, at: Span) -> O
     Some(text.split('.').map(str::to_owned).collect())
 }
 
-fn without_lists(ty: &Type) -> Type {
+pub(super) fn without_lists(ty: &Type) -> Type {
     Type::union(ty.options().iter().map(|option| match option {
         Type::List(item) => without_lists(item),
         other => other.clone(),

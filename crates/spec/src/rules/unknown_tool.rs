@@ -63,7 +63,7 @@ mod tests {
             ("customer: {", "customer: { minLength: x, ", "E010"),
         ] {
             let mut sources = project("", &format!("{GET}{OWNER}{CANCEL}"));
-            sources.tools = Some(file("tools.yaml", &TOOLS.replace(from, to)));
+            sources.tools = Some(file("tools.yaml", &TOOLS.replacen(from, to, 1)));
             assert_eq!(codes_in(&sources), expected);
         }
     }

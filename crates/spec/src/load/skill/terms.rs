@@ -8,7 +8,9 @@ use crate::load::catalogue::result_type;
 use crate::load::compiler::Compiler;
 use crate::load::{caller_type, count, every, if_given};
 use crate::report::Report;
-use crate::rules::{late_condition, unknown_path, wrong_arguments, wrong_type, wrong_value};
+use crate::rules::{
+    late_condition, unchecked_mask, unknown_path, wrong_arguments, wrong_type, wrong_value,
+};
 use crate::yaml::Node;
 use crate::{Arguments, Mask, Terms, Tool};
 
@@ -71,10 +73,14 @@ fn masks(report: &mut Report, tool: &Tool, node: &Node) -> Option<Vec<Mask>> {
         for (path, at, kept) in paths {
             let kept = kept.filter(|kept| *kept <= MOST_KEPT);
             if kept.is_none() {
-                let message = format!("a mask shows from 0 to {MOST_KEPT} characters");
+                let message =
+                    format!("a mask takes a number from 0 to {MOST_KEPT}, without quotes");
                 wrong_value::report(report, entry.nearest(&[path]), &message, HELP);
             }
-            let mask = unknown_path::check(report, tool, path, at).zip(kept);
+            let mask = unknown_path::check(report, tool, path, at.clone()).zip(kept);
+            if let Some((path, _)) = &mask {
+                unchecked_mask::check(report, tool, path, at);
+            }
             masks.push(mask.map(|(path, kept)| Mask {
                 path,
                 keep_last: kept as usize,

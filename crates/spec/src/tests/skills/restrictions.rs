@@ -113,7 +113,8 @@ fn a_restriction_of_the_wrong_shape_is_an_error() {
 fn terms_are_checked_against_the_tool() {
     table(
         &[
-            ("mask: [phone, home.any.thing, cards.number]", ""),
+            ("mask: [phone, cards.number]", ""),
+            ("mask: [home.any.thing]", "W020:7"),
             ("mask: [phnoe]", "E064:7"),
             ("mask: [phone.last]", "E064:7"),
             ("mask: [home.a home.b]", "E064:7"),
