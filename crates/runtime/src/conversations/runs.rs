@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use interlock_core::{Digest, RunId};
-use interlock_dag::{Input, RunView, Status};
+use interlock_dag::{Denied, Input, RunView, Status};
 use interlock_freeform::{Conversation, Proposing, RunNews, Standing};
 
 use super::{OpenConfirmation, Record};
@@ -57,7 +57,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let mut proposals = conversation.proposals.iter();
         let proposal = proposals.find(|it| it.news.iter().any(|news| news.run == run));
-        host.need_workflow(&proposal.ok_or(Error::UnknownRun(run))?.workflow)?;
+        host.need_workflow(&proposal.ok_or(Denied::NothingToConfirm)?.workflow)?;
         self.confirm(run, digest, agreed, host.actor.clone())
             .await?;
         Ok(())

@@ -46,7 +46,10 @@ async fn nobody_but_its_host_speaks_in_it_or_passes_on_a_confirmation() {
         id: elsewhere.id,
         ..talk
     };
-    assert_eq!(code(elsewhere.answer(&asked, true).await), "unknown_run");
+    assert_eq!(
+        code(elsewhere.answer(&asked, true).await),
+        "nothing_to_confirm"
+    );
     assert_eq!(stage.rig.done(), []);
 }
 
