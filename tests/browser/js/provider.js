@@ -1,7 +1,7 @@
 // A real OpenID provider on loopback. It takes the client's redirect address, and prints its issuer.
 // Its defaults keep every claim but `sub` out of the ID token, and insist on PKCE.
 
-import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { createPrivateKey, generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
@@ -19,7 +19,13 @@ const { port } = /** @type {import("node:net").AddressInfo} */ (server.address()
 // Another site than the console's 127.0.0.1, so that SameSite is in play.
 const issuer = `http://localhost:${port}`;
 
-const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+// By way of text: Node 20 can deadlock if it collects the job that made a key while exporting that key.
+const pair = generateKeyPairSync("rsa", {
+  modulusLength: 2048,
+  publicKeyEncoding: { type: "spki", format: "pem" },
+  privateKeyEncoding: { type: "pkcs8", format: "pem" },
+});
+const privateKey = createPrivateKey(pair.privateKey);
 const provider = new Provider(issuer, {
   clients: [{ client_id: "interlock", client_secret: "a secret: 100% +/=", redirect_uris: process.argv.slice(2) }],
   claims: { email: ["email", "email_verified"], profile: ["roles"] },
