@@ -17,7 +17,7 @@ mod tally;
 mod words;
 
 pub use apply::apply;
-pub use decide::{Decision, MAX_TURNS, Moment, Unwelcome, decide};
+pub use decide::{Decision, MAX_TURNS, Moment, Unwelcome, admit, decide};
 pub use effect::{Effect, Pending, Proposing, pending};
 pub use event::{
     Answer, AnswerKind, Awaited, Choice, Event, Filling, LoadCause, UnloadCause, Work,

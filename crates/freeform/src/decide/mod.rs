@@ -72,7 +72,8 @@ pub fn decide(
     })
 }
 
-fn admit(conversation: &Conversation, shelf: &Shelf, input: &Input) -> Result<(), Unwelcome> {
+/// Whether `decide` would take this input.
+pub fn admit(conversation: &Conversation, shelf: &Shelf, input: &Input) -> Result<(), Unwelcome> {
     let begin_turn = |channel| match conversation {
         it if it.channel != channel => Err(Unwelcome::WrongChannel(it.channel)),
         it if it.tally.turns >= MAX_TURNS => Err(Unwelcome::ConversationIsFull),

@@ -6,7 +6,7 @@ use interlock_core::{Digest, RunId};
 use interlock_dag::{Denied, Input, RunView, Status};
 use interlock_freeform::{Conversation, Proposing, RunNews, Standing};
 
-use super::{OpenConfirmation, Record};
+use super::Record;
 use crate::{Engine, Error, Principal, StartRequest};
 
 /// Then the customer is told that the run is under way.
@@ -63,33 +63,11 @@ impl Engine {
         Ok(())
     }
 
-    /// Of those that have moved since the conversation last heard.
-    pub(super) async fn news_of_runs(
-        &self,
-        conversation: &Conversation,
-    ) -> Result<Vec<RunNews>, Error> {
-        let runs = self.unsettled_runs(conversation).await?;
-        let is_news = |news: &RunNews| !conversation.runs().any(|known| known == news);
-        Ok(runs.iter().map(news_of).filter(is_news).collect())
-    }
-
-    pub(super) async fn open_confirmations(
-        &self,
-        conversation: &Conversation,
-    ) -> Result<Vec<OpenConfirmation>, Error> {
-        let runs = self.unsettled_runs(conversation).await?.into_iter();
-        let open = runs.filter_map(|run| {
-            Some(OpenConfirmation {
-                run: run.id,
-                workflow: run.workflow,
-                confirmation: run.confirmation?,
-            })
-        });
-        Ok(open.collect())
-    }
-
     /// With no server to fire its timers, a run that has expired would seem to wait for ever.
-    async fn unsettled_runs(&self, conversation: &Conversation) -> Result<Vec<RunView>, Error> {
+    pub(super) async fn unsettled_runs(
+        &self,
+        conversation: &Conversation,
+    ) -> Result<Vec<RunView>, Error> {
         let (journal, mut runs) = (self.journal(), Vec::new());
         for id in Vec::from_iter(conversation.unsettled_runs()) {
             let run = journal.run(id).await?;
@@ -102,7 +80,7 @@ impl Engine {
     }
 }
 
-fn news_of(run: &RunView) -> RunNews {
+pub(super) fn news_of(run: &RunView) -> RunNews {
     let standing = match run.status {
         Status::Completed => Standing::Completed,
         Status::Waiting if run.confirmation.is_some() => Standing::AwaitsConfirmation,

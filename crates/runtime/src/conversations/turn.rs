@@ -3,8 +3,12 @@
 use std::time::Duration;
 
 use interlock_core::{ConversationId, Digest, RunId};
-use interlock_freeform::{Effect, Event, Input, Moment, Pending, Unwelcome, decide, pending};
+use interlock_dag::RunView;
+use interlock_freeform::{
+    Effect, Event, Input, Moment, Pending, Unwelcome, admit, decide, pending,
+};
 
+use super::runs::{PATIENCE, news_of};
 use super::{Record, TurnView};
 use crate::driver::Loaded;
 use crate::journal::{Transaction, digest_of};
@@ -34,7 +38,7 @@ impl Engine {
         if self.is_draining() {
             return Err(Error::ShuttingDown);
         }
-        let (engine, host) = (self.within(super::runs::PATIENCE), host.clone());
+        let (engine, host) = (self.within(PATIENCE), host.clone());
         let work = tokio::spawn(async move {
             let _seat = seat;
             engine.take_turn(&host, id, approach).await
@@ -58,7 +62,7 @@ impl Engine {
             Approach::Turn(_) if record.is_full() => Err(Unwelcome::ConversationIsFull)?,
             Approach::Turn(input) => {
                 // News is told once, so none is taken for a turn that will not be.
-                decide(&record.conversation, self.moment(&loaded), input.clone())?;
+                admit(&record.conversation, &loaded.shelf, &input)?;
                 Some(input)
             }
             Approach::Confirmation {
@@ -86,10 +90,9 @@ impl Engine {
             let cause = "the skill's `timeout` has passed".to_owned();
             next = Some(outcome.unwrap_or(Ok(Input::Failed { cause }))?);
         }
-        self.catch_up(&mut record, &loaded).await?;
-        let confirmations = self.open_confirmations(&record.conversation).await?;
+        let runs = self.catch_up(&mut record, &loaded).await?;
         journal.store.sync().await?;
-        Ok(TurnView::of(&record, first_new, confirmations))
+        Ok(TurnView::of(&record, first_new, runs))
     }
 
     /// Its run may have been started, and must not be lost sight of. Anything else is given up.
@@ -112,12 +115,16 @@ impl Engine {
         (self.hear(record, loaded, self.journal().transaction(), input)).await
     }
 
-    async fn catch_up(&self, record: &mut Record, loaded: &Loaded) -> Result<(), Error> {
-        for news in self.news_of_runs(&record.conversation).await? {
-            let keys = self.journal().transaction();
-            (self.hear(record, loaded, keys, Input::RunSeen(news))).await?;
+    /// Hears of the runs that have moved, and gives all that had not been settled.
+    async fn catch_up(&self, record: &mut Record, loaded: &Loaded) -> Result<Vec<RunView>, Error> {
+        let runs = self.unsettled_runs(&record.conversation).await?;
+        for news in runs.iter().map(news_of) {
+            if !record.conversation.runs().any(|known| *known == news) {
+                let keys = self.journal().transaction();
+                (self.hear(record, loaded, keys, Input::RunSeen(news))).await?;
+            }
         }
-        Ok(())
+        Ok(runs)
     }
 
     pub(super) async fn hear(
@@ -127,18 +134,12 @@ impl Engine {
         keys: Transaction<'_>,
         input: Input,
     ) -> Result<(), Error> {
-        let decision = decide(&record.conversation, self.moment(loaded), input)?;
+        let (now, shelf) = (self.journal().now(), &loaded.shelf);
+        let decision = decide(&record.conversation, Moment { now, shelf }, input)?;
         if (decision.events.iter()).any(|event| matches!(event, Event::ShelfSeen(_))) {
             self.keep_shelf(loaded).await?;
         }
         record.append(self.journal(), keys, decision).await
-    }
-
-    fn moment<'a>(&self, loaded: &'a Loaded) -> Moment<'a> {
-        Moment {
-            now: self.journal().now(),
-            shelf: &loaded.shelf,
-        }
     }
 
     /// So that the journal alone tells what a conversation was decided under.

@@ -1,7 +1,7 @@
 //! A conversation as its host sees it. What tools gave before permissions is not in it.
 
 use interlock_core::{ConversationId, RunId, Time, Value};
-use interlock_dag::ConfirmationView;
+use interlock_dag::{ConfirmationView, RunView};
 use interlock_freeform::{Answer, Channel, Conversation, Event, Input, Language, Standing, Tally};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -64,13 +64,20 @@ pub struct ProposalView {
 
 impl TurnView {
     /// Of the record's events from this one on.
-    pub(super) fn of(record: &Record, first: usize, confirmations: Vec<OpenConfirmation>) -> Self {
+    pub(super) fn of(record: &Record, first: usize, runs: Vec<RunView>) -> Self {
+        let confirmations = runs.into_iter().filter_map(|run| {
+            Some(OpenConfirmation {
+                run: run.id,
+                workflow: run.workflow,
+                confirmation: run.confirmation?,
+            })
+        });
         let conversation = &record.conversation;
         let mut view = Self {
             conversation: conversation.id,
             news: Vec::new(),
             answer: None,
-            confirmations,
+            confirmations: confirmations.collect(),
             skills: conversation.loaded_skills().map(String::from).collect(),
             language: conversation.language,
             notes: Vec::new(),

@@ -97,11 +97,6 @@ impl Routing {
         }
     }
 
-    /// Does now what the first message would wait for: fetching the model, and learning the skills.
-    pub async fn prepare(&self) {
-        self.route_all(&[], "").await;
-    }
-
     /// Without the embedding model it goes by words alone, and [`Route::note`] says why.
     pub async fn route(&self, text: &str, tier: &str) -> Route {
         let route = self.route_all(&[text], tier).await.pop();

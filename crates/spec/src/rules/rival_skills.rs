@@ -40,21 +40,11 @@ tiers: [agent]
     ]),
 };
 
-pub(crate) fn report(
-    Candidate {
-        report,
-        draft,
-        name,
-        ..
-    }: &mut Candidate,
-    other: &SkillFile,
-) {
-    if let Some(draft) = draft {
-        let message = format!("{} is also named `{name}`", other.file.path);
-        report
-            .add(&RULE, draft.key("name"), message)
-            .help(RULE.mend);
-    }
+pub(crate) fn report(skill: &mut Candidate, other: &SkillFile) {
+    skill.report_name(
+        &RULE,
+        format!("{} is also named `{}`", other.file.path, skill.name),
+    );
 }
 
 pub(crate) fn unnamed(report: &mut Report, at: Span, meant: &str) {

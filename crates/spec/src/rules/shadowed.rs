@@ -36,19 +36,9 @@ examples: [where is my order]
     ]),
 };
 
-pub(crate) fn report(
-    Candidate {
-        report,
-        draft,
-        name,
-        ..
-    }: &mut Candidate,
-    winner: &SkillFile,
-) {
-    if let Some(draft) = draft {
-        let message = format!("`{name}` is taken from {}", winner.file.path);
-        report
-            .add(&RULE, draft.key("name"), message)
-            .help(RULE.mend);
-    }
+pub(crate) fn report(skill: &mut Candidate, winner: &SkillFile) {
+    skill.report_name(
+        &RULE,
+        format!("`{}` is taken from {}", skill.name, winner.file.path),
+    );
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::load::{self, SkillDraft};
 use crate::report::Report;
+use crate::rules::Rule;
 use crate::rules::{
     incompatible, long_body, long_cue, lost_restriction, no_examples, off_format, overlap,
     unenforceable, unknown_workflow,
@@ -91,6 +92,15 @@ pub(crate) struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// At its `name`, unless its own text has an error already.
+    pub fn report_name(&mut self, rule: &Rule, message: String) {
+        if let Some(draft) = &self.draft {
+            self.report
+                .add(rule, draft.key("name"), message)
+                .help(rule.mend);
+        }
+    }
+
     pub fn is_sound(&self) -> bool {
         self.draft.is_some() && self.hindrance.is_none() && self.report.faults().is_empty()
     }

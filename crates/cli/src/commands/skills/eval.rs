@@ -82,7 +82,7 @@ pub async fn eval(context: &Context, path: &str, tier: &str) -> Outcome {
     }
     let texts: Vec<_> = cases.iter().map(|it| it.text.as_str()).collect();
     let mut routes = Vec::new();
-    each_route(&project, &texts, tier, |route| {
+    each_route(context, &project, &texts, tier, |route| {
         routes.push(route);
         Ok(Reader::Listening)
     })

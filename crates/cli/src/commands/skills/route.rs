@@ -1,6 +1,6 @@
 //! `skills route`, which needs no store.
 
-use interlock_runtime::{Host, Project, Route, RouteDecision, Routing};
+use interlock_runtime::{Project, Route, RouteDecision, Routing};
 use serde::{Deserialize, Serialize};
 
 use super::{messages, project};
@@ -37,7 +37,7 @@ pub async fn route(context: &Context, args: RouteArgs) -> Outcome {
         }
     };
     let texts: Vec<_> = messages.iter().map(|it| it.text.as_str()).collect();
-    each_route(&project, &texts, &args.tier.tier, |route| {
+    each_route(context, &project, &texts, &args.tier.tier, |route| {
         print::to_stdout(&match context.json || args.batch.is_some() {
             true => {
                 let skill = route.candidates.first().map(|it| it.skill.as_str());
@@ -55,12 +55,13 @@ pub async fn route(context: &Context, args: RouteArgs) -> Outcome {
 
 /// In the order of `texts`. What routing lacked is said once on standard error.
 pub async fn each_route(
+    context: &Context,
     project: &Project,
     texts: &[&str],
     tier: &str,
     mut take: impl FnMut(Route) -> Result<Reader, Failure>,
 ) -> Result<(), Failure> {
-    let routing = Routing::new(project, &print::showing_download(Host::default()));
+    let routing = Routing::new(project, &context.host);
     let mut notes = Vec::new();
     for texts in texts.chunks(AT_ONCE) {
         for (text, route) in texts.iter().zip(routing.route_all(texts, tier).await) {
