@@ -71,7 +71,7 @@ impl Folders {
             }
             IfMissing::Refuse if is_missing => {
                 return Err(Failure::Usage(format!(
-                    "there is no store at {}, so nothing was stopped; name the one in use with --store or INTERLOCK_STORE, or its server with --server",
+                    "there is no store at {}, so nothing was done; name the one in use with --store or INTERLOCK_STORE, or its server with --server",
                     store.display()
                 )));
             }

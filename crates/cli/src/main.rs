@@ -9,6 +9,7 @@ mod failure;
 mod folders;
 mod json_argument;
 mod logs;
+mod new_file;
 mod print;
 
 use std::process::ExitCode;

@@ -14,6 +14,7 @@ pub struct Salt(#[serde(with = "hex")] pub [u8; 16]);
 /// One line of JSON. `hash` covers `digest` in place of `salt` and `payload`, so those two can be
 /// erased while the chain still verifies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Record {
     pub format: u32,
     pub stream: String,
@@ -73,6 +74,11 @@ impl Chain {
         self.length
     }
 
+    /// The hash of its last record.
+    pub fn head(&self) -> Digest {
+        self.head
+    }
+
     pub fn extend(&mut self, at: Time, kind: &str, salt: Salt, payload: Box<RawValue>) -> Record {
         let digest = payload_digest(salt, &payload);
         let record = Record {
@@ -97,8 +103,11 @@ impl Chain {
             format: u32,
         }
 
-        let Versioned { format } =
-            serde_json::from_slice(bytes).map_err(|cause| self.unreadable(cause))?;
+        let record = serde_json::from_slice::<Record>(bytes);
+        let format = match &record {
+            Ok(record) => record.format,
+            Err(_) => serde_json::from_slice(bytes).map_or(0, |Versioned { format }| format),
+        };
         if format > RECORD_FORMAT {
             return Err(RecordError::NewerFormat {
                 stream: self.stream.clone(),
@@ -106,8 +115,7 @@ impl Chain {
                 format,
             });
         }
-        let record: Record =
-            serde_json::from_slice(bytes).map_err(|cause| self.unreadable(cause))?;
+        let record = record.map_err(|cause| self.unreadable(cause))?;
         let payload_matches = match (record.salt, &record.payload) {
             (Some(salt), Some(payload)) => payload_digest(salt, payload) == record.digest,
             (None, None) => true,

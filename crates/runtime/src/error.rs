@@ -75,6 +75,8 @@ pub enum Error {
     UnknownApproval(ApprovalId),
     #[error("this store has no conversation {0}")]
     UnknownConversation(ConversationId),
+    #[error("the store cannot sign: {0}")]
+    CannotSign(String),
     #[error("too many turns are under way or waiting; try again shortly")]
     TooManyTurns,
     #[error(transparent)]

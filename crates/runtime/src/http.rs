@@ -1,7 +1,7 @@
 //! What every request that leaves the engine has in common, be it a tool's, a notice's or
 //! the server's.
 
-use std::error::Error as _;
+use std::error::Error;
 use std::time::Duration;
 
 use chrono::DateTime;
@@ -35,7 +35,7 @@ pub(crate) fn root_cause(error: reqwest::Error, url: &Url) -> String {
 }
 
 /// The layers above it say only that a request failed, and name its address.
-pub fn innermost(error: &reqwest::Error) -> Option<String> {
+pub fn innermost(error: &dyn Error) -> Option<String> {
     let causes = std::iter::successors(error.source(), |cause| (*cause).source());
     causes.last().map(ToString::to_string)
 }

@@ -11,9 +11,14 @@ pub const META: &str = "meta";
 pub const LAST_ACTION: &str = "actions";
 pub const PAUSES: &str = "pauses";
 pub const WITHDRAWN: &str = "withdrawn";
+pub const SEALER: &str = "sealer";
 
 pub const RUNS: &str = "run/";
 pub const CONVERSATIONS: &str = "conversation/";
+pub const ACTIONS: &str = "action/";
+pub const DEFINITIONS: &str = "definition/";
+pub const SEALS: &str = "seal/";
+pub const UNSEALED: &str = "unsealed/";
 pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
@@ -50,11 +55,29 @@ pub fn talks_with(secret: &Secret, subject: &str) -> String {
 }
 
 pub fn definition(digest: Digest) -> String {
-    format!("definition/{digest}")
+    format!("{DEFINITIONS}{digest}")
 }
 
 pub fn action(number: u64) -> String {
-    format!("action/{number}")
+    format!("{ACTIONS}{number}")
+}
+
+/// The head of a stream that has grown since its last seal.
+pub fn unsealed(stream: &str) -> String {
+    format!("{UNSEALED}{stream}")
+}
+
+/// Where the seals have a stream.
+pub fn sealed(stream: &str) -> String {
+    format!("sealed/{stream}")
+}
+
+pub fn seal(number: u64) -> String {
+    format!("{SEALS}{number:012}")
+}
+
+pub fn heads(seal: u64) -> String {
+    format!("heads/{seal:012}")
 }
 
 pub fn approval(id: ApprovalId) -> String {

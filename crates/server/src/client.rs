@@ -4,9 +4,10 @@
 use std::time::{Duration, Instant};
 
 use axum::Router;
-use axum::body::{Body, Bytes, to_bytes};
+use axum::body::{Body, BodyDataStream, Bytes, to_bytes};
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
-use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, Request, Response};
+use futures_util::StreamExt;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use interlock_dag::{Actor, RunView, Status};
@@ -35,11 +36,18 @@ pub enum ClientError {
     Unreachable(String),
     #[error("the server's reply was lost, so the command may or may not have taken effect: {0}")]
     ReplyLost(String),
+    #[error("it was broken off: {0}")]
+    BrokenOff(String),
 }
 
 pub struct Client {
     base: Url,
     way: Way,
+}
+
+pub struct Download {
+    pub headers: HeaderMap,
+    body: BodyDataStream,
 }
 
 enum Way {
@@ -77,7 +85,7 @@ impl Client {
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .connect_timeout(CONNECTS_WITHIN)
-            .timeout(ANSWERS_WITHIN);
+            .read_timeout(ANSWERS_WITHIN);
         if base.scheme() == "http" {
             // A proxy would read the token, and loading the system's roots is slow.
             builder = builder.no_proxy().tls_certs_only([]);
@@ -93,10 +101,7 @@ impl Client {
         query: &impl Serialize,
     ) -> Result<T, ClientError> {
         let reply = self.call(Method::GET, path, query, Vec::new()).await;
-        reply.map_err(|error| match error {
-            ClientError::ReplyLost(cause) => ClientError::Unreachable(cause),
-            error => error,
-        })
+        reply.map_err(changed_nothing)
     }
 
     pub async fn post<T: DeserializeOwned>(
@@ -138,6 +143,20 @@ impl Client {
         Ok(run)
     }
 
+    /// A reply too long to hold, which may take as long as it keeps coming.
+    pub async fn download(
+        &self,
+        path: &[&str],
+        query: &impl Serialize,
+    ) -> Result<Download, ClientError> {
+        let reply = self.open(Method::GET, path, query, Vec::new()).await;
+        let (head, body) = reply.map_err(changed_nothing)?.into_parts();
+        Ok(Download {
+            headers: head.headers,
+            body: body.into_data_stream(),
+        })
+    }
+
     async fn call<T: DeserializeOwned>(
         &self,
         method: Method,
@@ -145,6 +164,17 @@ impl Client {
         query: &impl Serialize,
         body: Vec<u8>,
     ) -> Result<T, ClientError> {
+        parse(self.open(method, path, query, body).await?).await
+    }
+
+    /// Gives the reply only if it tells of success.
+    async fn open(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: &impl Serialize,
+        body: Vec<u8>,
+    ) -> Result<Response<Body>, ClientError> {
         let mut url = self.base.clone();
         url.path_segments_mut()
             .map_err(|()| unsendable("the address has no host"))?
@@ -156,39 +186,59 @@ impl Client {
         ));
         let request = Request::builder().method(method).uri(url.as_str());
         let request = request.header(CONTENT_TYPE, "application/json").body(body);
-        let (status, body) = self.way.send(request.map_err(unsendable)?).await?;
-        let foreign = |_| {
-            let cause = format!("the reply has status {status} and is not Interlock's");
-            match status.is_redirection() || status.is_client_error() {
-                true => ClientError::Unreachable(cause),
-                false => ClientError::ReplyLost(cause),
-            }
-        };
-        match status.is_success() {
-            true => serde_json::from_slice(&body).map_err(foreign),
-            false => Err(serde_json::from_slice(&body).map_or_else(foreign, ClientError::Problem)),
+        let reply = self.way.send(request.map_err(unsendable)?).await?;
+        match reply.status().is_success() {
+            true => Ok(reply),
+            false => Err(ClientError::Problem(parse(reply).await?)),
         }
     }
 }
 
 impl Way {
-    async fn send(&self, request: Request<Vec<u8>>) -> Result<(StatusCode, Bytes), ClientError> {
+    async fn send(&self, request: Request<Vec<u8>>) -> Result<Response<Body>, ClientError> {
         match self {
             Self::InProcess(routes) => {
                 let service = TowerToHyperService::new(routes.clone());
                 let Ok(response) = service.call(request.map(Body::from)).await;
-                let (head, body) = response.into_parts();
-                let body = to_bytes(body, usize::MAX).await;
-                let body = body.map_err(|error| ClientError::ReplyLost(error.to_string()))?;
-                Ok((head.status, body))
+                Ok(response)
             }
             Self::Http(client) => {
                 let response = client.execute(request.try_into().map_err(unsendable)?);
-                let response = response.await.map_err(broken)?;
-                Ok((response.status(), response.bytes().await.map_err(broken)?))
+                Ok(Response::from(response.await.map_err(broken)?).map(Body::new))
             }
         }
     }
+}
+
+impl Download {
+    pub async fn next_chunk(&mut self) -> Result<Option<Bytes>, ClientError> {
+        let chunk = self.body.next().await.transpose();
+        chunk.map_err(|error| ClientError::BrokenOff(cause_of(&error)))
+    }
+}
+
+async fn parse<T: DeserializeOwned>(reply: Response<Body>) -> Result<T, ClientError> {
+    let status = reply.status();
+    let body = to_bytes(reply.into_body(), usize::MAX).await;
+    let body = body.map_err(|error| ClientError::ReplyLost(cause_of(&error)))?;
+    serde_json::from_slice(&body).map_err(|_| {
+        let cause = format!("the reply has status {status} and is not Interlock's");
+        match status.is_redirection() || status.is_client_error() {
+            true => ClientError::Unreachable(cause),
+            false => ClientError::ReplyLost(cause),
+        }
+    })
+}
+
+fn changed_nothing(error: ClientError) -> ClientError {
+    match error {
+        ClientError::ReplyLost(cause) => ClientError::Unreachable(cause),
+        error => error,
+    }
+}
+
+fn cause_of(error: &dyn std::error::Error) -> String {
+    http::innermost(error).unwrap_or_else(|| "no cause is known".to_owned())
 }
 
 fn json(body: &impl Serialize) -> Result<Vec<u8>, ClientError> {
@@ -200,7 +250,7 @@ fn unsendable(cause: impl ToString) -> ClientError {
 }
 
 fn broken(error: reqwest::Error) -> ClientError {
-    let cause = http::innermost(&error).unwrap_or_else(|| "no cause is known".to_owned());
+    let cause = cause_of(&error);
     match error.is_connect() {
         true => ClientError::Unreachable(cause),
         false => ClientError::ReplyLost(cause),

@@ -12,7 +12,7 @@ mod server;
 pub mod wire;
 
 pub use api::openapi;
-pub use client::{Client, ClientError};
+pub use client::{Client, ClientError, Download};
 pub use console::{routes as console_routes, words};
 pub use doors::SideDoor;
 pub use problem::Problem;

@@ -108,6 +108,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::Backend { .. }
         | Error::McpServer { .. }
         | Error::Script { .. }
+        | Error::CannotSign(_)
         | Error::MissingFunction { .. } => StatusCode::SERVICE_UNAVAILABLE,
         Error::Store(_)
         | Error::CutOffAfterWrite { .. }

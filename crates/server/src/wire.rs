@@ -1,6 +1,7 @@
 //! The bodies and queries of the API, apart from the engine's own views. Their comments are the
 //! text of the OpenAPI document.
 
+use interlock_audit::PublicKey;
 use interlock_core::{Digest, RunId, Time, Value};
 use interlock_dag::{RunView, Verdict};
 use interlock_runtime::{PauseView, TokenView, WorkflowView};
@@ -274,4 +275,13 @@ pub struct ForTier {
     /// The default is `customer`.
     #[param(nullable = false)]
     pub tier: Option<String>,
+}
+
+/// On an export: how many streams it has if it is whole.
+pub const STREAMS_HEADER: &str = "interlock-streams";
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct AuditKey {
+    /// Ed25519.
+    pub key: PublicKey,
 }

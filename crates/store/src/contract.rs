@@ -31,6 +31,13 @@ pub struct Commit {
     pub set: Vec<(String, Option<Vec<u8>>)>,
 }
 
+/// New bytes for the first `records.len()` records of a stream, which has at least that many.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rewrite {
+    pub stream: String,
+    pub records: Vec<Vec<u8>>,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     /// Nothing was changed. Read again and decide again.
@@ -132,6 +139,10 @@ pub trait Store: Send + Sync {
 
     /// A stream's records in order; none for a stream that was never appended to.
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError>;
+
+    /// For erasing and archiving. It syncs what was appended before, and once it returns, the old
+    /// bytes are in no file of the store. After a crash each record is old or new: do it again.
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError>;
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError>;
 

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tokio::sync::Mutex;
 
 use crate::overlay::Overlay;
-use crate::{Commit, Entry, KeyRange, Store, StoreError, limits};
+use crate::{Commit, Entry, KeyRange, Rewrite, Store, StoreError, limits};
 
 /// Starts above any durable store's count and is shared, so no version repeats one of a base's.
 static NEXT_COMMIT: AtomicU64 = AtomicU64::new(1 << 63);
@@ -78,6 +78,13 @@ impl Store for MemoryStore {
         let (beneath, tail) = overlay.tail(stream);
         let base = self.base_records(stream).await?;
         Ok(base.into_iter().take(beneath).chain(tail).collect())
+    }
+
+    /// A base is never changed, so its records stay as they are.
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        let mut overlay = self.overlay.lock().await;
+        rewrites.into_iter().for_each(|it| overlay.rewrite(it));
+        Ok(())
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

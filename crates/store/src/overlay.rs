@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::{Commit, Entry, KeyRange, Version};
+use crate::{Commit, Entry, KeyRange, Rewrite, Version};
 
 #[derive(Default)]
 pub(crate) struct Overlay {
@@ -51,6 +51,14 @@ impl Overlay {
                     value,
                 },
             );
+        }
+    }
+
+    pub fn rewrite(&mut self, Rewrite { stream, records }: Rewrite) {
+        for record in self.streams.get_mut(&stream).into_iter().flatten() {
+            if let Some(bytes) = records.get(record.position as usize) {
+                record.bytes.clone_from(bytes);
+            }
         }
     }
 

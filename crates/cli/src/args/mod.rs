@@ -1,6 +1,7 @@
 //! The verbs and flags. Their comments are the text of `--help`.
 
 mod approvals;
+mod audit;
 mod controls;
 mod conversations;
 mod runs;
@@ -13,11 +14,12 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use interlock_core::Digest;
+use interlock_core::{Digest, Time};
 use strum::VariantNames;
 use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
+pub use self::audit::{AuditVerb, ExportArgs, RotateArgs, VerifyArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
@@ -26,6 +28,7 @@ use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
 const ROLE: &str = "role";
+const IS_LOCAL: &str = "this command works on this machine alone; leave --server out";
 const EXIT_CODES: &str = "Exit codes: 0 completed, 1 failed or cancelled, 2 bad usage or input, \
                           3 refused, 4 waiting, 5 in doubt.";
 
@@ -133,6 +136,9 @@ pub enum Verb {
     Skills(SkillsVerb),
     /// List loads, pauses, rollbacks, tokens and sign-ins, newest first
     Actions(Most),
+    /// Prove why each write happened, and try new rules on history
+    #[command(subcommand)]
+    Audit(AuditVerb),
 }
 
 #[derive(Args)]
@@ -162,7 +168,8 @@ impl Options {
             | Verb::Explain { .. }
             | Verb::Graph { .. }
             | Verb::Skills(SkillsVerb::List | SkillsVerb::Route(_) | SkillsVerb::Eval { .. })
-            | Verb::Serve { .. } => "this command works on this machine alone; leave --server out",
+            | Verb::Serve { .. } => IS_LOCAL,
+            Verb::Audit(verb) if verb.is_offline() => IS_LOCAL,
             _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {
                 "with --server, the token says who is acting; leave --as and --role out"
             }
@@ -215,6 +222,14 @@ fn server(text: &str) -> Result<Url, &'static str> {
 fn digest(text: &str) -> Result<Digest, &'static str> {
     text.parse()
         .map_err(|_| "a digest is 64 hexadecimal digits; copy it whole from the card")
+}
+
+/// A day begins at midnight in UTC.
+fn time(text: &str) -> Result<Time, &'static str> {
+    (text
+        .parse()
+        .or_else(|_| format!("{text}T00:00:00Z").parse()))
+    .map_err(|_| "give a day such as 2027-01-03, or a time such as 2027-01-03T10:00:00+08:00")
 }
 
 fn limit(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -21,6 +21,8 @@ pub enum Need {
     /// Reading, beside the skills that the project has now.
     Skills,
     Tokens,
+    /// The store alone, which must be there: a made-up one would sign for no history.
+    Store,
     /// For runs that exist already.
     Steering,
     /// Pauses and rollbacks, which would seem to work in a new store, and stop nothing.
@@ -45,6 +47,7 @@ impl Link {
         }
         let (project, if_missing) = match need {
             Need::Reading => (Project::absent(), IfMissing::NoRuns),
+            Need::Store => (Project::absent(), IfMissing::Refuse),
             Need::Tokens => (Project::absent(), IfMissing::Make),
             Need::Steering | Need::Skills => {
                 (check::settings_and_tools(context)?, IfMissing::NoRuns)
@@ -75,7 +78,7 @@ impl Link {
     }
 
     fn through(context: &Context, server: &Announcement, need: Need) -> Result<Self, Failure> {
-        let uses_files = !matches!(need, Need::Reading | Need::Tokens);
+        let uses_files = !matches!(need, Need::Reading | Need::Tokens | Need::Store);
         if uses_files && (context.folders).is_in_another_project_than(server.project.as_ref()) {
             return Err(Failure::Usage(format!(
                 "a server holds this store, under the project in {}; name that with --project, or stop the server",

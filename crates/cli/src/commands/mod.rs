@@ -2,6 +2,7 @@
 
 mod actions;
 mod approvals;
+mod audit;
 mod chat;
 mod check;
 mod conversations;
@@ -86,6 +87,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Pauses => pauses::list(context).await,
         Verb::Workflows(verb) => workflows::execute(context, verb).await,
         Verb::Skills(verb) => skills::execute(context, verb).await,
+        Verb::Audit(verb) => audit::execute(context, verb).await,
         Verb::Actions(most) => actions::list(context, most).await,
     }
 }

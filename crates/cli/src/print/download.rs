@@ -2,12 +2,10 @@
 
 use std::sync::OnceLock;
 
-use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar};
 use interlock_runtime::{Host, Progress};
 
-use super::{Page, to_stderr};
-
-const BAR: &str = "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
+use super::{Page, progress, to_stderr};
 
 /// Says so on standard error when the host fetches the model, with a bar if that is a terminal.
 pub fn showing_download(host: Host) -> Host {
@@ -26,6 +24,5 @@ fn begin(total: u64) -> ProgressBar {
     to_stderr(&Page::of_line(format!(
         "Fetching the embedding model for routing, once: {size}. It then takes some seconds to read the skills' examples. INTERLOCK_EMBEDDING=none does without."
     )));
-    let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(total).with_style(style)
+    progress::of_bytes(Some(total))
 }

@@ -9,6 +9,7 @@ mod dry_run;
 pub mod hints;
 mod next;
 mod page;
+pub mod progress;
 pub mod rows;
 pub mod run;
 mod timeline;

@@ -4,7 +4,7 @@ use interlock_core::{Chain, ConversationId, Time};
 use interlock_freeform::{Channel, Conversation, Decision, Event, Input, MAX_TURNS, Tally, apply};
 use serde::{Deserialize, Serialize};
 
-use crate::journal::{Transaction, payload_of, seal};
+use crate::journal::{Transaction, payload_of};
 use crate::{Error, Journal, keys};
 
 const MAX_STORED_BYTES: usize = 32 << 20;
@@ -79,12 +79,9 @@ impl Record {
         if !self.conversation.is_in_a_turn() {
             keys.set(self.chain.stream(), &self.summary(journal))?;
         }
-        let mut commit = keys.into_commit(&self.chain);
-        for event in &events {
-            let sealed = seal(&mut self.chain, at, event.kind(), event)?;
-            self.stored_bytes += sealed.len();
-            commit.records.push(sealed);
-        }
+        let records = events.iter().map(|event| (at, event.kind(), event));
+        let commit = keys.into_commit_of(&mut self.chain, records)?;
+        self.stored_bytes += commit.records.iter().map(Vec::len).sum::<usize>();
         journal.store.append(commit).await?;
         super::observe::count(&counts);
         self.events.extend(events.into_iter().map(|it| (at, it)));

@@ -9,7 +9,6 @@ use interlock_dag::{Event, Input, Moment, Run, Setup, Status, apply, decide};
 use super::shared::Shared;
 use super::{Driver, Loaded, has_work, needs, observe, requests};
 use crate::host::RunClock;
-use crate::journal::seal;
 use crate::notices::Change;
 use crate::{Error, index};
 
@@ -118,12 +117,8 @@ impl Driver {
             shared.keys.set(notice.key(), &notice.terms)?;
         }
 
-        let mut commit = shared.keys.into_commit(&chain);
-        for (at, event) in &events {
-            commit
-                .records
-                .push(seal(&mut chain, *at, event.kind(), event)?);
-        }
+        let records = events.iter().map(|(at, event)| (*at, event.kind(), event));
+        let commit = shared.keys.into_commit_of(&mut chain, records)?;
         journal.store.append(commit).await?;
         if self.must_sync(&run, &events) {
             journal.store.sync().await?;

@@ -7,19 +7,22 @@ use interlock_dag::Status;
 use tokio::time::{Instant, sleep};
 
 use super::Engine;
-use crate::{Error, keys, notices};
+use crate::{Error, audit, keys, notices};
 
 const TICK: Duration = Duration::from_millis(250);
 /// For a run that could not be driven, as when its backend lacks a setting.
 const STUCK_RUNS_WAIT: Duration = Duration::from_secs(30);
 
 impl Engine {
-    /// Fires timers, delivers notices, and takes up runs that were cut off or whose pause has ended.
-    /// Returns once the engine begins to drain, or with the error that stopped its store.
+    /// Fires timers, delivers notices, seals history, and takes up runs that were cut off or whose
+    /// pause has ended. Returns once the engine begins to drain, or with the error that stopped its
+    /// store.
     pub async fn keep_going(&self) -> Result<(), Error> {
         let mut draining = self.context.draining.subscribe();
         let notices = notices::deliver_for_ever(&self.context);
-        let work = async { tokio::try_join!(self.look_again(), self.tick_for_ever(), notices) };
+        let seals = audit::seal_for_ever(self.journal());
+        let work =
+            async { tokio::try_join!(self.look_again(), self.tick_for_ever(), notices, seals) };
         tokio::select! {
             outcome = work => outcome.map(drop),
             _ = draining.wait_for(|draining| *draining) => Ok(()),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::page::{self, Page};
-use super::{Journal, Transaction, payload_of, seal};
+use super::{Journal, Transaction, payload_of};
 use crate::{Error, Grant, LostNotice, keys};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
@@ -136,6 +136,10 @@ impl Journal {
         }
     }
 
+    pub(crate) async fn last_action(&self) -> Result<u64, Error> {
+        Ok(self.value(keys::LAST_ACTION).await?.unwrap_or_default())
+    }
+
     pub(crate) async fn action(&self, number: u64) -> Result<ActionRecord, Error> {
         let mut chain = Chain::new(keys::action(number));
         let bytes = self.store.read(chain.stream()).await?.pop();
@@ -160,7 +164,7 @@ impl Journal {
         let before: u64 = cursor
             .map_or(Ok(u64::MAX), str::parse)
             .map_err(|_| page::bad_cursor())?;
-        let last: u64 = self.value(keys::LAST_ACTION).await?.unwrap_or_default();
+        let last = self.last_action().await?;
         let mut items = Vec::new();
         for number in (1..before.min(last + 1)).rev().take(page::size(limit)?) {
             items.push(self.action(number).await?);
@@ -178,15 +182,13 @@ impl Acting<'_> {
     /// True once it is on disk. False if something that it read has changed: begin again.
     pub async fn commit(self, by: Option<&Actor>, action: Action) -> Result<bool, Error> {
         let (journal, mut chain) = (self.journal, Chain::new(keys::action(self.number)));
-        let mut commit = self.keys.into_commit(&chain);
         let kind: &str = (&action).into();
         let payload = Payload {
             by: by.cloned(),
             action,
         };
-        commit
-            .records
-            .push(seal(&mut chain, journal.now(), kind, &payload)?);
+        let record = (journal.now(), kind, &payload);
+        let commit = self.keys.into_commit_of(&mut chain, [record])?;
         match journal.store.append(commit).await {
             Ok(()) => journal.store.sync().await?,
             Err(StoreError::KeyChanged | StoreError::StreamMoved { .. }) => return Ok(false),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use interlock_core::{Chain, Digest, Time};
 use interlock_dag::Definitions;
 use interlock_spec::{Catalogue, Plan};
-use interlock_store::{Commit, Store, StoreError};
+use interlock_store::{Store, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
-use super::{payload_of, seal};
+use super::{Transaction, payload_of};
 use crate::{Error, keys};
 
 pub(crate) struct DefinitionStore {
@@ -40,30 +40,34 @@ impl DefinitionStore {
     /// Stores a file ahead of the first record that names it, so that one sync covers both.
     pub async fn keep(&self, digest: Digest, source: &str, at: Time) -> Result<(), Error> {
         let mut stored = self.stored.lock().await;
-        if !stored.contains(&digest) {
-            let mut chain = Chain::new(keys::definition(digest));
-            let records = vec![seal(
-                &mut chain,
-                at,
-                "definition",
-                &Definition {
-                    source: source.to_owned(),
-                },
-            )?];
-            match self
-                .store
-                .append(Commit {
-                    stream: chain.stream().to_owned(),
-                    records,
-                    ..Commit::default()
-                })
-                .await
-            {
-                Ok(()) | Err(StoreError::StreamMoved { .. }) => stored.insert(digest),
-                Err(error) => return Err(error.into()),
-            };
+        if stored.contains(&digest) {
+            return Ok(());
         }
+        let mut chain = Chain::new(keys::definition(digest));
+        let source = source.to_owned();
+        let record = (at, "definition", &Definition { source });
+        let commit = Transaction::new(&*self.store).into_commit_of(&mut chain, [record])?;
+        match self.store.append(commit).await {
+            Err(StoreError::StreamMoved { .. }) => self.bring_under_seal(digest).await?,
+            outcome => outcome?,
+        }
+        stored.insert(digest);
         Ok(())
+    }
+
+    /// A version with no seals may have stored the file, and no record that names it.
+    async fn bring_under_seal(&self, digest: Digest) -> Result<(), Error> {
+        let mut chain = Chain::new(keys::definition(digest));
+        for key in [keys::sealed, keys::unsealed].map(|key| key(chain.stream())) {
+            if self.store.get(&key).await?.is_some() {
+                return Ok(());
+            }
+        }
+        for bytes in self.store.read(chain.stream()).await? {
+            chain.follow(&bytes)?;
+        }
+        let commit = Transaction::new(&*self.store).into_commit_of::<()>(&mut chain, [])?;
+        Ok(self.store.append(commit).await?)
     }
 
     /// As far as this process knows.

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Journal, Transaction, id_in};
 use crate::index::{self, Entries};
-use crate::{Error, keys};
+use crate::{Error, audit, keys};
 
-const KEYS_FORMAT: u32 = 2;
+const KEYS_FORMAT: u32 = 3;
 /// Format 1 listed the runs with an open approval here.
 const FORMER_INBOX: &str = "asking/";
 
@@ -74,6 +74,7 @@ impl Journal {
             keys.remove(format!("{FORMER_INBOX}{}", history.run.id()));
             self.store.append(keys.into_commit(&history.chain)).await?;
         }
+        audit::mark_all_unsealed(self).await?;
         let mut keys = self.transaction();
         keys.set(keys::META, &Meta::new(self.secret.clone(), passed_over))?;
         self.store

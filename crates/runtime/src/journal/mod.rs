@@ -14,12 +14,14 @@ mod transaction;
 mod usage;
 mod walk;
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use interlock_core::{ApprovalId, Chain, Record, RunId, Secret, Time};
 use interlock_dag::{Event, Input, Run, RunView, apply};
 use interlock_store::Store;
 use serde::de::DeserializeOwned;
+use tokio::sync::Mutex;
 
 pub use actions::{Action, ActionRecord, LoadedSkill, LoadedWorkflow, SkippedSkill};
 pub use conversations::{ConversationFilter, ListedConversation};
@@ -44,6 +46,8 @@ pub struct Journal {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) secret: Secret,
     pub(crate) definitions: Arc<DefinitionStore>,
+    /// Held while sealing, so that a store has one sealer.
+    pub(crate) sealing: Arc<Mutex<()>>,
     host: Host,
 }
 
@@ -54,6 +58,7 @@ impl Journal {
         let journal = Self {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
             secret: meta.secret,
+            sealing: Arc::default(),
             store,
             host,
         };
@@ -153,23 +158,7 @@ pub(crate) fn payload_of<T: DeserializeOwned>(record: &Record) -> Result<T, Erro
     serde_json::from_str(payload.get()).map_err(|cause| unreadable(&cause))
 }
 
-/// The next record of a stream, as it is stored.
-pub(crate) fn seal(
-    chain: &mut Chain,
-    at: Time,
-    kind: &str,
-    payload: &impl serde::Serialize,
-) -> Result<Vec<u8>, Error> {
-    let record = chain.extend(
-        at,
-        kind,
-        interlock_core::Salt(rand::random()),
-        serde_json::value::to_raw_value(payload)?,
-    );
-    Ok(serde_json::to_vec(&record)?)
-}
-
-fn id_in(key: &str) -> Result<RunId, Error> {
+fn id_in<T: FromStr>(key: &str) -> Result<T, Error> {
     let id = key.rsplit('/').next().and_then(|id| id.parse().ok());
-    id.ok_or_else(|| Error::Unreadable(format!("the key {key} names no run")))
+    id.ok_or_else(|| Error::Unreadable(format!("the key {key} ends in no id")))
 }

@@ -78,7 +78,7 @@ impl Journal {
         let (mut tally, mut examined, mut cut_at) = (Tally::default(), 0, None);
         while let Some((key, run)) = runs.next_value::<Summary>().await? {
             if examined == MAX_COUNTED_RUNS {
-                cut_at = Some(super::id_in(&key)?.started_at());
+                cut_at = Some(super::id_in::<RunId>(&key)?.started_at());
                 break;
             }
             examined += 1;

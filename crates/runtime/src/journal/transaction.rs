@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use interlock_core::Chain;
+use interlock_core::{Chain, Salt, Time};
 use interlock_store::{Commit, Entry, Store};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Error;
 use crate::index::Entries;
+use crate::{Error, audit};
 
 pub(crate) struct Transaction<'a> {
     store: &'a dyn Store,
@@ -43,6 +43,12 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// The commit then holds only if there is no such key yet.
+    pub fn insert(&mut self, key: String, value: &impl Serialize) -> Result<(), Error> {
+        self.read.insert(key.clone(), None);
+        self.set(key, value)
+    }
+
     pub fn remove(&mut self, key: impl Into<String>) {
         self.changed.insert(key.into(), None);
     }
@@ -73,7 +79,23 @@ impl<'a> Transaction<'a> {
         changed.try_for_each(|(key, held)| self.set(key, held))
     }
 
-    /// Without its records, which are to follow on from `chain`.
+    /// With records that follow on from `chain`, which then ends in them. The sealer is told.
+    pub fn into_commit_of<'r, P: Serialize + 'r>(
+        self,
+        chain: &mut Chain,
+        records: impl IntoIterator<Item = (Time, &'r str, &'r P)>,
+    ) -> Result<Commit, Error> {
+        let mut commit = self.into_commit(chain);
+        for (at, kind, payload) in records {
+            let payload = serde_json::value::to_raw_value(payload)?;
+            let record = chain.extend(at, kind, Salt(rand::random()), payload);
+            commit.records.push(serde_json::to_vec(&record)?);
+        }
+        audit::mark_unsealed(&mut commit, chain)?;
+        Ok(commit)
+    }
+
+    /// With no record. It holds only while the stream is as long as `chain`.
     pub fn into_commit(self, chain: &Chain) -> Commit {
         let versions = self.read.into_iter();
         Commit {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use interlock_core::{ConversationId, Time};
+use interlock_core::{ConversationId, RunId, Time};
 use interlock_freeform::Tally;
 use interlock_skills::{DenialKind, Usage};
 use interlock_spec::Skill;
@@ -76,7 +76,7 @@ impl Journal {
         while let Some((key, summary)) = summaries.next_value::<Summary>().await? {
             if conversations == MAX_COUNTED_CONVERSATIONS {
                 // Its id holds its time just as a run's does.
-                cut_at = Some(super::id_in(&key)?.started_at());
+                cut_at = Some(super::id_in::<RunId>(&key)?.started_at());
                 break;
             }
             conversations += 1;

@@ -1,6 +1,7 @@
 //! Going through the keys under a prefix, in bounded memory.
 
 use std::collections::VecDeque;
+use std::str::FromStr;
 
 use interlock_core::RunId;
 use interlock_store::{KeyRange, Order, Store};
@@ -81,6 +82,11 @@ impl<'a> Walk<'a> {
     }
 
     pub async fn next_run(&mut self) -> Result<Option<RunId>, Error> {
+        self.next_id().await
+    }
+
+    /// What the next key ends in.
+    pub async fn next_id<T: FromStr>(&mut self) -> Result<Option<T>, Error> {
         let key = self.next().await?;
         key.map(|(key, _)| id_in(&key)).transpose()
     }

@@ -107,6 +107,10 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         roll_back("refund", None): OPERATE, Workflow;
         restore("refund", "1.0.0"): OPERATE, Workflow;
         actions(None, None): &[Audit], AllWorkflows;
+        public_key(): OVERSIGHT, Filtered;
+        seal(): &[Audit], AllWorkflows;
+        export(ExportFilter::default()): &[Audit], AllWorkflows;
+        rotate_key(&Rotation::default()): &[Admin], AllWorkflows;
         tokens(): &[Admin], AllWorkflows;
         create_token(grant): &[Admin], AllWorkflows;
         revoke(&Holder::Name("new".into())): &[Admin], AllWorkflows;

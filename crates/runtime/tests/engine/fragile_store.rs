@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Rewrite, Store, StoreError};
 
 #[derive(Default)]
 pub struct FragileStore {
@@ -111,6 +111,11 @@ impl Store for FragileStore {
 
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
         self.inner.read(stream).await
+    }
+
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        self.sync().await?;
+        self.inner.rewrite(rewrites).await
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

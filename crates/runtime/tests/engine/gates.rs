@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Rewrite, Store, StoreError};
 use tokio::sync::watch;
 
 use crate::lab::in_time;
@@ -71,6 +71,10 @@ impl Store for GatedStore {
 
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
         self.0.read(stream).await
+    }
+
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        self.0.rewrite(rewrites).await
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

@@ -2,6 +2,7 @@
 //! is its text in the OpenAPI document.
 
 mod approvals;
+mod audit;
 mod controls;
 mod conversations;
 mod document;
@@ -32,6 +33,7 @@ pub(crate) fn routes() -> Router {
 fn documented_routes() -> OpenApiRouter {
     runs::routes()
         .merge(approvals::routes())
+        .merge(audit::routes())
         .merge(conversations::routes())
         .merge(controls::routes())
         .merge(tokens::routes())

@@ -27,7 +27,7 @@ use self::fault::Fault;
 use self::folder::Lock;
 use self::shared::Shared;
 use self::writer::Writer;
-use crate::{Commit, Entry, KeyRange, Store, StoreError, limits};
+use crate::{Commit, Entry, KeyRange, Rewrite, Store, StoreError, limits};
 
 /// Holds its folder against other processes until it is dropped. Dropping syncs what is left.
 pub struct EmbeddedStore {
@@ -160,6 +160,11 @@ impl Store for EmbeddedStore {
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
         let stream = stream.to_owned();
         self.off_thread(move |shared| shared.read(&stream)).await
+    }
+
+    async fn rewrite(&self, _: Vec<Rewrite>) -> Result<(), StoreError> {
+        let cause = std::io::ErrorKind::Unsupported.into();
+        Err(StoreError::io(&self.folder)(cause))
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use async_trait::async_trait;
-use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Store, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Rewrite, Store, StoreError};
 
 use super::*;
 use crate::rig::HOUR;
@@ -193,6 +193,10 @@ impl Store for Watched {
 
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
         self.inner.read(stream).await
+    }
+
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        self.inner.rewrite(rewrites).await
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

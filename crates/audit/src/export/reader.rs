@@ -1,0 +1,153 @@
+//! Reading an export a stream at a time, for what it tells. Only `verify` proves who wrote it.
+
+use std::io::BufRead;
+use std::ops::Range;
+
+use interlock_core::Time;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use super::lines::Lines;
+use super::{Definitions, ERASED, Flaw, Header, Kind, StreamLine, StreamName};
+
+const MAX_STREAM_BYTES: usize = 1 << 30;
+
+pub struct ExportReader<R> {
+    lines: Lines<R>,
+    pub header: Header,
+    /// They come first, so all are here by the time that a stream is given.
+    pub definitions: Definitions,
+}
+
+/// A run, a conversation or an action.
+pub struct Stream {
+    pub name: StreamName,
+    pub line: u64,
+    /// The archive that has its records. There are then none here.
+    pub archive: Option<String>,
+    /// The kinds and payloads, end to end.
+    text: String,
+    places: Vec<Place>,
+}
+
+struct Place {
+    line: u64,
+    at: Time,
+    kind: Range<usize>,
+    payload: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub line: u64,
+    pub at: Time,
+    pub kind: &'a str,
+    /// JSON. `None` once erased.
+    pub payload: Option<&'a str>,
+}
+
+impl<R: BufRead> ExportReader<R> {
+    pub fn open(input: R) -> Result<Self, Flaw> {
+        let (lines, header) = Lines::open(input)?;
+        Ok(Self {
+            lines,
+            header,
+            definitions: Definitions::default(),
+        })
+    }
+
+    /// `None` once, at the end. A changed line is told only there, so that a replay can first say
+    /// what the change comes to: read to the end before you rely on anything.
+    pub fn next_stream(&mut self) -> Result<Option<Stream>, Flaw> {
+        #[derive(Deserialize)]
+        struct Definition {
+            source: String,
+        }
+
+        loop {
+            let stream = match self.lines.next()? {
+                Kind::Seal => continue,
+                Kind::Stream => self.stream()?,
+                Kind::End => return self.lines.finish().map(|()| None),
+                Kind::Export | Kind::Record => return Err(self.lines.flaw("it is out of place")),
+            };
+            let StreamName::Definition(_) = stream.name else {
+                return Ok(Some(stream));
+            };
+            for entry in stream.entries() {
+                self.definitions.add(entry.parse::<Definition>()?.source);
+            }
+        }
+    }
+
+    fn stream(&mut self) -> Result<Stream, Flaw> {
+        #[derive(Deserialize)]
+        struct Told<'a> {
+            at: Time,
+            kind: &'a str,
+            #[serde(borrow)]
+            payload: Option<&'a RawValue>,
+        }
+
+        let opening: StreamLine = self.lines.parse()?;
+        let (line, mut text, mut places) = (self.lines.number, String::new(), Vec::new());
+        for _ in 0..opening.records_to_follow() {
+            if self.lines.next()? != Kind::Record {
+                return Err(self.lines.flaw(format!("{} lacks a record", opening.name)));
+            }
+            let record: Told = self.lines.parse()?;
+            let mut keep = |part: &str| {
+                text.push_str(part);
+                text.len() - part.len()..text.len()
+            };
+            places.push(Place {
+                line: self.lines.number,
+                at: record.at,
+                kind: keep(record.kind),
+                payload: record.payload.map(|payload| keep(payload.get())),
+            });
+            if text.len() + places.len() * size_of::<Place>() > MAX_STREAM_BYTES {
+                let problem = format!("{} is larger than the limit of 1 GiB", opening.name);
+                return Err(self.lines.flaw(problem));
+            }
+        }
+        Ok(Stream {
+            name: opening.name,
+            archive: opening.archive,
+            line,
+            text,
+            places,
+        })
+    }
+}
+
+impl Stream {
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = Entry<'_>> + ExactSizeIterator {
+        self.places.iter().map(|place| Entry {
+            line: place.line,
+            at: place.at,
+            kind: &self.text[place.kind.clone()],
+            payload: place.payload.clone().map(|range| &self.text[range]),
+        })
+    }
+
+    /// Its last record then has what was kept.
+    pub fn is_erased(&self) -> bool {
+        self.entries()
+            .next_back()
+            .is_some_and(|it| it.kind == ERASED)
+    }
+
+    pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<(Time, E)>, Flaw> {
+        self.entries().map(|it| Ok((it.at, it.parse()?))).collect()
+    }
+}
+
+impl Entry<'_> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
+        let payload = (self.payload).ok_or_else(|| Flaw::at(self.line, "its payload is gone"))?;
+        serde_json::from_str(payload)
+            .map_err(|cause| Flaw::at(self.line, format!("its payload cannot be read: {cause}")))
+    }
+}

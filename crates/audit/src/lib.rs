@@ -1,0 +1,17 @@
+//! What can be done with history and no store, network or clock: prove that an export is whole,
+//! and decide its runs again with the executors themselves.
+
+mod export;
+mod proof;
+mod stage;
+mod verify;
+
+pub use export::{
+    Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
+    ExportWriter, Flaw, Header, Stream, StreamLine, StreamName, kept_seal,
+};
+pub use proof::{
+    BadKey, Head, HeadTree, Inclusion, PublicKey, Seal, SealTerms, Signature, SigningKey,
+};
+pub use stage::Stage;
+pub use verify::{Contents, Verified, verify};

@@ -1,0 +1,56 @@
+//! One run on the real executor, with no driver: the caller plays the clock, the tools, the people
+//! and what runs share.
+
+use std::sync::Arc;
+
+use interlock_core::{RunId, Time};
+use interlock_dag::shared::{Answer, Question};
+use interlock_dag::{Denied, Event, Input, Moment, Run, Setup, Start, apply, decide};
+use interlock_spec::Plan;
+
+pub struct Stage {
+    pub run: Run,
+    pub events: Vec<(Time, Event)>,
+    /// Its `catalogue` must name the plan's own.
+    pub setup: Setup,
+}
+
+impl Stage {
+    /// Its first input must be this same `start`.
+    pub fn new(id: RunId, plan: Arc<Plan>, start: Start) -> Self {
+        let setup = Setup {
+            catalogue: start.definitions.catalogue,
+            lock_timeout_ms: u64::MAX,
+            ..Setup::default()
+        };
+        Self {
+            run: Run::new(id, plan, start),
+            events: Vec::new(),
+            setup,
+        }
+    }
+
+    /// Goes on until the executor has no question left. `answer` sees the events so far.
+    pub fn hear(
+        &mut self,
+        now: Time,
+        input: Input,
+        mut answer: impl FnMut(&Self, Question) -> Answer,
+    ) -> Result<(), Denied> {
+        let (plan, mut next) = (self.run.plan().clone(), Some(input));
+        while let Some(input) = next {
+            let moment = Moment {
+                now,
+                setup: &self.setup,
+                catalogue: &plan.catalogue,
+            };
+            let decision = decide(&self.run, moment, input)?;
+            for event in decision.events {
+                apply(&mut self.run, decision.at, &event);
+                self.events.push((decision.at, event));
+            }
+            next = (decision.question).map(|question| Input::Answer(answer(self, question)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Of `audit`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use interlock_audit::PublicKey;
+use interlock_core::Time;
+
+use super::time;
+
+#[derive(Subcommand)]
+pub enum AuditVerb {
+    /// Print the public half of the store's signing key
+    Key,
+    /// Change the signing key
+    Rotate(RotateArgs),
+    /// Seal all that is new, and print the seal, to hold later exports to
+    Seal,
+    /// Write history as JSON Lines, ending in a signed seal
+    Export(ExportArgs),
+    /// Prove that an export is as the store signed it
+    Verify(VerifyArgs),
+}
+
+impl AuditVerb {
+    /// It needs no store, and so no server.
+    pub fn is_offline(&self) -> bool {
+        matches!(self, Self::Verify(_))
+    }
+}
+
+#[derive(Args)]
+pub struct RotateArgs {
+    /// The new key's file, outside the store; it is made if it is not there [default: a new key in the store]
+    #[arg(long, value_name = "FILE")]
+    pub to: Option<PathBuf>,
+    /// The present key is lost or stolen, so it is not to vouch for the new one
+    #[arg(long)]
+    pub without_handover: bool,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// Only what began on this day or at this time, or later
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub since: Option<Time>,
+    /// Only what began before this day or time
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub until: Option<Time>,
+    /// Only this workflow's runs, and the conversations that proposed one
+    #[arg(long)]
+    pub workflow: Option<String>,
+    /// Only this customer's runs and conversations
+    #[arg(long)]
+    pub subject: Option<String>,
+    /// A new file to write, which only you can read [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The export, or - for standard input
+    pub file: PathBuf,
+    /// The public key, as `audit key` printed it
+    #[arg(long)]
+    pub key: PublicKey,
+    /// An earlier export, its last line, or what `audit seal` printed. Nothing under that seal may have changed.
+    #[arg(long, value_name = "FILE")]
+    pub extends: Option<PathBuf>,
+}

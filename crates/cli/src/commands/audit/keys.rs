@@ -1,0 +1,68 @@
+//! `audit key`, `audit rotate` and `audit seal`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use interlock_audit::{Seal, SigningKey};
+use interlock_runtime::Rotation;
+use interlock_server::wire::AuditKey;
+
+use crate::args::RotateArgs;
+use crate::commands::link::Need;
+use crate::commands::{Context, Outcome};
+use crate::failure::Failure;
+use crate::new_file::NewFile;
+use crate::print::{self, Page};
+
+const KEY: &[&str] = &["audit", "key"];
+
+pub async fn key(context: &Context) -> Outcome {
+    let asked = context.call(Need::Store, async |api| api.get(KEY, &()).await);
+    let key: AuditKey = asked.await?;
+    context.print(&key, || Page::of_line(key.key.to_string()))
+}
+
+pub async fn seal(context: &Context) -> Outcome {
+    let seal: Seal = context.post(Need::Store, &["audit", "seals"], &()).await?;
+    let line = print::json_line(&seal)?;
+    context.print(&seal, || Page::of_line(line))
+}
+
+pub async fn rotate(context: &Context, args: RotateArgs) -> Outcome {
+    let rotation = Rotation {
+        file: match args.to {
+            Some(file) if context.server.is_none() => Some(key_file(&file)?),
+            on_the_server => on_the_server,
+        },
+        without_handover: args.without_handover,
+    };
+    // A new store can so begin with its key outside.
+    let seal: Seal = context.post(Need::Tokens, KEY, &rotation).await?;
+    context.print(&seal, || {
+        let mut page = Page::of_line(format!(
+            "From seal {} on, the key is {}",
+            seal.number, seal.key
+        ));
+        page.line(match &rotation.file {
+            Some(file) => format!(
+                "Its private half is in {}. Back it up apart from the store.",
+                file.display()
+            ),
+            None => "Its private half is in the store.".to_owned(),
+        });
+        page.line("Give your auditors the new key.");
+        page
+    })
+}
+
+fn key_file(path: &Path) -> Result<PathBuf, Failure> {
+    let failed = || Failure::io(format!("write {}", path.display()));
+    if !path.exists() {
+        let text = SigningKey::from_seed(&rand::random()).to_pem();
+        let text = text.map_err(|cause| failed()(std::io::Error::other(cause)))?;
+        let mut file = NewFile::at(path)?;
+        file.write_all(text.as_bytes()).map_err(failed())?;
+        file.keep()?;
+    }
+    std::path::absolute(path).map_err(failed())
+}

@@ -1,0 +1,19 @@
+//! `audit`.
+
+mod export;
+mod input;
+mod keys;
+mod verify;
+
+use super::{Context, Outcome};
+use crate::args::AuditVerb;
+
+pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
+    match verb {
+        AuditVerb::Key => keys::key(context).await,
+        AuditVerb::Rotate(args) => keys::rotate(context, args).await,
+        AuditVerb::Seal => keys::seal(context).await,
+        AuditVerb::Export(args) => export::export(context, args).await,
+        AuditVerb::Verify(args) => verify::verify(context, &args),
+    }
+}

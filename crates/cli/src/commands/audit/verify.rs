@@ -1,0 +1,114 @@
+//! `audit verify`.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use interlock_audit::{ExportFilter, Flaw, Seal, Verified, kept_seal};
+use serde::Serialize;
+
+use super::input;
+use crate::args::VerifyArgs;
+use crate::commands::{Context, Outcome};
+use crate::exit::Exit;
+use crate::failure::Failure;
+use crate::print::{Page, count};
+
+/// Several times what a seal takes.
+const TAIL_BYTES: u64 = 8 << 10;
+
+#[derive(Serialize)]
+struct Verdict<'a> {
+    verified: bool,
+    #[serde(flatten)]
+    export: Option<&'a Verified>,
+    #[serde(flatten)]
+    flaw: Option<&'a Flaw>,
+}
+
+pub fn verify(context: &Context, args: &VerifyArgs) -> Outcome {
+    let earlier = args.extends.as_deref().map(earlier_seal).transpose()?;
+    let outcome = interlock_audit::verify(input::open(&args.file)?, args.key, earlier.as_ref());
+    let verdict = Verdict {
+        verified: outcome.is_ok(),
+        export: outcome.as_ref().ok(),
+        flaw: outcome.as_ref().err(),
+    };
+    context.print(&verdict, || match &outcome {
+        Ok(export) => tell(export, args, earlier.as_ref()),
+        Err(flaw) => Page::of_line(format!("Not verified. {}, {flaw}", args.file.display())),
+    })?;
+    Ok(outcome.map_or(Exit::Failed, |_| Exit::Done))
+}
+
+fn earlier_seal(path: &Path) -> Result<Seal, Failure> {
+    let (mut file, mut tail) = (input::open_file(path)?, Vec::new());
+    let read = file.metadata().and_then(|about| {
+        if about.len() > TAIL_BYTES {
+            file.seek(SeekFrom::Start(about.len() - TAIL_BYTES))?;
+        }
+        file.take(TAIL_BYTES).read_to_end(&mut tail)
+    });
+    read.map_err(Failure::io(format!("read {}", path.display())))?;
+    let problem = match kept_seal(&String::from_utf8_lossy(&tail)) {
+        Some(seal) if seal.is_signed() => return Ok(seal),
+        Some(_) => "holds a seal that does not match its signature; use the copy as you got it",
+        None => {
+            "holds no seal; give an earlier export, its last line, or what `interlock audit seal` printed, in UTF-8"
+        }
+    };
+    Err(Failure::Usage(format!("{} {problem}", path.display())))
+}
+
+fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
+    let (held, seal) = (&export.contents, &export.seal);
+    let number = |number: u64, noun| count(number as usize, noun);
+    let mut page = Page::of_line(format!(
+        "Verified: {}, {} and {}, up to seal {} of {}.",
+        number(held.runs, "run"),
+        number(held.conversations, "conversation"),
+        number(held.actions, "action"),
+        seal.number,
+        seal.at.to_the_second()
+    ));
+    page.line(match export.filter.is_whole() {
+        true => "It is whole: nothing that was sealed is missing.".to_owned(),
+        false => format!(
+            "It is filtered ({}), so that it lacks nothing rests on the signer's word.",
+            terms(&export.filter)
+        ),
+    });
+    if let Some(earlier) = earlier {
+        let at = earlier.at.to_the_second();
+        page.line(format!("It extends seal {} of {at}.", earlier.number));
+    }
+    if held.erased > 0 {
+        page.line(format!("Erased, with their chains kept: {}.", held.erased));
+    }
+    for (archive, streams) in &held.archived {
+        page.line(format!(
+            "In the archive {archive}, with only their heads here: {streams}."
+        ));
+    }
+    for number in &export.unannounced_keys {
+        page.line(format!(
+            "At seal {number} the key was replaced without a handover."
+        ));
+    }
+    if seal.key != args.key {
+        page.line(format!(
+            "Your key has handed over to {}. Use that one from now on.",
+            seal.key
+        ));
+    }
+    page
+}
+
+fn terms(filter: &ExportFilter) -> String {
+    let terms = [
+        filter.since.map(|at| format!("since {at}")),
+        filter.until.map(|at| format!("until {at}")),
+        (filter.workflow.as_ref()).map(|name| format!("workflow {name}")),
+        (filter.subject.as_ref()).map(|name| format!("customer {name}")),
+    ];
+    Vec::from_iter(terms.into_iter().flatten()).join(", ")
+}
