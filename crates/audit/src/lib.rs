@@ -3,6 +3,7 @@
 
 mod export;
 mod proof;
+mod replay;
 mod stage;
 mod verify;
 
@@ -13,5 +14,6 @@ pub use export::{
 pub use proof::{
     BadKey, Head, HeadTree, Inclusion, PublicKey, Seal, SealTerms, Signature, SigningKey,
 };
+pub use replay::{Difference, Replayed, replay};
 pub use stage::Stage;
 pub use verify::{Contents, Verified, verify};

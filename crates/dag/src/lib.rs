@@ -12,7 +12,9 @@ mod state;
 mod view;
 
 pub use apply::apply;
-pub use decide::{Decision, Denied, Moment, Outcome, classify, decide, next_attempt};
+pub use decide::{
+    Decision, Denied, Moment, Outcome, classify, decide, decide_and_apply, next_attempt,
+};
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{
     ApprovalAsked, CallId, CardWrite, ConfirmationAsked, Doubt, Event, Hold, Holder, Pause,

@@ -3,6 +3,7 @@
 
 mod filter;
 mod form;
+mod manifest;
 mod model;
 mod names;
 mod offers;
@@ -15,6 +16,7 @@ mod shelf;
 
 pub use filter::MASKED;
 pub use form::{Form, Slot};
+pub use manifest::Manifest;
 pub use model::{Message, ModelReply, ModelRequest, ToolCall, ToolSpec, Usage};
 pub use names::valid_name;
 pub use offers::{Offer, Offered};

@@ -8,6 +8,7 @@ use interlock_spec::{Catalogue, Fields, Plan, Settings, Skill, Skills};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::Manifest;
 use crate::names::Names;
 use crate::offers::BUILT_IN;
 
@@ -15,7 +16,7 @@ use crate::offers::BUILT_IN;
 pub struct Shelf {
     /// Of `manifest`.
     pub digest: Digest,
-    /// What the journal keeps: the settings below, and the digest of each file.
+    /// A `Manifest`, as the journal keeps it.
     pub manifest: String,
     pub has_model: bool,
     pub(crate) skills: Arc<Skills>,
@@ -65,7 +66,30 @@ impl Shelf {
         catalogue: &Catalogue,
         plans: impl IntoIterator<Item = &'a Arc<Plan>>,
     ) -> Self {
-        let plans = Vec::from_iter(plans);
+        let plans = Vec::from_iter(plans.into_iter().cloned());
+        let marked = |skill: &Arc<Skill>| (SkillMark::of(skill), skill.references.clone());
+        let manifest = Manifest {
+            catalogue: Digest::of([&catalogue.source]),
+            workflows: Vec::from_iter(plans.iter().map(|plan| Digest::of([&plan.source]))),
+            skills: skills.values().map(marked).collect(),
+            persona: settings.skills.persona.clone(),
+            constraints: settings.skills.constraints.clone(),
+            legacy_prompt: settings.skills.legacy_prompt.clone(),
+            is_incomplete,
+            has_model: settings.model.is_some(),
+        };
+        let text = serde_json::json!(manifest).to_string();
+        Self::of(manifest, text, skills, catalogue, &plans)
+    }
+
+    /// `text` is the manifest as the journal has it, and the rest are the files that it names.
+    pub fn of(
+        manifest: Manifest,
+        text: String,
+        skills: Arc<Skills>,
+        catalogue: &Catalogue,
+        plans: &[Arc<Plan>],
+    ) -> Self {
         let mut names = Names::default();
         BUILT_IN.iter().for_each(|name| drop(names.take(name)));
         let tools = catalogue.tools.keys();
@@ -77,27 +101,16 @@ impl Shelf {
             };
             (plan.name.clone(), workflow)
         });
-        let manifest = serde_json::json!({
-            "catalogue": Digest::of([&catalogue.source]),
-            "workflows": Vec::from_iter(plans.iter().map(|plan| Digest::of([&plan.source]))),
-            "skills": Vec::from_iter(skills.values().map(|skill| (SkillMark::of(skill), &skill.references))),
-            "persona": settings.skills.persona,
-            "constraints": settings.skills.constraints,
-            "legacy_prompt": settings.skills.legacy_prompt,
-            "is_incomplete": is_incomplete,
-            "has_model": settings.model.is_some(),
-        });
-        let manifest = manifest.to_string();
         Self {
-            digest: Digest::of([&manifest]),
-            manifest,
-            has_model: settings.model.is_some(),
-            persona: settings.skills.persona.clone(),
-            constraints: settings.skills.constraints.clone(),
-            legacy_prompt: settings.skills.legacy_prompt.clone(),
+            digest: Digest::of([&text]),
+            manifest: text,
+            has_model: manifest.has_model,
+            persona: manifest.persona,
+            constraints: manifest.constraints,
+            legacy_prompt: manifest.legacy_prompt,
+            is_incomplete: manifest.is_incomplete,
             workflows: workflows.collect(),
             skills,
-            is_incomplete,
             tool_names,
             taken_names: names,
         }

@@ -33,4 +33,6 @@ pub use restore::RestoreError;
 pub use rules::{explain, too_large::MAX_FILE_BYTES};
 pub use settings::*;
 pub use skill::*;
-pub use skill_set::{CheckedSkills, MAX_REFERENCES, OWN_ORIGIN, SkillFile, Skipped, check_skills};
+pub use skill_set::{
+    CheckedSkills, MAX_REFERENCES, OWN_ORIGIN, SkillFile, Skipped, check_skills, restore_skills,
+};

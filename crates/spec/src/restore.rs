@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::load::{self, Toolbox};
 use crate::report::Report;
 use crate::rules::{self, Weight};
-use crate::{Catalogue, Plan, Skill};
+use crate::{Catalogue, Plan};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("this version cannot read the {what} kept in the journal: {cause}")]
@@ -34,17 +34,7 @@ impl Plan {
     }
 }
 
-impl Skill {
-    /// What the file itself says, without what its place and the other skills add: it has no
-    /// path, origin or references, and only its own `tiers`, `dependencies` and `excludes`.
-    pub fn restore(name: &str, source: &str, catalogue: &Catalogue) -> Result<Self, RestoreError> {
-        let mut report = Report::new("", source);
-        let draft = load::skill(&mut report, name, catalogue);
-        if_understood("skill", draft.map(|draft| draft.skill), report)
-    }
-}
-
-fn if_understood<T>(
+pub(crate) fn if_understood<T>(
     what: &'static str,
     built: Option<T>,
     report: Report,

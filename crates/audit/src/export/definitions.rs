@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use interlock_core::Digest;
-use interlock_spec::{Catalogue, Plan};
+use interlock_skills::{Manifest, Shelf};
+use interlock_spec::{Catalogue, Plan, SkillFile, restore_skills};
 
 /// Runs come in order of time, so older versions are seldom wanted again.
 const MAX_COMPILED: usize = 64;
@@ -15,6 +16,7 @@ pub struct Definitions {
     sources: HashMap<Digest, String>,
     catalogues: HashMap<Digest, Arc<Catalogue>>,
     plans: HashMap<interlock_dag::Definitions, Arc<Plan>>,
+    shelves: HashMap<Digest, Arc<Shelf>>,
 }
 
 impl Definitions {
@@ -44,6 +46,34 @@ impl Definitions {
         let plan = Plan::restore(self.source(files.workflow)?, catalogue);
         let plan = plan.map_err(|cause| cause.to_string())?;
         Ok(remember(&mut self.plans, files, plan))
+    }
+
+    pub fn shelf(&mut self, digest: Digest) -> Result<Arc<Shelf>, String> {
+        if let Some(shelf) = self.shelves.get(&digest) {
+            return Ok(shelf.clone());
+        }
+        let text = self.source(digest)?.to_owned();
+        let manifest: Manifest = serde_json::from_str(&text)
+            .map_err(|cause| format!("the manifest {digest} cannot be read: {cause}"))?;
+        let (mut plans, mut files) = (Vec::new(), Vec::new());
+        for workflow in &manifest.workflows {
+            plans.push(self.plan(interlock_dag::Definitions {
+                workflow: *workflow,
+                catalogue: manifest.catalogue,
+            })?);
+        }
+        for (mark, references) in &manifest.skills {
+            let file = SkillFile {
+                origin: mark.origin.clone(),
+                references: references.clone(),
+                ..SkillFile::new("", self.source(mark.digest)?)
+            };
+            files.push((mark.name.clone(), file));
+        }
+        let catalogue = self.catalogue(manifest.catalogue)?;
+        let skills = restore_skills(&files, &catalogue).map_err(|cause| cause.to_string())?;
+        let shelf = Shelf::of(manifest, text, Arc::new(skills), &catalogue, &plans);
+        Ok(remember(&mut self.shelves, digest, Arc::new(shelf)))
     }
 }
 

@@ -124,12 +124,20 @@ impl<R: BufRead> ExportReader<R> {
 
 impl Stream {
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = Entry<'_>> + ExactSizeIterator {
-        self.places.iter().map(|place| Entry {
+        self.places.iter().map(|place| self.entry_at(place))
+    }
+
+    pub fn entry(&self, seq: usize) -> Option<Entry<'_>> {
+        self.places.get(seq).map(|place| self.entry_at(place))
+    }
+
+    fn entry_at(&self, place: &Place) -> Entry<'_> {
+        Entry {
             line: place.line,
             at: place.at,
             kind: &self.text[place.kind.clone()],
             payload: place.payload.clone().map(|range| &self.text[range]),
-        })
+        }
     }
 
     /// Its last record then has what was kept.

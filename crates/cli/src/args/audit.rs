@@ -20,12 +20,17 @@ pub enum AuditVerb {
     Export(ExportArgs),
     /// Prove that an export is as the store signed it
     Verify(VerifyArgs),
+    /// Decide an export's runs and conversations again, and name the first difference in each
+    Replay {
+        /// The export, or - for standard input
+        file: PathBuf,
+    },
 }
 
 impl AuditVerb {
     /// It needs no store, and so no server.
     pub fn is_offline(&self) -> bool {
-        matches!(self, Self::Verify(_))
+        matches!(self, Self::Verify(_) | Self::Replay { .. })
     }
 }
 

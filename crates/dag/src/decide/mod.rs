@@ -51,14 +51,20 @@ pub struct Decision {
 /// A denied input changes nothing. `Input::Restart` only takes stock, so that a command can follow
 /// it before anything is sent; `Input::Wake` then sets the run going.
 pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denied> {
-    let mut decider = Decider::new(run, moment.catalogue, moment.now);
-    let setup_changed = *run.setup != *moment.setup;
+    decide_and_apply(run.clone(), moment, input).map(|(_, decision)| decision)
+}
+
+/// For a caller that has no commit to wait for, and so needs no copy of the run as it was.
+pub fn decide_and_apply(run: Run, moment: Moment, input: Input) -> Result<(Run, Decision), Denied> {
+    let (plan, known_setup) = (run.plan.clone(), run.setup.clone());
+    let mut decider = Decider::new(run, &plan, moment.catalogue, moment.now);
+    let setup_changed = *known_setup != *moment.setup;
     // Admitted under today's setup, which is journaled only if the input is taken.
     if setup_changed {
         decider.run.setup = Arc::new(moment.setup.clone());
     }
     decider.admit(&input)?;
-    decider.run.setup = run.setup.clone();
+    decider.run.setup = known_setup;
     decider.emit(Event::Heard(input.clone()));
     if setup_changed {
         decider.emit(Event::SetupSeen(moment.setup.clone()));
@@ -69,23 +75,28 @@ pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denie
     } else {
         decider.advance(heard)
     };
-    Ok(Decision {
+    let decision = Decision {
         at: decider.run.now,
         events: decider.events,
         question,
-    })
+    };
+    Ok((decider.run, decision))
 }
 
 impl Run {
     /// Whether a person's `Input::Retry` would be taken, as far as the run alone can tell.
     pub(crate) fn would_take_a_retry(&self, now: Time) -> bool {
-        let decider = || Decider::new(self, &self.plan.catalogue, now);
+        let decider = || self.decider_at(now);
         (self.in_doubt() || self.stop.is_some()) && decider().admit_retry(true).is_ok()
     }
 
     /// What would become of this command, without giving it.
     pub fn would_admit(&self, input: &Input, now: Time) -> Result<(), Denied> {
-        Decider::new(self, &self.plan.catalogue, now).admit(input)
+        self.decider_at(now).admit(input)
+    }
+
+    fn decider_at(&self, now: Time) -> Decider<'_> {
+        Decider::new(self.clone(), &self.plan, &self.plan.catalogue, now)
     }
 }
 
@@ -111,14 +122,12 @@ enum Halt {
 type Flow<T = ()> = Result<T, Halt>;
 
 impl<'a> Decider<'a> {
-    fn new(run: &'a Run, today: &'a Catalogue, now: Time) -> Self {
+    fn new(mut run: Run, plan: &'a Plan, today: &'a Catalogue, now: Time) -> Self {
+        run.now = run.now.max(now);
         Self {
-            plan: &run.plan,
+            plan,
             today,
-            run: Run {
-                now: run.now.max(now),
-                ..run.clone()
-            },
+            run,
             events: Vec::new(),
             computed_bytes: Cell::new(0),
             held_by: None,

@@ -143,6 +143,11 @@ impl Run {
         &self.start
     }
 
+    /// As its events last told it.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
     pub fn input(&self) -> &Value {
         &self.input
     }

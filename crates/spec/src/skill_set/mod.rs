@@ -3,11 +3,13 @@
 mod choice;
 mod links;
 mod naming;
+mod restore;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::restore::restore_skills;
 use crate::load::{self, SkillDraft};
 use crate::report::Report;
 use crate::rules::Rule;
@@ -15,7 +17,7 @@ use crate::rules::{
     incompatible, long_body, long_cue, lost_restriction, no_examples, off_format, overlap,
     unenforceable, unknown_workflow,
 };
-use crate::{Catalogue, Checked, Diagnostic, Settings, Skills, SourceFile};
+use crate::{Catalogue, Checked, Diagnostic, Settings, Skill, Skills, SourceFile};
 
 /// The origin of the skills in the project's own folder.
 pub const OWN_ORIGIN: &str = "project";
@@ -43,6 +45,14 @@ impl SkillFile {
             origin: OWN_ORIGIN.to_owned(),
             ..Self::default()
         }
+    }
+
+    /// Gives a skill what its own text does not say.
+    fn place(&self, skill: &mut Skill, name: &str) {
+        skill.name = name.to_owned();
+        skill.origin = self.origin.clone();
+        skill.group = self.group.clone();
+        skill.references = (self.references.iter().take(MAX_REFERENCES).cloned()).collect();
     }
 }
 
@@ -155,10 +165,7 @@ fn open<'a>(file: &'a SkillFile, catalogue: &Catalogue) -> Candidate<'a> {
     let (name, other_names) = naming::names(draft.as_ref(), &text, &folder);
     if let Some(draft) = &mut draft {
         off_format::check_references(&mut report, draft, file.references.len());
-        draft.skill.name = name.clone();
-        draft.skill.origin = file.origin.clone();
-        draft.skill.group = file.group.clone();
-        draft.skill.references = (file.references.iter().take(MAX_REFERENCES).cloned()).collect();
+        file.place(&mut draft.skill, &name);
     }
     Candidate {
         file,

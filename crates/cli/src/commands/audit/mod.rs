@@ -3,6 +3,7 @@
 mod export;
 mod input;
 mod keys;
+mod replay;
 mod verify;
 
 use super::{Context, Outcome};
@@ -15,5 +16,6 @@ pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
         AuditVerb::Seal => keys::seal(context).await,
         AuditVerb::Export(args) => export::export(context, args).await,
         AuditVerb::Verify(args) => verify::verify(context, &args),
+        AuditVerb::Replay { file } => replay::replay(context, &file),
     }
 }

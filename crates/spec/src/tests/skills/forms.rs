@@ -225,8 +225,11 @@ fn its_text_and_the_catalogue_give_it_again() {
         "tiers: [agent]\ntools: { order.get: { holds: result.total < 5, mask: [customer] } }",
     ));
     let catalogue = check(&shop()).catalogue.unwrap();
-    let mut again = Skill::restore("a", &skill.source, &catalogue).unwrap();
-    (again.path, again.origin) = (skill.path.clone(), skill.origin.clone());
+    let restore = |text: &str| {
+        let file = crate::SkillFile::new(&skill.path, text);
+        crate::restore_skills(&[("a".into(), file)], &catalogue)
+    };
+    let again = &restore(&skill.source).unwrap()["a"];
     assert_eq!(format!("{again:?}"), format!("{skill:?}"));
-    assert!(Skill::restore("a", &skill.source.replace("mask", "masks"), &catalogue).is_err());
+    assert!(restore(&skill.source.replace("mask", "masks")).is_err());
 }
