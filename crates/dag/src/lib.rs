@@ -13,7 +13,7 @@ mod view;
 
 pub use apply::apply;
 pub use decide::{
-    Decision, Denied, Moment, Outcome, classify, decide, decide_and_apply, next_attempt,
+    Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, next_attempt,
 };
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{

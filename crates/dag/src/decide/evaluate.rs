@@ -65,11 +65,12 @@ pub(super) fn argument(
 impl Decider<'_> {
     pub(super) fn test(&self, step: &str, expr: &Expr) -> Flow<bool> {
         self.know(expr.steps())?;
-        expr.holds(&self.run.scope()).map_err(fault(step))
+        self.holds(expr, &self.run.scope()).map_err(fault(step))
     }
 
     pub(super) fn compute(&self, step: &str, expr: &Expr) -> Flow<Value> {
         self.know(expr.steps())?;
+        self.note_rule(expr, &self.run.scope(), None);
         expr.evaluate(&self.run.scope()).map_err(fault(step))
     }
 

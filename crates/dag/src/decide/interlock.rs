@@ -10,17 +10,19 @@ use super::evaluate::fault;
 use super::limits::tool_rule;
 use super::{Decider, Flow, Halt};
 use crate::state::{CardState, Fact, Purpose};
-use crate::{CastVote, Event, Holder, Pause, ReasonKind, Site};
+use crate::{ApprovalCheck, CastVote, Check, Event, Holder, Pause, ReasonKind, Site};
 
 const MAX_COMBINATIONS: usize = 10_000;
 
 /// The write that is being judged.
 #[derive(Clone, Copy)]
-struct Candidate<'a> {
-    site: &'a Site,
-    tool: &'a Tool,
-    args: &'a Value,
+pub(super) struct Candidate<'a> {
+    pub site: &'a Site,
+    pub tool: &'a Tool,
+    pub args: &'a Value,
 }
+
+type Slot = fn(&mut Check) -> &mut Option<ApprovalCheck>;
 
 impl Decider<'_> {
     /// The budgets to hold if the write may go, or `None` while a required read is being renewed.
@@ -66,7 +68,7 @@ impl Decider<'_> {
     }
 
     /// What the write's ancestors read with this tool and the same values.
-    fn facts_for<'r>(
+    pub(super) fn facts_for<'r>(
         &'r self,
         write: Candidate<'r>,
         read: &'r RequiredRead,
@@ -131,7 +133,9 @@ impl Decider<'_> {
                 })?;
                 continue;
             };
-            let results = self.fresh_results(write, read, scopes.len())?;
+            let results = self.fresh_results(write, read, scopes.len());
+            let results =
+                results.or_else(|halt| self.check_entry(write, requirement, || Err(halt)))?;
             let mut named = Vec::new();
             for (scope, result) in scopes
                 .iter()
@@ -212,9 +216,21 @@ impl Decider<'_> {
         scope: &Scope,
         holds: &mut Vec<Event>,
     ) -> Flow {
+        self.check_entry(write, requirement, || {
+            self.judge_requirement(write, requirement, scope, holds)
+        })
+    }
+
+    fn judge_requirement(
+        &self,
+        write: Candidate,
+        requirement: &Requirement,
+        scope: &Scope,
+        holds: &mut Vec<Event>,
+    ) -> Flow {
         let (step, tool) = (&write.site.step, &write.tool.name);
         if let Some(approvers) = &requirement.approved_by
-            && !self.is_approved(write, approvers)
+            && !self.is_approved(write, approvers, |it| &mut it.approved_by)
         {
             return Err(
                 self.refuse_by_interlock(step, format!("{tool} requires {}", describe(approvers)))
@@ -223,7 +239,9 @@ impl Decider<'_> {
         let excused = requirement
             .or_approved_by
             .as_ref()
-            .is_some_and(|approvers| self.is_approved(write, approvers));
+            .is_some_and(|approvers| {
+                self.is_approved(write, approvers, |it| &mut it.or_approved_by)
+            });
         let or_else = || {
             requirement
                 .or_approved_by
@@ -232,7 +250,7 @@ impl Decider<'_> {
                 .collect::<String>()
         };
         if let Some(condition) = &requirement.holds
-            && !condition.holds(scope).map_err(fault(step))?
+            && !self.holds(condition, scope).map_err(fault(step))?
             && !excused
         {
             return Err(self.refuse_by_interlock(
@@ -277,7 +295,7 @@ impl Decider<'_> {
             .any(|today| today.pauses && terms(today) == terms(limit))
     }
 
-    fn is_approved(&self, write: Candidate, approvers: &Approvers) -> bool {
+    fn is_approved(&self, write: Candidate, approvers: &Approvers, noted_as: Slot) -> bool {
         // An undo is made without a refresh, and so has no earlier moment to count from.
         let taken_up_at = if self.run.stale {
             self.run.now
@@ -289,7 +307,7 @@ impl Decider<'_> {
             let mut roles = approvers.escalate_to.iter().chain([&approvers.role]);
             roles.any(|role| vote.by.roles.contains(role))
         };
-        self.run.cards.values().any(|card| {
+        let card = self.run.cards.values().find(|card| {
             card.state == CardState::Granted
                 && card.asked.role == approvers.role
                 && card.votes.iter().filter(counts).count() >= approvers.count as usize
@@ -299,7 +317,17 @@ impl Decider<'_> {
                     .writes
                     .iter()
                     .any(|shown| shown.site == *write.site && shown.args == *write.args)
-        })
+        });
+        self.note(|check| {
+            let votes = card.iter().flat_map(|card| &card.votes).filter(counts);
+            *noted_as(check) = Some(ApprovalCheck {
+                role: approvers.role.clone(),
+                count: approvers.count,
+                step: card.map(|card| card.asked.step.clone()),
+                given_by: votes.map(|vote| vote.by.clone()).collect(),
+            })
+        });
+        card.is_some()
     }
 
     /// A write that people were shown goes out as they saw it, whether or not its tool asks for them.

@@ -7,7 +7,7 @@ use super::evaluate::fault;
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
 use crate::shared::{Answer, BudgetId, Question};
-use crate::{Event, Hold, Holder, Pause, ReasonKind, Site};
+use crate::{CheckKind, Event, Excerpt, Hold, Holder, LimitCheck, Pause, ReasonKind, Site};
 
 /// One use of a limit, weighed but not yet held.
 pub(super) struct Claim {
@@ -38,13 +38,10 @@ impl Decider<'_> {
         let rule = ["workflow", &self.plan.name, step]
             .map(str::to_owned)
             .into();
-        let claim = self.claim(
-            step,
-            Holder::Step(step.to_owned()),
-            rule,
-            limit,
-            &self.run.scope(),
-        )?;
+        let claim = self.check_step(step, CheckKind::Limit, || {
+            let holder = Holder::Step(step.to_owned());
+            self.claim(step, holder, rule, limit, &self.run.scope())
+        })?;
         if let Some(excess) = claim.excess {
             let pause = limit
                 .pauses
@@ -88,6 +85,16 @@ impl Decider<'_> {
         let counted_since = limit.window.map(|window| self.run.now - window);
         let used = self.used(&budget, counted_since)?;
         let fits = used.checked_add(amount).is_some_and(|total| total <= max);
+        self.note(|check| {
+            check.limit = Some(LimitCheck {
+                per: Excerpt::of(&budget.per),
+                counted_since,
+                used: used.into(),
+                amount: amount.into(),
+                max: max.into(),
+                fits,
+            })
+        });
         Ok(Claim {
             held: Event::BudgetHeld {
                 hold: Hold {

@@ -15,6 +15,7 @@ mod settle;
 mod stop;
 mod undo;
 mod votes;
+mod witness;
 mod writes;
 
 use std::cell::Cell;
@@ -26,6 +27,8 @@ use interlock_spec::{Catalogue, Plan, Tool};
 pub use commands::Denied;
 pub use outcome::{Outcome, classify, next_attempt};
 use stop::Stop;
+use witness::Witness;
+pub use witness::Witnessed;
 
 use crate::shared::Question;
 use crate::{Event, Input, Pause, Run, Setup, apply};
@@ -56,8 +59,18 @@ pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denie
 
 /// For a caller that has no commit to wait for, and so needs no copy of the run as it was.
 pub fn decide_and_apply(run: Run, moment: Moment, input: Input) -> Result<(Run, Decision), Denied> {
+    decide_before(None, run, moment, input)
+}
+
+fn decide_before(
+    witness: Option<&Witness>,
+    run: Run,
+    moment: Moment,
+    input: Input,
+) -> Result<(Run, Decision), Denied> {
     let (plan, known_setup) = (run.plan.clone(), run.setup.clone());
     let mut decider = Decider::new(run, &plan, moment.catalogue, moment.now);
+    decider.witness = witness;
     let setup_changed = *known_setup != *moment.setup;
     // Admitted under today's setup, which is journaled only if the input is taken.
     if setup_changed {
@@ -109,6 +122,7 @@ struct Decider<'a> {
     computed_bytes: Cell<usize>,
     /// The pause that keeps the next write from beginning.
     held_by: Option<Pause>,
+    witness: Option<&'a Witness>,
 }
 
 /// Why a piece of work did not finish. After `Ask`, the work is begun again from the state.
@@ -131,6 +145,7 @@ impl<'a> Decider<'a> {
             events: Vec::new(),
             computed_bytes: Cell::new(0),
             held_by: None,
+            witness: None,
         }
     }
 

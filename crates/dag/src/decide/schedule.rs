@@ -6,7 +6,7 @@ use interlock_spec::{StepIndex, StepKind};
 use super::{Decider, Flow, Halt};
 use crate::shared::Question;
 use crate::state::{Phase, StepState};
-use crate::{Event, Status, Wait};
+use crate::{CheckKind, Event, Status, Wait};
 
 impl Decider<'_> {
     pub(super) fn advance(&mut self, heard: Flow) -> Option<Question> {
@@ -90,8 +90,9 @@ impl Decider<'_> {
     fn begin_step(&mut self, index: StepIndex) -> Flow {
         let step = &self.plan.steps[index];
         self.return_step_hold(&step.id);
+        let test = |kind, rule| self.check_step(&step.id, kind, || self.test(&step.id, rule));
         let condition = step.condition.as_ref();
-        let applies = condition.map_or(Ok(true), |condition| self.test(&step.id, condition))?;
+        let applies = condition.map_or(Ok(true), |it| test(CheckKind::Condition, it))?;
         if !applies && !self.run.must_ask.contains(&index) {
             self.emit(Event::StepSkipped {
                 step: step.id.clone(),
@@ -102,11 +103,13 @@ impl Decider<'_> {
             StepKind::Call(call) => return self.prepare_calls(index, call),
             StepKind::Approval(approval) => return self.seek_approval(index, approval, applies),
             StepKind::Confirm(confirm) => return self.seek_consent(index, confirm, applies),
-            StepKind::Let(expr) => self.weigh(&step.id, self.compute(&step.id, expr)?)?,
+            StepKind::Let(expr) => self.check_step(&step.id, CheckKind::Value, || {
+                self.weigh(&step.id, self.compute(&step.id, expr)?)
+            })?,
             StepKind::Limit(limit) => self
                 .hold_step_limit(&step.id, limit)
                 .map(|()| true.into())?,
-            StepKind::Gate(gate) if self.test(&step.id, gate)? => true.into(),
+            StepKind::Gate(gate) if test(CheckKind::Gate, gate)? => true.into(),
             StepKind::Gate(gate) => return Err(self.refuse_at_gate(step, gate)),
         };
         self.emit(Event::StepDone {

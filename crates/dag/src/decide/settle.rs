@@ -180,7 +180,7 @@ impl Decider<'_> {
             .tool_scope(&write.args)
             .with("call", &call)
             .with("result", result);
-        if !probe.applied.holds(&scope)? {
+        if !self.check_probe(&write.site, &probe.applied, &scope)? {
             return Ok(None);
         }
         probe

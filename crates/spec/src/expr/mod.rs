@@ -162,7 +162,7 @@ impl Expr {
     }
 
     /// Whether it refers to this name, such as `now` or `item`.
-    pub(crate) fn uses(&self, root: &str) -> bool {
+    pub fn uses(&self, root: &str) -> bool {
         self.references.iter().any(|found| found.root == root)
     }
 
