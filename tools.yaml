@@ -133,7 +133,7 @@ order.set_address:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/address" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     address: { type: object }
   lock: order:${{ args.order_id }}
   requires:
@@ -161,7 +161,7 @@ order.set_invoice:
     applied: result.invoice == args.invoice
     settle: 1s
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     invoice: { type: object }
   lock: order:${{ args.order_id }}
   requires:
@@ -178,10 +178,10 @@ payment.refund:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/refunds" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
-    amount: { type: number, exclusiveMinimum: 0 }
+    order_id: { type: string, keep: true }
+    amount: { type: number, exclusiveMinimum: 0, keep: true }
   output:
-    refund_id: { type: string }
+    refund_id: { type: string, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     - call: order.query
@@ -209,7 +209,7 @@ warehouse.hold:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/hold" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     - &own-pending-order
@@ -227,7 +227,7 @@ warehouse.release:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/release" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     # Wider than `pending`: a change of status may be the very reason for the undoing.
@@ -247,9 +247,9 @@ stock.put_back:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/restock" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
-    sku: { type: string }
-    quantity: { type: integer, minimum: 1 }
+    order_id: { type: string, keep: true }
+    sku: { type: string, keep: true }
+    quantity: { type: integer, minimum: 1, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     - *own-pending-order
@@ -264,9 +264,9 @@ stock.take_back:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/unstock" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
-    sku: { type: string }
-    quantity: { type: integer, minimum: 1 }
+    order_id: { type: string, keep: true }
+    sku: { type: string, keep: true }
+    quantity: { type: integer, minimum: 1, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     - *own-live-order
@@ -278,7 +278,7 @@ order.cancel:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/cancel" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     - *own-pending-order
@@ -294,8 +294,8 @@ payment.pay_back:
   http: { backend: shop, method: POST, path: "/orders/{order_id}/refunds" }
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
-    order_id: { type: string }
-    amount: { type: number, exclusiveMinimum: 0 }
+    order_id: { type: string, keep: true }
+    amount: { type: number, exclusiveMinimum: 0, keep: true }
   lock: order:${{ args.order_id }}
   requires:
     # It shares its lock and the `refunded` total with payment.refund, so nothing is paid twice.

@@ -5,7 +5,7 @@ description: Change the delivery address of an order that has not shipped.
 excludes: [cancel-order]
 
 input:
-  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$", keep: true }
   address:
     description: The whole new address.
     type: object

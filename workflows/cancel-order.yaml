@@ -4,7 +4,7 @@ version: 1.0.0
 description: Cancel an order that is not yet packed, restock its goods and pay it back.
 
 input:
-  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$", keep: true }
 
 steps:
   - id: order

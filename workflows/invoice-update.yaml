@@ -4,7 +4,7 @@ version: 1.0.0
 description: Change the name and tax number on an order's invoice.
 
 input:
-  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$", keep: true }
   invoice:
     description: What the invoice is to say.
     type: object

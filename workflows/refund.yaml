@@ -4,12 +4,13 @@ version: 1.0.0
 description: Pay back part or all of an order completed in the last 30 days.
 
 input:
-  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$" }
+  order_id: { description: The order's number., type: string, pattern: "^[A-Za-z0-9-]{1,40}$", keep: true }
   amount:
     description: How much to pay back. Leave it out to refund all that is left.
     type: number
     exclusiveMinimum: 0
     optional: true
+    keep: true
 
 steps:
   - id: order

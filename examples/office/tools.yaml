@@ -32,8 +32,8 @@ hours.log:
   input:
     person: { type: string }
     day: *day
-    project: { type: string }
-    hours: { type: number, exclusiveMinimum: 0 }
+    project: { type: string, keep: true }
+    hours: { type: number, exclusiveMinimum: 0, keep: true }
   output:
     entry: { type: integer }
   lock: timesheet:${{ args.person }}

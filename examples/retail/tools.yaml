@@ -71,7 +71,7 @@ cancel_pending_order:
   effect: write
   http: { backend: retail, method: POST, path: /tools/cancel_pending_order }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     reason: { enum: [no longer needed, ordered by mistake] }
   # A gift card's balance is shared by all of a customer's orders.
   lock: &order-and-customer ["order:${{ args.order_id }}", "customer:${{ caller.subject }}"]
@@ -95,7 +95,7 @@ modify_pending_order_address:
   effect: write
   http: { backend: retail, method: POST, path: /tools/modify_pending_order_address }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     address1: &not-blank { type: string, pattern: '[\p{L}\p{N}]' }
     address2: { type: string }
     city: *not-blank
@@ -119,7 +119,7 @@ modify_pending_order_payment:
   effect: write
   http: { backend: retail, method: POST, path: /tools/modify_pending_order_payment }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     payment_method_id: { type: string }
   lock: *order-and-customer
   requires:
@@ -146,7 +146,7 @@ return_delivered_order_items:
   effect: write
   http: { backend: retail, method: POST, path: /tools/return_delivered_order_items }
   input:
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     item_ids: &item-ids { type: array, minItems: 1, items: { type: string } }
     payment_method_id: { type: string }
   lock: order:${{ args.order_id }}
@@ -176,7 +176,7 @@ modify_pending_order_items:
   effect: write
   http: { backend: retail, method: POST, path: /tools/modify_pending_order_items }
   input: &swap
-    order_id: { type: string }
+    order_id: { type: string, keep: true }
     item_ids: *item-ids
     new_item_ids: *item-ids
     payment_method_id: { type: string }

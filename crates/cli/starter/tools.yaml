@@ -23,11 +23,12 @@ payment.refund:
   # Keep this only if your API drops a repeat that has the same key. Without it, a write whose
   # reply is lost is never sent again, and waits for a person.
   idempotency: { header: Idempotency-Key, lifetime: 24h }
+  # What has `keep` stays, for the books, when `interlock audit erase` removes a customer's data.
   input:
-    order_id: { type: string }
-    amount: { type: number, exclusiveMinimum: 0 }
+    order_id: { type: string, keep: true }
+    amount: { type: number, exclusiveMinimum: 0, keep: true }
   output:
-    refund_id: { type: string }
+    refund_id: { type: string, keep: true }
   # Runs on one order take turns.
   lock: order:${{ args.order_id }}
   # Evaluated just before each write. No workflow can waive it.

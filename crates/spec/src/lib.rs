@@ -24,7 +24,7 @@ mod yaml;
 pub use catalogue::*;
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{EvalError, Expr, Scope, Template};
-pub use fields::{FieldError, Fields};
+pub use fields::{FieldError, Fields, Mark};
 pub use grammar::{settings_schema, tools_schema, workflow_schema};
 pub use load::filled;
 pub use plan::*;

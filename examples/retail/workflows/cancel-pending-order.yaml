@@ -4,7 +4,7 @@ version: 1.0.0
 description: Cancel a pending order and refund it.
 
 input:
-  order_id: { type: string, minLength: 1, maxLength: 64 }
+  order_id: { type: string, minLength: 1, maxLength: 64, keep: true }
   reason: { enum: [no longer needed, ordered by mistake] }
 
 steps:

@@ -4,7 +4,7 @@ version: 1.0.0
 description: Change the delivery address of a pending order.
 
 input:
-  order_id: { type: string, minLength: 1, maxLength: 64 }
+  order_id: { type: string, minLength: 1, maxLength: 64, keep: true }
   address1: &not-blank
     description: Text with a letter or digit of any script, and no control characters.
     type: string

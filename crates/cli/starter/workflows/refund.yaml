@@ -4,8 +4,8 @@ version: 1.0.0
 description: Pay back part or all of a completed order.
 
 input:
-  order_id: { type: string, minLength: 1, maxLength: 40 }
-  amount: { type: number, exclusiveMinimum: 0 }
+  order_id: { type: string, minLength: 1, maxLength: 40, keep: true }
+  amount: { type: number, exclusiveMinimum: 0, keep: true }
 
 # Each step follows the one above it. To see the checker at work, give `pay` the line `needs: []`.
 steps:

@@ -31,7 +31,7 @@ pub(super) const KEYWORDS: &[(Operand, &[&str])] = &[
     (Operand::Number, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]),
     (Operand::Positive, &["multipleOf"]),
     (Operand::Count, &["minLength", "maxLength", "minItems", "maxItems", "minContains", "maxContains", "minProperties", "maxProperties"]),
-    (Operand::Flag, &["optional", "uniqueItems", "deprecated", "readOnly", "writeOnly"]),
+    (Operand::Flag, &["optional", "sensitive", "keep", "uniqueItems", "deprecated", "readOnly", "writeOnly"]),
     (Operand::Text, &["title", "description", "$comment"]),
     (Operand::Names, &["required"]),
     (Operand::NamedNames, &["dependentRequired"]),

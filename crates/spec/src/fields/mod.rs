@@ -6,6 +6,7 @@ mod exact;
 mod expansion;
 mod instance;
 mod keywords;
+mod marks;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -18,14 +19,18 @@ use interlock_core::{Map, Value};
 
 use crate::expr::{Member, Template, Type, shortened};
 use errors::{Faults, Keys, fault};
+use marks::Marked;
 use schema::Schema;
 
+pub use marks::Mark;
 pub(crate) use schema::SchemaFinding;
 
 /// The default has no fields.
 #[derive(Clone, Debug, Default)]
 pub struct Fields {
     fields: Arc<BTreeMap<String, Field>>,
+    sensitive: Arc<Marked>,
+    keep: Arc<Marked>,
 }
 
 #[derive(Debug)]
@@ -80,7 +85,7 @@ impl Fields {
             .is_some_and(|field| field.optional || field.default.is_some())
     }
 
-    /// Each field's name and JSON Schema, as its file has it.
+    /// Each field's name and JSON Schema, as its file has it but for the marks.
     pub fn schemas(&self) -> impl Iterator<Item = (String, Value)> {
         let fields = self.fields.iter();
         fields.map(|(name, field)| (name.clone(), field.written.clone()))
@@ -94,6 +99,44 @@ impl Fields {
                     .entry(name.clone())
                     .or_insert_with(|| default.clone());
             }
+        }
+    }
+
+    /// Whether any field, or any part of one, has the mark.
+    pub fn has_mark(&self, mark: Mark) -> bool {
+        self.marks(mark).any()
+    }
+
+    /// `fields` with each marked value but null replaced. It need not be valid: a value that has
+    /// the wrong shape to find its marked parts in is replaced whole.
+    pub fn replace_marked(
+        &self,
+        mark: Mark,
+        fields: &Value,
+        mut with: impl FnMut(&Value) -> Value,
+    ) -> Value {
+        self.marks(mark).replace(fields, &mut with)
+    }
+
+    /// The values that [`Self::replace_marked`] would replace.
+    pub fn marked(&self, mark: Mark, fields: &Value) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.replace_marked(mark, fields, |value| {
+            found.push(value.clone());
+            Value::Null
+        });
+        found
+    }
+
+    /// `fields` cut down to its marked values, if it has any. An item without one becomes null.
+    pub fn only_marked(&self, mark: Mark, fields: &Value) -> Option<Value> {
+        self.marks(mark).only(fields)
+    }
+
+    fn marks(&self, mark: Mark) -> &Marked {
+        match mark {
+            Mark::Sensitive => &self.sensitive,
+            Mark::Keep => &self.keep,
         }
     }
 
@@ -114,7 +157,13 @@ impl Fields {
             (name.clone(), Field::compile(name, schema, &mut findings))
         };
         let fields = Arc::new(schemas.iter().map(compile).collect());
-        (Self { fields }, findings)
+        let marked = |mark| Arc::new(Marked::of_fields(schemas, mark));
+        let compiled = Self {
+            fields,
+            sensitive: marked(Mark::Sensitive),
+            keep: marked(Mark::Keep),
+        };
+        (compiled, findings)
     }
 
     /// An object of the fields. One with a `default` is always present.
@@ -188,7 +237,7 @@ impl Field {
             .map_err(|found| findings.extend(found))
             .ok();
         let mut field = Self {
-            written: written.clone(),
+            written: marks::unmarked(written),
             ty: schema
                 .as_ref()
                 .map_or(Type::Any, |_| typing::type_of(written)),

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::instance::Exact;
 use super::keywords::{KEYWORDS, Operand, keyword_help};
 use super::typing::{TYPE_NAMES, referent};
-use super::{exact, expansion};
+use super::{Mark, exact, expansion, marks};
 use crate::expr::{shortened, suggestion};
 
 /// A fault in a schema.
@@ -38,9 +38,14 @@ impl Schema {
             root: written,
             path: vec![field.to_owned()],
             declared: BTreeSet::new(),
+            marks: Vec::new(),
+            recurs: false,
             findings: Vec::new(),
         };
         let document = walk.schema(written);
+        let misplaced = |path: &Vec<String>| marks::misplaced(written, path, walk.recurs);
+        walk.findings
+            .extend(walk.marks.iter().filter_map(misplaced));
         if let Err(excess) = expansion::measure(written) {
             walk.report(excess.to_string(), Some(excess.help().to_owned()));
         }
@@ -64,6 +69,10 @@ struct Walk<'a> {
     root: &'a Value,
     path: Vec<String>,
     declared: BTreeSet<String>,
+    /// The path of each `sensitive` and `keep`.
+    marks: Vec<Vec<String>>,
+    /// Whether a `$ref` leads to the root.
+    recurs: bool,
     findings: Vec<SchemaFinding>,
 }
 
@@ -135,6 +144,10 @@ impl Walk<'_> {
                 Some(help.to_owned()),
             );
         }
+        if Mark::ALL.iter().any(|mark| mark.keyword() == key) {
+            self.marks.push(self.path.clone());
+        }
+        self.recurs |= key == "$ref" && value.as_str() == Some("#");
         let translated = self.operand(key, *operand, value).unwrap_or_else(|wanted| {
             let help =
                 (key == "required" && value.as_bool().is_some()).then(|| REQUIRED_HELP.to_owned());

@@ -87,6 +87,8 @@ fn field() -> Value {
             "description": {"type": "string", "description": "What the field means."},
             "default": {"description": "Its value when it is left out."},
             "optional": {"type": "boolean", "description": "Whether it may be left out."},
+            "sensitive": {"type": "boolean", "description": "Whether it is masked in logs, lists and callbacks."},
+            "keep": {"type": "boolean", "description": "Whether it stays, for the books, when its customer is erased."},
         },
     })
 }
