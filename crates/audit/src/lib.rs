@@ -1,12 +1,14 @@
 //! What can be done with history and no store, network or clock: prove that an export is whole,
 //! and decide its runs again with the executors themselves.
 
+mod erased;
 mod export;
 mod proof;
 mod replay;
 mod stage;
 mod verify;
 
+pub use erased::{Erased, KeptReason, KeptRun, KeptVote, KeptWrite};
 pub use export::{
     Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
     ExportWriter, Flaw, Header, Stream, StreamLine, StreamName, kept_seal,

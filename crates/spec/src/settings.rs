@@ -24,6 +24,7 @@ pub struct Settings {
     pub chats: BTreeMap<String, Chat>,
     pub skills: SkillSettings,
     pub model: Option<Model>,
+    pub archive: ArchiveSettings,
 }
 
 /// What an empty file says.
@@ -41,8 +42,18 @@ impl Default for Settings {
             chats: BTreeMap::new(),
             skills: SkillSettings::default(),
             model: None,
+            archive: ArchiveSettings::default(),
         }
     }
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ArchiveSettings {
+    /// How long history rests before a server archives it. Without it, none does.
+    pub after: Option<Duration>,
+    /// From the project's folder, or absolute.
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

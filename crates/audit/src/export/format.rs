@@ -31,6 +31,15 @@ pub struct Header {
     pub format: u32,
     pub at: Time,
     pub filter: ExportFilter,
+    /// The name that it was written under, if it is an archive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archive: Option<String>,
+}
+
+impl Header {
+    pub fn is_whole(&self) -> bool {
+        self.filter.is_whole() && self.archive.is_none()
+    }
 }
 
 /// With none of these, the export is whole.

@@ -56,7 +56,7 @@ pub fn verify(
         return Err(lines.flaw("it is out of place: no seal covers it"));
     }
     let end: End = lines.parse()?;
-    if header.filter.is_whole() {
+    if header.is_whole() {
         seals.check_that_none_is_missing()?;
     }
     let digest = End::digest(lines.digest_before);

@@ -40,6 +40,12 @@ pub struct RunView {
     pub updated_at: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dry_run: Option<DryRunView>,
+    /// When its customer was erased. Its names, output and arguments are then empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub erased_at: Option<Time>,
+    /// The file that its records have moved to. Its names, output and arguments are then empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub archive: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -119,6 +125,8 @@ impl Run {
             started_at: self.started_at,
             updated_at: self.now,
             dry_run: self.start.dry_run.then(|| self.dry_run_view()),
+            erased_at: None,
+            archive: None,
         }
     }
 

@@ -78,6 +78,7 @@ async fn write<F: Future<Output = bool>>(
         format: EXPORT_FORMAT,
         at: journal.now(),
         filter,
+        archive: None,
     };
     let mut writer = ExportWriter::new(&header)?;
     let past_the_cut = Some(keys::seal(cut.seal.number + 1));

@@ -58,6 +58,11 @@ pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
             Shape::Section(&MODEL),
             "The chat model that conversations use.",
         ),
+        optional(
+            "archive",
+            Shape::Section(&ARCHIVE),
+            "When old history leaves the store, and where it goes.",
+        ),
     ],
     unavailable: &[],
 });
@@ -140,6 +145,23 @@ const SERVER: Section = Section {
             "max_live_runs",
             Shape::Count(100_000),
             "The most runs that one workflow may have under way. The default is 1000.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+const ARCHIVE: Section = Section {
+    name: "`archive`",
+    keys: &[
+        optional(
+            "after",
+            Shape::Duration(YEAR.saturating_mul(10)),
+            "How long after its last event a server archives an ended run or a conversation, such as `90d`. Without it, only `interlock audit archive` does.",
+        ),
+        optional(
+            "folder",
+            Shape::Name,
+            "Where archives are kept, from the project's folder. The default is `archive` in the store's folder.",
         ),
     ],
     unavailable: &[],

@@ -15,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A number or duration is out of range",
     what: "No duration is under 1 ms. `timeout`, `backoff` and `visible_after` are at most \
-        an hour; `expires`, `settle` and `lock_timeout` at most 366 days; `window` and \
+        an hour; `expires`, `settle` and `lock_timeout` at most 366 days; `window`, `archive.after` and \
         `lifetime` at most ten times that. `attempts` and `count` are from 1 to 100, and the \
         `max` of `for_each` from 1 to 10,000. A limit's `max` and `sum`, where written as \
         numbers, are above zero. An approval's `remind` and `escalate.after` are shorter than its \

@@ -15,7 +15,7 @@ use crate::grammar::{self, SETTINGS};
 use crate::report::Report;
 use crate::rules::{bad_name, missing_key, pointless_key, repeated_key};
 use crate::yaml::Node;
-use crate::{Backend, Canary, EnvText, Rollout, Settings};
+use crate::{ArchiveSettings, Backend, Canary, EnvText, Rollout, Settings};
 use env_text::env_text;
 
 pub(crate) fn settings(report: &mut Report) -> (Node, Option<Settings>) {
@@ -36,6 +36,7 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
     let max_live_runs = if_given(&server, "max_live_runs", |n| count(n)?.try_into().ok());
     let model = if_given(tree, "model", |node| skills::model(report, node));
     let skills = skills::skills(report, tree);
+    let archive = tree.get("archive").cloned().unwrap_or_default();
     let default = Settings::default();
     Some(Settings {
         backends: backends?,
@@ -49,6 +50,10 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
         chats: chats?,
         skills: skills?,
         model: model?,
+        archive: ArchiveSettings {
+            after: if_given(&archive, "after", duration)?,
+            folder: owned(archive.text_of("folder")),
+        },
     })
 }
 
