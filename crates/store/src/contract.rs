@@ -45,6 +45,9 @@ pub enum StoreError {
     KeyChanged,
     #[error("another driver appended to {stream}")]
     StreamMoved { stream: String },
+    /// Nothing was changed.
+    #[error("{stream} holds fewer records than were to be rewritten")]
+    TooFewRecords { stream: String },
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
     /// Nothing was changed, and the store goes on working.
@@ -107,6 +110,14 @@ pub enum StoreError {
         offset: u64,
         cause: io::Error,
     },
+    /// Each record is old or new, and the store goes on working.
+    #[error(
+        "cannot rewrite {}: {cause}; make room on the disk or repair it, then try again",
+        path.display()
+    )]
+    RewriteFailed { path: PathBuf, cause: io::Error },
+    #[error("the store was closed before this was finished")]
+    Closed,
     #[error(
         "cannot keep the index in {}: {problem}; make room on the disk or repair it, \
          then start again",
@@ -142,6 +153,7 @@ pub trait Store: Send + Sync {
 
     /// For erasing and archiving. It syncs what was appended before, and once it returns, the old
     /// bytes are in no file of the store. After a crash each record is old or new: do it again.
+    /// A read meanwhile may find a stream's earlier records new and its later ones old.
     async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError>;
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError>;

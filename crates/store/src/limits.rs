@@ -1,6 +1,6 @@
 //! The sizes that every store accepts.
 
-use crate::{Commit, StoreError};
+use crate::{Commit, Rewrite, StoreError};
 
 /// For a key or a stream's name. sled keeps 256 of them in a page, and moves a page over 128 KiB
 /// to a file that it never syncs.
@@ -28,7 +28,12 @@ pub(crate) fn check(commit: &Commit) -> Result<(), StoreError> {
     within("a commit", total, MAX_COMMIT_BYTES).map(drop)
 }
 
-fn within(what: &'static str, size: usize, limit: usize) -> Result<usize, StoreError> {
+pub(crate) fn check_rewrites(rewrites: &[Rewrite]) -> Result<(), StoreError> {
+    let mut records = rewrites.iter().flat_map(|rewrite| &rewrite.records);
+    records.try_for_each(|record| within("a record", record.len(), MAX_RECORD_BYTES).map(drop))
+}
+
+pub(crate) fn within(what: &'static str, size: usize, limit: usize) -> Result<usize, StoreError> {
     if size > limit {
         return Err(StoreError::TooLarge { what, size, limit });
     }

@@ -38,6 +38,13 @@ impl MemoryStore {
         }
     }
 
+    async fn length(&self, overlay: &Overlay, stream: &str) -> Result<u64, StoreError> {
+        match overlay.stream_length(stream) {
+            Some(length) => Ok(length),
+            None => Ok(self.base_records(stream).await?.len() as u64),
+        }
+    }
+
     async fn entry(&self, overlay: &Overlay, key: &str) -> Result<Option<Entry>, StoreError> {
         match (overlay.get(key), &self.base) {
             (None, Some(base)) => base.get(key).await,
@@ -51,11 +58,7 @@ impl Store for MemoryStore {
     async fn append(&self, commit: Commit) -> Result<(), StoreError> {
         limits::check(&commit)?;
         let mut overlay = self.overlay.lock().await;
-        let length = match overlay.stream_length(&commit.stream) {
-            Some(length) => length,
-            None => self.base_records(&commit.stream).await?.len() as u64,
-        };
-        if length != commit.stream_length {
+        if self.length(&overlay, &commit.stream).await? != commit.stream_length {
             return Err(StoreError::StreamMoved {
                 stream: commit.stream,
             });
@@ -82,7 +85,14 @@ impl Store for MemoryStore {
 
     /// A base is never changed, so its records stay as they are.
     async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        limits::check_rewrites(&rewrites)?;
         let mut overlay = self.overlay.lock().await;
+        for Rewrite { stream, records } in &rewrites {
+            if self.length(&overlay, stream).await? < records.len() as u64 {
+                let stream = stream.clone();
+                return Err(StoreError::TooFewRecords { stream });
+            }
+        }
         rewrites.into_iter().for_each(|it| overlay.rewrite(it));
         Ok(())
     }

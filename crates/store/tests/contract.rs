@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use interlock_store::{
     Commit, EmbeddedStore, KeyRange, MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES,
-    MemoryStore, Order, Store, StoreError, Version,
+    MemoryStore, Order, Rewrite, Store, StoreError, Version,
 };
 
 type Subject = Arc<dyn Store>;
@@ -60,6 +60,54 @@ async fn keys_in(
     };
     let found = store.scan(&range).await.unwrap();
     found.into_iter().map(|(key, _)| key).collect()
+}
+
+fn rewrite(stream: &str, new: &[&str]) -> Rewrite {
+    let Commit {
+        stream, records, ..
+    } = records(stream, 0, new);
+    Rewrite { stream, records }
+}
+
+async fn a_rewrite_changes_only_the_records_that_it_names(store: Subject) {
+    let large = "v".repeat(5000);
+    store
+        .append(records("a", 0, &["one", "two"]))
+        .await
+        .unwrap();
+    store.append(records("ab", 0, &["other"])).await.unwrap();
+    store.append(set("key", Some(&large))).await.unwrap();
+    store.sync().await.unwrap();
+    store
+        .append(records("a", 2, &["three", "four"]))
+        .await
+        .unwrap();
+    let before = store.get("key").await.unwrap();
+
+    store.rewrite(Vec::new()).await.unwrap();
+    let rewrites = vec![
+        rewrite("a", &["x", "", "a longer one"]),
+        rewrite("a", &["1"]),
+        rewrite("unknown", &[]),
+    ];
+    store.rewrite(rewrites).await.unwrap();
+
+    store.append(records("a", 4, &["5"])).await.unwrap();
+    let expected = ["1", "", "a longer one", "four", "5"].map(str::as_bytes);
+    assert_eq!(store.read("a").await.unwrap(), expected);
+    assert_eq!(store.read("ab").await.unwrap(), [b"other"]);
+    assert_eq!(store.get("key").await.unwrap(), before);
+}
+
+async fn a_refused_rewrite_changes_nothing(store: Subject) {
+    store.append(records("a", 0, &["1"])).await.unwrap();
+    store.append(records("b", 0, &["2"])).await.unwrap();
+    let with = |bad| store.rewrite(vec![rewrite("a", &["new"]), bad]);
+    let too_many = with(rewrite("b", &["", ""])).await;
+    assert!(matches!(too_many, Err(StoreError::TooFewRecords { stream }) if stream == "b"));
+    let too_large = with(rewrite("b", &[&"x".repeat(MAX_RECORD_BYTES + 1)])).await;
+    assert!(matches!(too_large, Err(StoreError::TooLarge { .. })));
+    assert_eq!(store.read("a").await.unwrap(), [b"1"]);
 }
 
 async fn streams_keep_their_order(store: Subject) {
@@ -249,7 +297,9 @@ macro_rules! contract {
             a_version_never_comes_back,
             scans_page_in_byte_order,
             concurrent_counters_lose_no_update,
-            sizes_are_limited
+            sizes_are_limited,
+            a_rewrite_changes_only_the_records_that_it_names,
+            a_refused_rewrite_changes_nothing
         );
     };
     ($store:ident, $open:expr; $($case:ident),*) => {

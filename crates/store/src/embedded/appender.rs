@@ -2,16 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Settings;
-use super::folder::{self, FILE_MODE};
+use super::folder;
 use super::format::{self, FRAME_HEADER_BYTES, FrameHeader, SEGMENT_HEADER_BYTES, SegmentHeader};
 use super::journal::{DRAFT, End, Frame, Journal};
 use crate::StoreError;
 
-/// The two calls that put a frame on disk; tests make them fail.
+/// The calls that put frames on disk; tests make them fail.
 pub trait Disk: Send + Sync {
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
         file.write_all_at(bytes, offset)
@@ -19,6 +20,10 @@ pub trait Disk: Send + Sync {
 
     fn sync(&self, file: &File) -> io::Result<()> {
         file.sync_data()
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(from, to)
     }
 }
 
@@ -50,12 +55,7 @@ pub fn create_segment(
         first_frame,
     };
     let create = || {
-        let mut file = File::options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .mode(FILE_MODE)
-            .open(&draft)?;
+        let mut file = folder::create_file(&draft)?;
         file.write_all(&header.encode())?;
         file.sync_all()?;
         fs::rename(&draft, &path)?;
@@ -98,12 +98,20 @@ impl Appender {
         folder::sync(&self.journal.dir)
     }
 
+    /// Begins the next segment, if `segment` is the one being written.
+    pub fn finish(&mut self, segment: u32) -> Result<(), StoreError> {
+        if segment == self.segment {
+            self.file = create_segment(&self.journal, segment + 1, self.next_frame)?;
+            self.segment += 1;
+            self.offset = SEGMENT_HEADER_BYTES;
+        }
+        Ok(())
+    }
+
     /// Writes and syncs one frame.
     pub fn append<'a>(&mut self, body: &'a [u8]) -> Result<Frame<'a>, StoreError> {
         if self.offset >= self.segment_bytes {
-            self.file = create_segment(&self.journal, self.segment + 1, self.next_frame)?;
-            self.segment += 1;
-            self.offset = SEGMENT_HEADER_BYTES;
+            self.finish(self.segment)?;
         }
         let header = FrameHeader {
             number: self.next_frame,

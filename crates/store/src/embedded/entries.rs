@@ -9,6 +9,8 @@ use crate::{StoreError, Version};
 
 /// The digit is this layout's version: an index without the key is rebuilt.
 pub const MARK_KEY: &[u8] = b"m1";
+/// Names a segment from just before it is replaced until its locations have been moved.
+pub const MOVING_KEY: &[u8] = b"r";
 /// Locations share an entry, because sled's time to open grows with its number of entries.
 pub const CHUNK_RECORDS: u64 = 64;
 /// Keeps entries well under 4 KiB, and so out of sled's unsynced blob files.
@@ -25,6 +27,7 @@ pub struct Mark {
     pub writer: u64,
     pub commit: u64,
     pub segment: u32,
+    /// Where the frame ended when it was written. A rewrite may have moved it since.
     pub end: usize,
 }
 
@@ -57,13 +60,8 @@ impl Mark {
     }
 
     pub fn is_at(&self, frame: &Frame) -> bool {
-        (self.frame, self.writer, self.segment, self.end)
-            == (
-                frame.header.number,
-                frame.header.writer,
-                frame.segment,
-                frame.end(),
-            )
+        (self.frame, self.writer, self.segment)
+            == (frame.header.number, frame.header.writer, frame.segment)
     }
 }
 
@@ -117,6 +115,13 @@ pub fn decode_value(bytes: &[u8]) -> Option<StoredEntry> {
     }
 }
 
+/// The version of a value that lies in the journal.
+pub fn located_version(bytes: &[u8]) -> Option<u64> {
+    let mut fields = Fields::new(bytes);
+    let version = fields.u64()?;
+    (fields.u8()? == LOCATED).then_some(version)
+}
+
 /// Synced frames on their way into the index.
 #[derive(Default)]
 pub struct Update {
@@ -129,14 +134,7 @@ pub struct Update {
 
 impl Update {
     pub fn add(&mut self, journal: &Journal, frame: &Frame) -> Result<(), StoreError> {
-        let unreadable = || {
-            journal.damaged(
-                frame.segment,
-                frame.body_offset,
-                "a frame's commits are unreadable",
-            )
-        };
-        let commits = format::decode_commits(frame.body).ok_or_else(unreadable)?;
+        let commits = journal.commits(frame)?;
         for commit in &commits {
             for (position, record) in (commit.stream_length..).zip(&commit.records) {
                 let chunk = self
@@ -157,7 +155,7 @@ impl Update {
             journal: journal.id,
             frame: frame.header.number,
             writer: frame.header.writer,
-            commit: commits.last().ok_or_else(unreadable)?.number,
+            commit: commits.last().map_or(0, |last| last.number),
             segment: frame.segment,
             end: frame.end(),
         });

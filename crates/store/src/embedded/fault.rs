@@ -16,6 +16,10 @@ impl Fault {
         Self::AtOdds("an entry is unreadable".into())
     }
 
+    pub fn wrong_length() -> Self {
+        Self::AtOdds("a stream's length differs from the journal's".into())
+    }
+
     pub fn from_sled(dir: &Path, error: &sled::Error) -> Self {
         use ErrorKind::{
             FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,

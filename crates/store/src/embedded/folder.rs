@@ -1,8 +1,8 @@
 //! The store's folder: recognising it, keeping it private, and taking turns in it.
 
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
-use std::io::ErrorKind;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -12,7 +12,9 @@ use crate::StoreError;
 
 pub const JOURNAL: &str = "journal";
 pub const INDEX: &str = "index";
-pub const FILE_MODE: u32 = 0o600;
+/// How long to wait for a lock.
+pub const PATIENCE: Duration = Duration::from_secs(5 * 60);
+const FILE_MODE: u32 = 0o600;
 const FOLDER_MODE: u32 = 0o700;
 /// What a system puts in a folder that its owner thinks of as empty.
 const SYSTEM_LITTER: [&str; 2] = ["lost+found", ".DS_Store"];
@@ -134,6 +136,16 @@ pub fn create(dir: &Path) -> Result<(), StoreError> {
         made => made.map_err(StoreError::io(dir))?,
     }
     dir.ancestors().skip(1).take(missing).try_for_each(sync)
+}
+
+/// Makes a private file, or empties the one that is there.
+pub fn create_file(path: &Path) -> io::Result<File> {
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(FILE_MODE)
+        .open(path)
 }
 
 pub fn sync(path: &Path) -> Result<(), StoreError> {

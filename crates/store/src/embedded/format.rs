@@ -1,5 +1,7 @@
 //! The journal's bytes, as `docs/store.md` describes them.
 
+use std::ops::Range;
+
 use crate::Commit;
 
 pub const FORMAT: u32 = 1;
@@ -152,7 +154,7 @@ pub fn encode_commit(body: &mut Vec<u8>, number: u64, commit: &Commit) {
     }
 }
 
-fn encode_blob(body: &mut Vec<u8>, bytes: &[u8]) {
+pub fn encode_blob(body: &mut Vec<u8>, bytes: &[u8]) {
     body.extend((bytes.len() as u32).to_le_bytes());
     body.extend_from_slice(bytes);
 }
@@ -161,6 +163,13 @@ fn encode_blob(body: &mut Vec<u8>, bytes: &[u8]) {
 pub struct Blob<'a> {
     pub offset: usize,
     pub bytes: &'a [u8],
+}
+
+impl Blob<'_> {
+    /// What it takes up in the body, with its length.
+    pub fn extent(&self) -> Range<usize> {
+        self.offset - size_of::<u32>()..self.offset + self.bytes.len()
+    }
 }
 
 pub struct StoredCommit<'a> {

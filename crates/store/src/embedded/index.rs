@@ -1,16 +1,18 @@
 //! The index: every key's value and every record's location, as of one synced frame.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::ops::Bound;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use sled::IVec;
 
-use super::entries::{self, CHUNK_RECORDS, MARK_KEY, Mark, StoredEntry, Update, weight};
+use super::entries::{
+    self, CHUNK_RECORDS, MARK_KEY, MOVING_KEY, Mark, StoredEntry, Update, weight,
+};
 use super::fault::Fault;
-use super::folder::FILE_MODE;
+use super::folder;
+use super::format::Fields;
 use super::location::{LOCATION_BYTES, Location};
 use super::tree::Tree;
 use crate::{KeyRange, StoreError};
@@ -23,6 +25,27 @@ pub struct Index {
     pub mark: Mark,
     sum: u64,
     clean: bool,
+}
+
+/// A batch, and what it adds to the sum.
+#[derive(Default)]
+struct Changes {
+    batch: sled::Batch,
+    gain: u64,
+}
+
+impl Changes {
+    fn replace(&mut self, key: &[u8], old: Option<&[u8]>, new: Option<&[u8]>) {
+        if old == new {
+            return;
+        }
+        let gain = weight(key, new).wrapping_sub(weight(key, old));
+        self.gain = self.gain.wrapping_add(gain);
+        match new {
+            Some(new) => self.batch.insert(key, new),
+            None => self.batch.remove(key),
+        }
+    }
 }
 
 impl Index {
@@ -46,7 +69,7 @@ impl Index {
     /// Even when this fails, `mark` is either empty or names a frame that was synced.
     pub fn open(&mut self) -> Result<(), Fault> {
         self.tree.open()?;
-        if let Some(stored) = self.tree.with(|db| db.get(MARK_KEY))? {
+        if let Some(stored) = self.stored(MARK_KEY)? {
             (self.mark, self.sum) = Mark::decode(&stored).ok_or_else(Fault::unreadable_entry)?;
         }
         let noted = fs::read(self.dir().join(CLEAN_FILE));
@@ -89,12 +112,7 @@ impl Index {
         self.tree.open()?;
         self.tree.close();
         let path = self.dir().join(CLEAN_FILE);
-        let file = File::options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .mode(FILE_MODE)
-            .open(&path);
+        let file = folder::create_file(&path);
         let written = file.and_then(|mut file| file.write_all(&self.mark.encode(self.sum)));
         Ok(written.map_err(StoreError::io(&path))?)
     }
@@ -113,37 +131,68 @@ impl Index {
         let Some(mark) = update.mark else {
             return Ok(());
         };
-        self.forget_clean_close()?;
-        let mut batch = sled::Batch::default();
-        let mut sum = self.sum;
-        let mut replace = |key: &[u8], old: Option<&[u8]>, new: Option<&[u8]>| {
-            sum = sum
-                .wrapping_sub(weight(key, old))
-                .wrapping_add(weight(key, new));
-            match new {
-                Some(new) => batch.insert(key, new),
-                None => batch.remove(key),
-            }
-        };
+        let mut changes = Changes::default();
         for (key, value) in &update.values {
-            replace(
-                key,
-                self.tree.with(|db| db.get(key))?.as_deref(),
-                value.as_deref(),
-            );
+            changes.replace(key, self.stored(key)?.as_deref(), value.as_deref());
         }
         for (key, (held, added)) in &update.chunks {
-            let old = self.tree.with(|db| db.get(key))?;
+            let old = self.stored(key)?;
             let kept = old.as_deref().unwrap_or_default();
             if records_in(kept) != *held {
-                return Err(Fault::AtOdds(
-                    "a stream's length differs from the journal's".into(),
-                ));
+                return Err(Fault::wrong_length());
             }
-            replace(key, old.as_deref(), Some(&[kept, added].concat()));
+            changes.replace(key, old.as_deref(), Some(&[kept, added].concat()));
         }
-        batch.insert(MARK_KEY, mark.encode(sum));
-        self.tree.with(|db| db.apply_batch(batch))?;
+        self.commit(changes, mark)
+    }
+
+    /// Notes that a segment is about to be replaced, so that after a crash only that one is read.
+    pub fn expect_move(&mut self, segment: u32) -> Result<(), Fault> {
+        let (mut changes, old) = (Changes::default(), self.stored(MOVING_KEY)?);
+        changes.replace(MOVING_KEY, old.as_deref(), Some(&segment.to_le_bytes()));
+        self.commit(changes, self.mark)?;
+        self.flush()
+    }
+
+    pub fn expected_move(&self) -> Result<Option<u32>, Fault> {
+        let stored = self.stored(MOVING_KEY)?;
+        Ok(stored.and_then(|bytes| Fields::new(&bytes).u32()))
+    }
+
+    /// Takes the locations from a whole segment, all of whose frames it holds already.
+    pub fn relocate(&mut self, segment: &Update) -> Result<(), Fault> {
+        let mut changes = Changes::default();
+        for (key, value) in &segment.values {
+            let Some(version) = value.as_deref().and_then(entries::located_version) else {
+                continue;
+            };
+            let old = self.stored(key)?;
+            if old.as_deref().and_then(entries::located_version) == Some(version) {
+                changes.replace(key, old.as_deref(), value.as_deref());
+            }
+        }
+        for (key, (first, moved)) in &segment.chunks {
+            let old = self.stored(key)?.ok_or_else(Fault::wrong_length)?;
+            let (mut new, start) = (old.to_vec(), *first as usize * LOCATION_BYTES);
+            let place = new.get_mut(start..start + moved.len());
+            place
+                .ok_or_else(Fault::wrong_length)?
+                .copy_from_slice(moved);
+            changes.replace(key, Some(&old), Some(&new));
+        }
+        changes.replace(MOVING_KEY, self.stored(MOVING_KEY)?.as_deref(), None);
+        self.commit(changes, self.mark)
+    }
+
+    fn stored(&self, key: &[u8]) -> Result<Option<IVec>, Fault> {
+        self.tree.with(|db| db.get(key))
+    }
+
+    fn commit(&mut self, mut changes: Changes, mark: Mark) -> Result<(), Fault> {
+        self.forget_clean_close()?;
+        let sum = self.sum.wrapping_add(changes.gain);
+        changes.batch.insert(MARK_KEY, mark.encode(sum));
+        self.tree.with(|db| db.apply_batch(changes.batch))?;
         (self.mark, self.sum) = (mark, sum);
         Ok(())
     }
@@ -160,7 +209,7 @@ impl Index {
     }
 
     pub fn get(&self, key: &str) -> Result<Option<StoredEntry>, Fault> {
-        let stored = self.tree.with(|db| db.get(entries::value_key(key)))?;
+        let stored = self.stored(&entries::value_key(key))?;
         stored
             .map(|bytes| entries::decode_value(&bytes).ok_or_else(Fault::unreadable_entry))
             .transpose()

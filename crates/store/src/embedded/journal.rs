@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::folder;
 use super::format::{
     self, FORMAT, FRAME_HEADER_BYTES, FrameHeader, SEGMENT_HEADER_BYTES, SegmentHeader,
+    StoredCommit,
 };
 use crate::StoreError;
 
@@ -107,6 +108,13 @@ impl Journal {
             offset: offset as u64,
             problem,
         }
+    }
+
+    /// One or more.
+    pub fn commits<'a>(&self, frame: &Frame<'a>) -> Result<Vec<StoredCommit<'a>>, StoreError> {
+        let commits = format::decode_commits(frame.body).filter(|it| !it.is_empty());
+        let problem = "a frame's commits are unreadable";
+        commits.ok_or_else(|| self.damaged(frame.segment, frame.body_offset, problem))
     }
 
     /// Checks and visits every frame of the segments `first..=last`. Only `last` may end torn.

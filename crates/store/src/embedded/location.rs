@@ -12,7 +12,7 @@ use crate::StoreError;
 pub const LOCATION_BYTES: usize = 16;
 
 pub struct Location {
-    segment: u32,
+    pub segment: u32,
     offset: u32,
     length: u32,
     checksum: u32,
@@ -44,24 +44,49 @@ impl Location {
         })
     }
 
-    /// A mismatch is blamed on the index at first. Rebuilding it then finds out whether the
-    /// journal is at fault.
     pub fn fetch(&self, journal: &Journal) -> Result<Vec<u8>, Fault> {
-        let path = journal.path(self.segment);
-        let mut bytes = vec![0; self.length as usize];
-        let read =
-            File::open(&path).and_then(|file| file.read_exact_at(&mut bytes, self.offset.into()));
-        let absent = |cause: &io::Error| {
-            matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::UnexpectedEof)
-        };
-        match read {
-            Ok(()) if format::checksum(&[&bytes]) == self.checksum => Ok(bytes),
-            Err(cause) if !absent(&cause) => Err(StoreError::Io { path, cause }.into()),
-            _ => Err(Fault::AtOdds(format!(
-                "it does not match {} at offset {}",
-                path.display(),
-                self.offset
-            ))),
+        self.read_from(&self.open(journal)?, journal)
+    }
+
+    /// Opens a segment once for each stretch of locations in it.
+    pub fn fetch_all(locations: &[Self], journal: &Journal) -> Result<Vec<Vec<u8>>, Fault> {
+        let mut all = Vec::with_capacity(locations.len());
+        for stretch in locations.chunk_by(|one, next| one.segment == next.segment) {
+            let file = stretch[0].open(journal)?;
+            for location in stretch {
+                all.push(location.read_from(&file, journal)?);
+            }
         }
+        Ok(all)
+    }
+
+    fn open(&self, journal: &Journal) -> Result<File, Fault> {
+        File::open(journal.path(self.segment)).map_err(|cause| self.fault(cause, journal))
+    }
+
+    fn read_from(&self, file: &File, journal: &Journal) -> Result<Vec<u8>, Fault> {
+        let mut bytes = vec![0; self.length as usize];
+        file.read_exact_at(&mut bytes, self.offset.into())
+            .map_err(|cause| self.fault(cause, journal))?;
+        if format::checksum(&[&bytes]) != self.checksum {
+            return Err(self.mismatch(journal));
+        }
+        Ok(bytes)
+    }
+
+    fn fault(&self, cause: io::Error, journal: &Journal) -> Fault {
+        match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::UnexpectedEof => self.mismatch(journal),
+            _ => StoreError::io(&journal.path(self.segment))(cause).into(),
+        }
+    }
+
+    /// Blamed on the index at first. Rebuilding it then finds out whether the journal is at fault.
+    fn mismatch(&self, journal: &Journal) -> Fault {
+        Fault::AtOdds(format!(
+            "it does not match {} at offset {}",
+            journal.path(self.segment).display(),
+            self.offset
+        ))
     }
 }

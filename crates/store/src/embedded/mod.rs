@@ -9,6 +9,7 @@ mod index;
 mod journal;
 mod location;
 mod recovery;
+mod rewrite;
 mod shared;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ use async_trait::async_trait;
 use self::appender::{Disk, RealDisk};
 use self::fault::Fault;
 use self::folder::Lock;
+use self::rewrite::Rewriter;
 use self::shared::Shared;
 use self::writer::Writer;
 use crate::{Commit, Entry, KeyRange, Rewrite, Store, StoreError, limits};
@@ -34,7 +36,8 @@ pub struct EmbeddedStore {
     shared: Arc<Shared>,
     writer: Option<JoinHandle<()>>,
     folder: PathBuf,
-    _lock: Lock,
+    disk: Arc<dyn Disk>,
+    lock: Arc<Lock>,
 }
 
 struct Settings {
@@ -49,7 +52,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             segment_bytes: 4 << 20,
-            lock_patience: Duration::from_secs(5 * 60),
+            lock_patience: folder::PATIENCE,
             waiting_is_vain: Box::new(|| false),
             disk: Arc::new(RealDisk),
         }
@@ -99,7 +102,8 @@ impl EmbeddedStore {
             shared,
             writer: Some(writer.map_err(StoreError::io(dir))?),
             folder: dir.clone(),
-            _lock: lock,
+            disk: settings.disk.clone(),
+            lock: Arc::new(lock),
         })
     }
 
@@ -109,8 +113,16 @@ impl EmbeddedStore {
         read: impl Fn(&Shared) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, StoreError> {
         let shared = self.shared.clone();
-        let task = tokio::task::spawn_blocking(move || shared.healing(|| read(&shared)));
-        task.await
+        self.blocking(move || shared.healing(|| read(&shared)))
+            .await
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        tokio::task::spawn_blocking(work)
+            .await
             .map_err(|error| StoreError::io(&self.shared.journal.dir)(error.into()))?
     }
 }
@@ -162,9 +174,15 @@ impl Store for EmbeddedStore {
         self.off_thread(move |shared| shared.read(&stream)).await
     }
 
-    async fn rewrite(&self, _: Vec<Rewrite>) -> Result<(), StoreError> {
-        let cause = std::io::ErrorKind::Unsupported.into();
-        Err(StoreError::io(&self.folder)(cause))
+    async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
+        limits::check_rewrites(&rewrites)?;
+        self.sync().await?;
+        let rewriter = Rewriter {
+            shared: self.shared.clone(),
+            disk: self.disk.clone(),
+            _folder: self.lock.clone(),
+        };
+        self.blocking(move || rewriter.run(rewrites)).await
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

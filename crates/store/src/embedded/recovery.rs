@@ -5,13 +5,13 @@
 
 use std::path::Path;
 
-use super::Settings;
 use super::appender::{self, Appender};
 use super::entries::{Mark, Update};
 use super::fault::Fault;
 use super::folder::{self, INDEX, JOURNAL};
 use super::index::Index;
 use super::journal::{End, FIRST_FRAME, FIRST_SEGMENT, Journal};
+use super::{Settings, rewrite};
 use crate::StoreError;
 
 const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
@@ -30,6 +30,7 @@ pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender
     if doubt.is_some() {
         journal.walk(FIRST_SEGMENT, last, |_| Ok(()))?;
     }
+    rewrite::remove_draft(&journal)?;
     let appender = Appender::at(journal.clone(), &end, settings)?;
     // What the index has not heard of may have been written by a process that never got to sync it.
     let file_end = (last, end.offset + end.torn_bytes);
@@ -39,7 +40,8 @@ pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender
     }
     let last_frame = end.next_frame - 1;
     if doubt.is_none() {
-        doubt = Fault::doubt(catch_up(&journal, &mut index, last, last_frame))?;
+        let caught_up = catch_up(&journal, &mut index, last, last_frame);
+        doubt = Fault::doubt(caught_up.and_then(|()| finish_move(&journal, &mut index)))?;
     }
     if let Some(reason) = doubt {
         refill(&journal, &mut index, last, last_frame, &reason)?;
@@ -56,6 +58,16 @@ fn warn_if_torn(journal: &Journal, end: &End) {
             end.offset
         );
     }
+}
+
+/// A rewrite that was cut off may or may not have replaced its segment. The file says which.
+fn finish_move(journal: &Journal, index: &mut Index) -> Result<(), Fault> {
+    let Some(segment) = index.expected_move()? else {
+        return Ok(());
+    };
+    let mut found = Update::default();
+    journal.walk(segment, segment, |frame| found.add(journal, frame))?;
+    index.relocate(&found)
 }
 
 /// Rebuilds an open store's index as far as it had reached.

@@ -1,13 +1,15 @@
 //! What callers and the writer thread share.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 
 use tokio::sync::watch;
 
-use super::entries::{StoredEntry, Value};
+use super::entries::{StoredEntry, Update, Value};
 use super::fault::Fault;
 use super::index::Index;
 use super::journal::Journal;
+use super::location::Location;
 use super::{format, recovery};
 use crate::overlay::Overlay;
 use crate::{Commit, Entry, KeyRange, StoreError};
@@ -18,6 +20,8 @@ pub const QUEUE_BYTES: usize = 4 << 20;
 pub struct Shared {
     pub journal: Journal,
     state: Mutex<State>,
+    /// How many segments have been replaced. Changes only under the lock.
+    swaps: AtomicU64,
     pub wake_writer: Condvar,
     pub progress: watch::Sender<Progress>,
 }
@@ -33,6 +37,13 @@ pub struct State {
     /// The last commit that someone needs on disk.
     pub wanted: u64,
     pub closing: bool,
+    pub errand: Option<Errand>,
+}
+
+/// What the one rewrite under way asks of the writer.
+pub struct Errand {
+    pub finish: Option<u32>,
+    pub done: mpsc::Sender<()>,
 }
 
 pub struct Progress {
@@ -51,6 +62,7 @@ impl Shared {
             last_commit,
             wanted: last_commit,
             closing: false,
+            errand: None,
         };
         let progress = Progress {
             synced_commit: last_commit,
@@ -60,6 +72,7 @@ impl Shared {
         Self {
             journal,
             state: Mutex::new(state),
+            swaps: AtomicU64::new(0),
             wake_writer: Condvar::new(),
             progress: watch::Sender::new(progress),
         }
@@ -73,6 +86,15 @@ impl Shared {
     pub fn running(&self) -> Result<MutexGuard<'_, State>, StoreError> {
         let state = self.lock();
         self.check_running()?;
+        Ok(state)
+    }
+
+    /// As `running`, for work that may have outlived the store.
+    pub fn staying_open(&self) -> Result<MutexGuard<'_, State>, StoreError> {
+        let state = self.running()?;
+        if state.closing {
+            return Err(StoreError::Closed);
+        }
         Ok(state)
     }
 
@@ -94,21 +116,60 @@ impl Shared {
         &self,
         mut action: impl FnMut() -> Result<T, Fault>,
     ) -> Result<T, StoreError> {
-        let reason = match action() {
-            Ok(done) => return Ok(done),
-            Err(Fault::Store(error)) => return Err(self.stop_if_fatal(error)),
-            Err(Fault::AtOdds(reason)) => reason,
-        };
-        let mut state = self.running()?;
-        // An abandoned read can outlive the store, and by then the folder may be someone else's.
-        if !state.index.is_open() {
-            return Err(Fault::AtOdds(reason).into_error(state.index.dir()));
+        let mut rebuilt = false;
+        loop {
+            let swaps = self.swaps.load(SeqCst);
+            let reason = match action() {
+                Ok(done) => return Ok(done),
+                Err(Fault::Store(error)) => return Err(self.stop_if_fatal(error)),
+                Err(Fault::AtOdds(reason)) => reason,
+            };
+            let mut state = self.running()?;
+            // An abandoned read can outlive the store, and by then the folder may be someone else's.
+            if !state.index.is_open() {
+                return Err(Fault::AtOdds(reason).into_error(state.index.dir()));
+            }
+            // It may have taken its locations before a swap, and opened the segment after it.
+            if self.swaps.load(SeqCst) != swaps {
+                continue;
+            }
+            if rebuilt {
+                return Err(self.stop(Fault::AtOdds(reason).into_error(state.index.dir())));
+            }
+            self.rebuild(&mut state, &reason)?;
+            rebuilt = true;
         }
-        // Stopping under the lock keeps everyone away from a half-built index.
-        recovery::rebuild(&self.journal, &mut state.index, &reason)
-            .map_err(|error| self.stop(error))?;
-        drop(state);
-        action().map_err(|fault| self.stop_if_fatal(fault.into_error(self.lock().index.dir())))
+    }
+
+    /// Stopping under the lock keeps everyone away from a half-built index.
+    fn rebuild(&self, state: &mut State, reason: &str) -> Result<(), StoreError> {
+        recovery::rebuild(&self.journal, &mut state.index, reason).map_err(|error| self.stop(error))
+    }
+
+    /// Replaces a segment and its locations, which to everyone else is one step.
+    pub fn swap(
+        &self,
+        rename: impl FnOnce() -> Result<(), StoreError>,
+        moved: &Update,
+    ) -> Result<(), StoreError> {
+        let mut state = self.staying_open()?;
+        rename()?;
+        self.swaps.fetch_add(1, SeqCst);
+        let doubt = Fault::doubt(state.index.relocate(moved)).map_err(|error| self.stop(error))?;
+        doubt.map_or(Ok(()), |reason| self.rebuild(&mut state, &reason))
+    }
+
+    /// Blocks until the index has every synced frame, and no more will be added to `finish`.
+    pub fn catch_up_index(&self, finish: Option<u32>) -> Result<(), StoreError> {
+        let (done, answer) = mpsc::channel();
+        self.staying_open()?.errand = Some(Errand { finish, done });
+        self.wake_writer.notify_one();
+        if answer.recv().is_err() {
+            // The writer has ended, and left the reason in the state.
+            drop(self.running()?);
+            return Err(StoreError::Closed);
+        }
+        Ok(())
     }
 
     fn stop_if_fatal(&self, error: StoreError) -> StoreError {
@@ -150,10 +211,9 @@ impl Shared {
         let state = self.running()?;
         let (locations, (_, tail)) = (state.index.locations(stream)?, state.overlay.tail(stream));
         drop(state);
-        let indexed = locations
-            .iter()
-            .map(|location| location.fetch(&self.journal));
-        indexed.chain(tail.into_iter().map(Ok)).collect()
+        let mut records = Location::fetch_all(&locations, &self.journal)?;
+        records.extend(tail);
+        Ok(records)
     }
 
     pub fn get(&self, key: &str) -> Result<Option<Entry>, Fault> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::appender::Appender;
 use super::entries::Update;
-use super::shared::{Shared, State};
+use super::shared::{Errand, Shared, State};
 use crate::StoreError;
 
 /// The index waits for a lull this long, or a full update, so that it does not slow each sync.
@@ -21,6 +21,7 @@ pub struct Writer {
 enum Task {
     Sync { body: Vec<u8>, last_commit: u64 },
     Index,
+    Errand(Errand),
     Rest,
     Close,
 }
@@ -52,6 +53,7 @@ impl Writer {
                 }
             }
         }
+        state.errand = None;
         state.index.close();
     }
 
@@ -60,6 +62,7 @@ impl Writer {
             match self.next_task()? {
                 Task::Sync { body, last_commit } => self.sync(&body, last_commit)?,
                 Task::Index => self.update_index()?,
+                Task::Errand(errand) => self.run_errand(&errand)?,
                 Task::Rest => {
                     self.update_index()?;
                     self.shared
@@ -75,7 +78,8 @@ impl Writer {
             return Ok(Task::Index);
         }
         let synced = self.shared.progress.borrow().synced_commit;
-        let idle = |state: &mut State| state.wanted <= synced && !state.closing;
+        let idle =
+            |state: &mut State| state.wanted <= synced && !state.closing && state.errand.is_none();
         let (state, wake) = (self.shared.lock(), &self.shared.wake_writer);
         let mut state = if self.unindexed.mark.is_some() {
             wake.wait_timeout_while(state, LULL, idle)
@@ -86,7 +90,9 @@ impl Writer {
                 .unwrap_or_else(PoisonError::into_inner)
         };
         self.shared.check_running()?;
-        Ok(if state.wanted > synced {
+        Ok(if let Some(errand) = state.errand.take() {
+            Task::Errand(errand)
+        } else if state.wanted > synced {
             Task::Sync {
                 body: mem::take(&mut state.queue),
                 last_commit: state.last_commit,
@@ -105,6 +111,18 @@ impl Writer {
             progress.syncs += 1;
         });
         self.unindexed.add(&self.shared.journal, &frame)
+    }
+
+    fn run_errand(&mut self, errand: &Errand) -> Result<(), StoreError> {
+        if let Some(segment) = errand.finish {
+            // Stopped here, while the errand's sender still waits, so that it learns why.
+            self.appender
+                .finish(segment)
+                .map_err(|error| self.shared.stop(error))?;
+        }
+        self.update_index()?;
+        let _ = errand.done.send(());
+        Ok(())
     }
 
     fn update_index(&mut self) -> Result<(), StoreError> {

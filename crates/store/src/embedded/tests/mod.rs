@@ -4,6 +4,7 @@ mod damage;
 mod folder;
 mod index;
 mod model;
+mod rewriting;
 mod writing;
 
 use std::fs::{self, File};
@@ -17,7 +18,7 @@ use tempfile::TempDir;
 
 use super::appender::Disk;
 use super::{EmbeddedStore, Settings};
-use crate::{Commit, Store, StoreError};
+use crate::{Commit, Rewrite, Store, StoreError};
 
 /// A disk that counts syncs, and can be held up or made to fail.
 #[derive(Default)]
@@ -26,10 +27,25 @@ struct TestDisk {
     fail_syncs: AtomicBool,
     syncs_begun: AtomicU64,
     gate: Mutex<()>,
+    /// Called at each point where a crash would leave something different behind.
+    watcher: Mutex<Option<Box<dyn FnMut() + Send>>>,
+}
+
+impl TestDisk {
+    fn watch(&self, watcher: impl FnMut() + Send + 'static) {
+        *self.watcher.lock().unwrap() = Some(Box::new(watcher));
+    }
+
+    fn pass_a_point(&self) {
+        if let Some(watcher) = &mut *self.watcher.lock().unwrap() {
+            watcher();
+        }
+    }
 }
 
 impl Disk for TestDisk {
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        self.pass_a_point();
         if self.fail_writes.load(SeqCst) {
             file.write_all_at(&bytes[..bytes.len() / 2], offset)?;
             return Err(io::ErrorKind::StorageFull.into());
@@ -43,6 +59,13 @@ impl Disk for TestDisk {
         if self.fail_syncs.load(SeqCst) {
             return Err(io::ErrorKind::StorageFull.into());
         }
+        Ok(())
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        self.pass_a_point();
+        fs::rename(from, to)?;
+        self.pass_a_point();
         Ok(())
     }
 }
@@ -101,6 +124,13 @@ impl Site {
         if self.path("index").exists() {
             fs::remove_dir_all(self.path("index")).unwrap();
         }
+    }
+
+    /// A file that is gone once the index has been rebuilt.
+    fn witness(&self) -> PathBuf {
+        let path = self.path("index/witness");
+        fs::write(&path, "").unwrap();
+        path
     }
 
     /// Syncs each step as a frame of its own, and returns where they start in the first segment.

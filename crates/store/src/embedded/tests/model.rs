@@ -17,6 +17,8 @@ enum Action {
         records: u8,
         set: Vec<(String, Option<usize>)>,
     },
+    /// Gives each stream's first records, up to so many, this size.
+    Rewrite(Vec<(String, usize, usize)>),
     Scan(KeyRange),
     Sync,
     Reopen,
@@ -45,6 +47,7 @@ fn action() -> impl Strategy<Value = Action> {
             .prop_map(|(stream, records, set)| Action::Append { stream, records, set }),
         4 => (name(0..2), prop::option::of(name(0..3)), order, 0..5_usize)
             .prop_map(|(prefix, after, order, limit)| Action::Scan(KeyRange { prefix, after, order, limit })),
+        3 => vec((name(0..2), 0..90_usize, 0..4_usize), 0..4).prop_map(Action::Rewrite),
         2 => Just(Action::Sync),
         2 => Just(Action::Reopen),
         1 => Just(Action::LoseIndex),
@@ -72,6 +75,7 @@ impl Model {
                     .map(|(key, size)| (key.clone(), size.map(|size| vec![salt; size])));
                 self.append(store, stream, records, set.collect()).await;
             }
+            Action::Rewrite(wishes) => self.rewrite(store, wishes, salt).await,
             Action::Scan(range) => {
                 let mut expected = Vec::from_iter(self.keys.clone());
                 let mut beyond = std::cmp::Ordering::Greater;
@@ -95,6 +99,21 @@ impl Model {
             BTreeMap::from_iter(store.scan(&first("", 99)).await.unwrap()),
             self.keys
         );
+    }
+
+    async fn rewrite(&mut self, store: &dyn Store, wishes: &[(String, usize, usize)], salt: u8) {
+        let mut rewrites = Vec::new();
+        for (stream, count, size) in wishes {
+            let held = self.streams.entry(stream.clone()).or_default();
+            let mut records = Vec::new();
+            for (record, number) in held.iter_mut().take(*count).zip(salt..) {
+                *record = vec![number; *size];
+                records.push(record.clone());
+            }
+            let stream = stream.clone();
+            rewrites.push(Rewrite { stream, records });
+        }
+        store.rewrite(rewrites).await.unwrap();
     }
 
     async fn append(
@@ -147,11 +166,17 @@ async fn play(actions: &[Action]) {
             }
             store = site.open();
         }
+        let witness = site.witness();
         model.act(&store, action, salt).await;
+        assert!(witness.exists(), "the index was rebuilt");
     }
     let base = Arc::new(store);
     let (over, mut dry_model) = (MemoryStore::over(base.clone()), model.clone());
-    for (action, salt) in actions.iter().rev().zip(100..) {
+    // A store over another leaves that one's records as they are.
+    let dry_actions = actions
+        .iter()
+        .filter(|it| !matches!(it, Action::Rewrite(_)));
+    for (action, salt) in dry_actions.rev().zip(100..) {
         dry_model.act(&over, action, salt).await;
     }
     model.act(&*base, &Action::Sync, 0).await;
