@@ -14,11 +14,12 @@ order.query:
     status: &status { enum: [pending, shipped, completed, cancelled] }
     placed_at: { type: string, optional: true, description: When it was ordered. }
     completed_at: { type: string, optional: true, description: When it was delivered. }
-    address: { type: object, description: Where it is sent. }
-    phone: { type: string, optional: true, description: The number that the carrier calls. }
+    address: { type: object, sensitive: true, description: Where it is sent. }
+    phone: { type: string, optional: true, sensitive: true, description: The number that the carrier calls. }
     invoice:
       description: The name and tax number on its invoice.
       type: object
+      sensitive: true
       properties:
         title: { type: string }
         tax_id: { type: string }
@@ -93,7 +94,7 @@ risk.address:
   http: { backend: shop, method: POST, path: /risk }
   input:
     order_id: { type: string }
-    address: { type: object }
+    address: { type: object, sensitive: true }
   output:
     level: { enum: [low, medium, high] }
 
@@ -104,7 +105,7 @@ support.ticket:
   input:
     order_id: { type: string }
     status: { type: string }
-    address: { type: object }
+    address: { type: object, sensitive: true }
     risk: { type: string }
 
 support.transfer:
@@ -117,13 +118,14 @@ support.transfer:
     topic:
       description: What it is about.
       enum: [order, delivery, refund, invoice, coupon, complaint, other]
-    request: { type: string, maxLength: 2000, description: "What the customer wants, in one or two sentences." }
+    request: { type: string, maxLength: 2000, sensitive: true, description: "What the customer wants, in one or two sentences." }
     order_id: { type: string, maxLength: 40, optional: true, description: "The order, if one was named." }
     tried:
       description: What was looked up or proposed so far, and what came of it.
       type: string
       maxLength: 2000
       optional: true
+      sensitive: true
   output:
     ticket_id: { type: string, description: The number to give the customer. }
 
@@ -134,7 +136,7 @@ order.set_address:
   idempotency: { header: Idempotency-Key, lifetime: 24h }
   input:
     order_id: { type: string, keep: true }
-    address: { type: object }
+    address: { type: object, sensitive: true }
   lock: order:${{ args.order_id }}
   requires:
     - call: order.query
@@ -162,7 +164,7 @@ order.set_invoice:
     settle: 1s
   input:
     order_id: { type: string, keep: true }
-    invoice: { type: object }
+    invoice: { type: object, sensitive: true }
   lock: order:${{ args.order_id }}
   requires:
     - call: order.query

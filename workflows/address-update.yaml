@@ -9,6 +9,7 @@ input:
   address:
     description: The whole new address.
     type: object
+    sensitive: true
     additionalProperties: false
     required: [recipient, street, city, region, postal_code, country]
     properties:

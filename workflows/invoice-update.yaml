@@ -8,6 +8,7 @@ input:
   invoice:
     description: What the invoice is to say.
     type: object
+    sensitive: true
     additionalProperties: false
     required: [title]
     properties:

@@ -62,4 +62,4 @@ meetings.read:
   input:
     id: { description: The meeting's id in the list., type: string, maxLength: 80 }
   output:
-    transcript: { type: string }
+    transcript: { type: string, sensitive: true }

@@ -12,7 +12,7 @@ get_order_details:
   output:
     user_id: { type: string }
     status: { type: string }
-    address: { type: object }
+    address: { type: object, sensitive: true }
     items:
       type: array
       items:
@@ -40,7 +40,7 @@ get_user_details:
     user_id: { type: string }
   output:
     user_id: { type: string }
-    address: { type: object }
+    address: { type: object, sensitive: true }
     payment_methods:
       type: object
       additionalProperties:
@@ -96,8 +96,8 @@ modify_pending_order_address:
   http: { backend: retail, method: POST, path: /tools/modify_pending_order_address }
   input:
     order_id: { type: string, keep: true }
-    address1: &not-blank { type: string, pattern: '[\p{L}\p{N}]' }
-    address2: { type: string }
+    address1: &not-blank { type: string, pattern: '[\p{L}\p{N}]', sensitive: true }
+    address2: { type: string, sensitive: true }
     city: *not-blank
     state: *not-blank
     country: *not-blank
@@ -219,7 +219,7 @@ modify_user_address:
   input:
     user_id: { type: string }
     address1: *not-blank
-    address2: { type: string }
+    address2: { type: string, sensitive: true }
     city: *not-blank
     state: *not-blank
     country: *not-blank

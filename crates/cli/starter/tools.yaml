@@ -15,6 +15,8 @@ order.query:
     status: { type: string }
     paid: { type: number }
     refunded: { type: number }
+    # What is `sensitive` is masked in logs, lists and callbacks.
+    address: { type: object, optional: true, sensitive: true }
 
 payment.refund:
   description: Pay back part or all of an order.

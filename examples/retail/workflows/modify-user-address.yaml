@@ -9,8 +9,9 @@ input:
     description: Text with a letter or digit of any script, and no control characters.
     type: string
     maxLength: 200
+    sensitive: true
     pattern: '^\P{C}*[\p{L}\p{N}]\P{C}*$'
-  address2: { type: string, maxLength: 200, pattern: '^\P{C}*$' }
+  address2: { type: string, maxLength: 200, pattern: '^\P{C}*$', sensitive: true }
   city: *not-blank
   state: *not-blank
   country: *not-blank

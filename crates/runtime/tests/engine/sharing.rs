@@ -61,8 +61,8 @@ async fn runs_that_lock_the_same_entities_in_opposite_orders_all_finish() {
     let mut rig = Rig::new().await;
     rig.edit(
         "tools.yaml",
-        "    invoice: { type: object }\n  lock: order:${{ args.order_id }}",
-        "    invoice: { type: object }\n  lock: ${{ args.order_id.split('-') }}",
+        "    invoice: { type: object, sensitive: true }\n  lock: order:${{ args.order_id }}",
+        "    invoice: { type: object, sensitive: true }\n  lock: ${{ args.order_id.split('-') }}",
     );
     rig.edit("invoice-update.yaml", "max: 3", "max: 99");
     let orders = ["a-b", "b-a", "b-c", "c-a"];
