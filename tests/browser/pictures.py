@@ -70,6 +70,8 @@ def furnish(service: Service, visitors: Visitors) -> dict[str, str]:
         "runs": "/runs",
         "run-waiting": f"/runs/{cancel['id']}",
         "run-doubt": f"/runs/{doubt['id']}",
+        "explanation": f"/runs/{paid['id']}/explanation",
+        "explanation-hostile": f"/runs/{hostile['id']}/explanation",
         "conversations": "/conversations",
         "trace": trace,
         "skills": "/skills",

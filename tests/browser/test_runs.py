@@ -58,6 +58,29 @@ def test_a_pause_holds_a_write_until_it_ends(service, visitors):
     assert service.run(run)["status"] == "completed"
 
 
+def test_an_explanation_is_downloaded_as_a_page_that_needs_nothing_else(
+    service, visitors, tmp_path
+):
+    run = service.start("voucher", subject="<img src=x>\u202e", amount=500)
+    page = visitors.signed_in("ann", at=f"/runs/{run['id']}")
+    page.get_by_role("link", name="Explain").click()
+    told = page.locator(".chapter").all_inner_texts()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download as one page").click()
+    download.value.save_as(tmp_path / "why.html")
+
+    reader, fetched = visitors.stranger(**NARROW), []
+    reader.on("request", lambda request: fetched.append(request.url))
+    reader.goto((tmp_path / "why.html").as_uri())
+    assert reader.locator(".chapter").all_inner_texts() == told
+    assert fetched == [reader.url]
+    expect(reader.locator(".gist")).to_contain_text("<img src=x>U+202E")
+    # The policy names the style sheet by its hash, so a wrong one would leave the page bare.
+    expect(reader.locator(".gist")).to_have_css("border-top-width", "3px")
+    width = reader.evaluate("document.documentElement.scrollWidth")
+    assert width == NARROW["viewport"]["width"]
+
+
 @pytest.mark.parametrize("locale", ["en-GB", "zh-CN"])
 def test_every_page_fits_a_phone_and_labels_its_fields(service, visitors, locale):
     pages = furnish(service, visitors)

@@ -2,6 +2,7 @@
 //! and decide its runs again with the executors themselves.
 
 mod erased;
+mod explain;
 mod export;
 mod proof;
 mod replay;
@@ -9,6 +10,7 @@ mod stage;
 mod verify;
 
 pub use erased::{Erased, KeptReason, KeptRun, KeptVote, KeptWrite};
+pub use explain::*;
 pub use export::{
     Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
     ExportWriter, Flaw, Header, Stream, StreamLine, StreamName, kept_seal,

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use interlock_audit::Flaw;
 use interlock_runtime::Error;
 use interlock_server::ClientError;
 use interlock_store::StoreError;
@@ -27,6 +28,8 @@ pub enum Failure {
         .0.display()
     )]
     StoreMoved(PathBuf),
+    #[error("{}, {}", .0.display(), .1)]
+    Export(PathBuf, Flaw),
     #[error("the demo did not go as told: {0}")]
     Demo(String),
 }
@@ -75,6 +78,7 @@ impl Failure {
             | Self::OpeningStore(_)
             | Self::Io { .. }
             | Self::StoreMoved(_)
+            | Self::Export(..)
             | Self::Demo(_) => Exit::Failed,
         }
     }

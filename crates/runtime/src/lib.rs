@@ -52,7 +52,7 @@ pub use routing::Routing;
 pub use tools::{Call, ToolError};
 
 // What a program needs of the other crates, so that this one is its only dependency.
-pub use interlock_audit::{ExportFilter, PublicKey, Seal};
+pub use interlock_audit::{Explanation, ExportFilter, PublicKey, Seal};
 pub use interlock_core::{ApprovalId, ConversationId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
     Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,

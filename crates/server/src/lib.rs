@@ -13,7 +13,7 @@ pub mod wire;
 
 pub use api::openapi;
 pub use client::{Client, ClientError, Download};
-pub use console::{routes as console_routes, words};
+pub use console::{explanation_page, routes as console_routes, words};
 pub use doors::SideDoor;
 pub use problem::Problem;
 pub use server::Server;

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::ops::Range;
 
-use interlock_core::Time;
+use interlock_core::{Digest, Time};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -26,6 +26,9 @@ pub struct Stream {
     pub line: u64,
     /// The archive that has its records. There are then none here.
     pub archive: Option<String>,
+    /// Of its chain, as its last seal has it.
+    pub head: Digest,
+    pub length: u64,
     /// The kinds and payloads, end to end.
     text: String,
     places: Vec<Place>,
@@ -114,6 +117,8 @@ impl<R: BufRead> ExportReader<R> {
         }
         Ok(Stream {
             name: opening.name,
+            head: (opening.sealed.last().map(|it| it.hash)).unwrap_or_default(),
+            length: opening.length(),
             archive: opening.archive,
             line,
             text,

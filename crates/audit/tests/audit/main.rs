@@ -1,1 +1,5 @@
 //! What is done with an export, and with scenarios.
+
+#![cfg(test)]
+
+mod explain;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use interlock_audit::PublicKey;
-use interlock_core::Time;
+use interlock_core::{RunId, Time};
 
 use super::time;
 
@@ -18,6 +18,8 @@ pub enum AuditVerb {
     Seal,
     /// Write history as JSON Lines, ending in a signed seal
     Export(ExportArgs),
+    /// Tell in plain words why one run wrote, or why not
+    Explain(ExplainArgs),
     /// Prove that an export is as the store signed it
     Verify(VerifyArgs),
     /// Decide an export's runs and conversations again, and name the first difference in each
@@ -30,7 +32,12 @@ pub enum AuditVerb {
 impl AuditVerb {
     /// It needs no store, and so no server.
     pub fn is_offline(&self) -> bool {
-        matches!(self, Self::Verify(_) | Self::Replay { .. })
+        matches!(
+            self,
+            Self::Explain(ExplainArgs { from: Some(_), .. })
+                | Self::Verify(_)
+                | Self::Replay { .. }
+        )
     }
 }
 
@@ -61,6 +68,21 @@ pub struct ExportArgs {
     /// A new file to write, which only you can read [default: standard output]
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// The run's id
+    pub run: RunId,
+    /// Write it as one HTML page, to a new file that only you can read
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// An export or an archive to read in place of the store, or - for standard input
+    #[arg(long, value_name = "EXPORT")]
+    pub from: Option<PathBuf>,
+    /// The public key with which to verify that export
+    #[arg(long, requires = "from")]
+    pub key: Option<PublicKey>,
 }
 
 #[derive(Args)]

@@ -9,6 +9,7 @@ mod chat;
 mod confirmations;
 mod controls;
 mod desk;
+mod explaining;
 mod field_reports;
 mod first_steps;
 mod mcp;

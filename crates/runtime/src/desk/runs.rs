@@ -1,5 +1,6 @@
 //! Runs.
 
+use interlock_audit::Explanation;
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::{Resolution, RunView};
 
@@ -61,6 +62,13 @@ impl Desk {
         self.need_for_run(id, &[Operate, Audit]).await?;
         let journal = self.engine.journal();
         Ok(journal.history(id).await?.into_view(journal.now()))
+    }
+
+    /// Why it wrote, or why not. It has the customer's messages only for those who may see traces.
+    pub async fn explain(&self, id: RunId) -> Result<Explanation, Error> {
+        self.need_for_run(id, &[Operate, Audit]).await?;
+        let sees_traces = self.need_to_watch().is_ok();
+        self.engine.journal().explain(id, sees_traces).await
     }
 
     /// As `Engine::confirm`. Those who may see the run are told why they cannot answer it.

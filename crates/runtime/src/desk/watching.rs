@@ -34,7 +34,7 @@ impl Desk {
     }
 
     /// A conversation belongs to no one workflow.
-    fn need_to_watch(&self) -> Result<(), Error> {
+    pub(super) fn need_to_watch(&self) -> Result<(), Error> {
         self.need_oversight()?;
         self.need_all_workflows()
     }

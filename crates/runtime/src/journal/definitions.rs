@@ -102,6 +102,11 @@ impl DefinitionStore {
         Ok(plan)
     }
 
+    pub async fn catalogue(&self, digest: Digest) -> Result<Arc<Catalogue>, Error> {
+        Catalogue::restore(&self.source(digest).await?)
+            .map_err(|cause| Error::Unreadable(format!("the catalogue {digest}: {cause}")))
+    }
+
     async fn source(&self, digest: Digest) -> Result<String, Error> {
         let mut chain = Chain::new(keys::definition(digest));
         let missing =

@@ -3,6 +3,7 @@
 mod actions;
 mod conversations;
 mod definitions;
+mod explain;
 mod format;
 mod history;
 mod inbox;

@@ -220,3 +220,20 @@ async fn a_run_that_cannot_be_read_leaves_the_store_to_be_reindexed_again() {
     assert!(keys.keys().any(|key| key.starts_with("inbox/")));
     assert!(String::from_utf8_lossy(&keys["meta"]).contains("must_reindex"));
 }
+
+#[tokio::test]
+async fn every_run_of_a_released_version_is_explained_with_all_its_checks() {
+    for version in ["0.1.0", "0.2.0", "0.3.0"] {
+        let (_folder, store) = store_of(version);
+        let rig = Rig {
+            store,
+            ..Rig::new().await
+        };
+        let (runs, engine) = (rig.runs(RunFilter::default()).await, rig.engine().await);
+        assert!(!runs.is_empty());
+        for run in runs {
+            let story = story(&engine, run.id).await;
+            assert!(story.summary.is_decided_alike, "{version}: {story:?}");
+        }
+    }
+}

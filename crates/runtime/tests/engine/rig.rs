@@ -301,3 +301,13 @@ impl Rig {
         });
     }
 }
+
+pub async fn story(engine: &Engine, run: interlock_core::RunId) -> interlock_audit::Story {
+    let desk = engine.desk(interlock_runtime::Principal::administrator(person(
+        "auditor", "none",
+    )));
+    match desk.explain(run).await.unwrap().account {
+        interlock_audit::Account::Story(story) => *story,
+        other => panic!("{other:?}"),
+    }
+}

@@ -165,6 +165,13 @@ async fn crash_and_recover(case: &Case, changes: usize, keeps_unsynced: bool) ->
         run.standing_writes.is_empty() && rig.keys("lock/").await.is_empty(),
         "{place}"
     );
+    let told = story(&engine, run.id).await.summary;
+    let landed = told.writes.iter().map(|it| it.standing + 2 * it.undone);
+    assert_eq!(
+        (told.is_decided_alike, landed.sum()),
+        (true, writes.len()),
+        "{place}"
+    );
     fragile.has_stopped()
 }
 

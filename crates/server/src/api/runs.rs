@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::HeaderMap;
 use interlock_core::RunId;
 use interlock_dag::{Resolution, RunView};
-use interlock_runtime::{Desk, HistoryView, Page, RunFilter, StartRequest};
+use interlock_runtime::{Desk, Explanation, HistoryView, Page, RunFilter, StartRequest};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -19,6 +19,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(dry_run))
         .routes(routes!(get_run))
         .routes(routes!(get_history))
+        .routes(routes!(explain_run))
         .routes(routes!(confirm_run))
         .routes(routes!(cancel_run))
         .routes(routes!(retry_run))
@@ -106,6 +107,16 @@ async fn get_run(WaitingCaller(desk): WaitingCaller, Path(id): Path<RunId>) -> R
     responses((status = OK, body = HistoryView, description = "The history")))]
 async fn get_history(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<HistoryView> {
     Ok(Json(desk.history(id).await?))
+}
+
+/// Explain why a run wrote, or why not
+///
+/// A token that is held to workflows does not get the customer's messages.
+#[utoipa::path(get, path = "/v1/runs/{id}/explanation", params(("id" = RunId, Path)),
+    security(("token" = ["operate"]), ("token" = ["audit"])),
+    responses((status = OK, body = Explanation, description = "The explanation")))]
+async fn explain_run(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<Explanation> {
+    Ok(Json(desk.explain(id).await?))
 }
 
 /// Pass on the customer's answer to a run's confirmation

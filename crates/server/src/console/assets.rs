@@ -20,6 +20,7 @@ pub const STYLE: Asset = Asset {
         include_str!("assets/base.css"),
         include_str!("assets/frame.css"),
         include_str!("assets/pages.css"),
+        include_str!("assets/explanation.css"),
     ),
 };
 

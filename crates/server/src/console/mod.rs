@@ -14,14 +14,15 @@ mod visit;
 pub mod words;
 
 pub(crate) use address::{is_plain_loopback, public_url};
+pub use parts::explanation::explanation_page;
 
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use interlock_runtime::Engine;
 
 use pages::{
-    attention, card, controls, conversation, conversations, edit, inbox, overview, run, runs,
-    sign_in, skills,
+    attention, card, controls, conversation, conversations, edit, explanation, inbox, overview,
+    run, runs, sign_in, skills,
 };
 use problem::Problem;
 
@@ -38,6 +39,8 @@ pub fn routes(engine: Engine) -> Router {
         .route("/attention", get(attention::page))
         .route("/runs", get(runs::page))
         .route("/runs/{id}", get(run::page))
+        .route("/runs/{id}/explanation", get(explanation::page))
+        .route("/runs/{id}/explanation.html", get(explanation::download))
         .route("/runs/{id}/settle", post(run::settle))
         .route("/runs/{id}/acknowledge", post(run::acknowledge))
         .route("/runs/{id}/cancel", post(run::cancel))

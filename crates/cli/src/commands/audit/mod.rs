@@ -1,5 +1,6 @@
 //! `audit`.
 
+mod explain;
 mod export;
 mod input;
 mod keys;
@@ -15,6 +16,7 @@ pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
         AuditVerb::Rotate(args) => keys::rotate(context, args).await,
         AuditVerb::Seal => keys::seal(context).await,
         AuditVerb::Export(args) => export::export(context, args).await,
+        AuditVerb::Explain(args) => explain::explain(context, args).await,
         AuditVerb::Verify(args) => verify::verify(context, &args),
         AuditVerb::Replay { file } => replay::replay(context, &file),
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod crashes;
+mod explaining;
 mod hostile;
 mod providers;
 mod released;

@@ -1,9 +1,7 @@
 //! An open card: all that a person needs in order to decide. Nothing on it is ever cut short.
 
 use interlock_core::{ApprovalId, Value};
-use interlock_dag::{
-    ApprovalView, CardView, Denied, EditView, Ground, GroundKind, RunView, Verdict,
-};
+use interlock_dag::{ApprovalView, CardView, Denied, EditView, Ground, RunView, Verdict};
 use interlock_runtime::Error;
 use interlock_spec::Language;
 use maud::{Markup, html};
@@ -18,7 +16,7 @@ use crate::console::parts::widgets::{
     comment_box, customer, form, hidden, moment, panel, people, relative,
 };
 use crate::console::visit::{Id, Outcome, Visit, go};
-use crate::console::words::{Note, denial, say};
+use crate::console::words::{Note, denial, say, terms};
 
 pub async fn page(visit: Visit, Id(id): Id<ApprovalId>) -> Outcome {
     show(&visit, id, None).await
@@ -172,38 +170,7 @@ fn edited(language: Language, edit: &EditView, comments: &[String]) -> Markup {
 fn grounds(language: Language, grounds: &[Ground]) -> Markup {
     let sentence = |ground: &Ground| {
         let tool = ground.tool.as_deref().unwrap_or_default();
-        match ground.kind {
-            GroundKind::Condition => say!(
-                language,
-                "The workflow asks when this is true:",
-                "满足以下条件时，工作流要求审批："
-            ),
-            GroundKind::UnmetRule => say!(
-                language,
-                "This rule of {tool} is not met, and your approval stands in for it:",
-                "{tool} 的这条规则未满足，批准即表示放行："
-            ),
-            GroundKind::LaterRule => say!(
-                language,
-                "This rule of {tool} is judged only later, and your approval stands in for it if it is not met:",
-                "{tool} 的这条规则稍后才会判断；若届时不满足，批准即表示放行："
-            ),
-            GroundKind::Edited => say!(
-                language,
-                "The input was edited, so someone other than the editor must approve it.",
-                "输入被修改过，因此必须由修改人以外的人批准。"
-            ),
-            GroundKind::Limit => say!(
-                language,
-                "Your approval also lets this write pass the limit of {tool}.",
-                "批准后，这次写入也可以超出 {tool} 的限额。"
-            ),
-            GroundKind::Demand => say!(
-                language,
-                "{tool} never writes without an approval.",
-                "{tool} 的每次写入都必须经过审批。"
-            ),
-        }
+        terms::ground(language, ground.kind, tool)
     };
     html! {
         @if grounds.is_empty() { p { (say!(language, "This workflow always asks.", "此工作流总是要求审批。")) } }

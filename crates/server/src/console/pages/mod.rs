@@ -7,6 +7,7 @@ pub mod controls;
 pub mod conversation;
 pub mod conversations;
 pub mod edit;
+pub mod explanation;
 pub mod inbox;
 pub mod overview;
 pub mod run;

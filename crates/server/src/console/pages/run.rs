@@ -91,6 +91,7 @@ async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
                 h1 { (run.workflow) " " span.muted { (run.version) } " " (widgets::status(language, run.status)) }
                 p.id.muted { (run.id) }
             }
+            a.button href={ (Local::run(id)) "/explanation" } { (say!(language, "Explain", "查看说明")) }
         }
         (unsettled(visit, run, problem.as_ref()))
         section.panel {

@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod editor;
+pub mod explanation;
 pub mod frame;
 pub mod graph;
 pub mod period;

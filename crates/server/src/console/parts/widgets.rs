@@ -9,6 +9,7 @@ use maud::{Markup, html};
 use super::text::{prose, shown};
 use crate::console::address::Local;
 use crate::console::visit::Visit;
+use crate::console::words::time::in_utc;
 use crate::console::words::{Told, say, terms, time};
 
 pub fn form(visit: &Visit, action: &str, fields: Markup) -> Markup {
@@ -82,11 +83,6 @@ pub fn relative(visit: &Visit, at: Time) -> Markup {
 /// The script puts it in the reader's own zone.
 pub fn moment(at: Time) -> Markup {
     html! { time datetime=(at) data-local { (in_utc(at)) } }
-}
-
-fn in_utc(at: Time) -> String {
-    let whole_seconds = at.to_the_second().to_string();
-    whole_seconds.replace('T', " ").replace('Z', " UTC")
 }
 
 pub fn people<'a>(names: impl IntoIterator<Item = &'a String>) -> Markup {

@@ -1,6 +1,7 @@
 //! What is said to people, in English and Chinese. The command line shares the timeline, the trace,
-//! and the ways of keeping users' text from posing as ours.
+//! the explanation, and the ways of keeping users' text from posing as ours.
 
+mod explanation;
 mod notes;
 mod plain;
 mod problems;
@@ -11,10 +12,12 @@ mod trace;
 
 use interlock_spec::Language;
 
+pub use explanation::{Chapter, Datum, Outline, Part, Point, outline};
 pub(super) use notes::Note;
 pub(super) use plain::is_hidden;
 pub use plain::{name, quoted, visible};
 pub(super) use problems::{Told, denial};
+pub use time::in_utc;
 pub use timeline::{Entry, Tone, timeline};
 pub use trace::{Detail, Line, Passage, denial_kind, trace};
 

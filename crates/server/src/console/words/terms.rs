@@ -1,6 +1,6 @@
 //! The engine's terms, each as a word or two.
 
-use interlock_dag::{Pause, Progress, ReasonKind, Status};
+use interlock_dag::{GroundKind, Pause, Progress, ReasonKind, Status};
 use interlock_runtime::Service;
 use interlock_spec::Language;
 
@@ -79,5 +79,41 @@ pub fn service(language: Language, service: Service) -> String {
         Service::Canary => say!(language, "canary", "灰度版"),
         Service::Standby => say!(language, "standby", "备用"),
         Service::RolledBack => say!(language, "rolled back", "已回滚"),
+    }
+}
+
+/// Why a card needs a person, as the card says it.
+pub fn ground(language: Language, kind: GroundKind, tool: &str) -> String {
+    match kind {
+        GroundKind::Condition => say!(
+            language,
+            "The workflow asks when this is true:",
+            "满足以下条件时，工作流要求审批："
+        ),
+        GroundKind::UnmetRule => say!(
+            language,
+            "This rule of {tool} is not met, and your approval stands in for it:",
+            "{tool} 的这条规则未满足，批准即表示放行："
+        ),
+        GroundKind::LaterRule => say!(
+            language,
+            "This rule of {tool} is judged only later, and your approval stands in for it if it is not met:",
+            "{tool} 的这条规则稍后才会判断；若届时不满足，批准即表示放行："
+        ),
+        GroundKind::Edited => say!(
+            language,
+            "The input was edited, so someone other than the editor must approve it.",
+            "输入被修改过，因此必须由修改人以外的人批准。"
+        ),
+        GroundKind::Limit => say!(
+            language,
+            "Your approval also lets this write pass the limit of {tool}.",
+            "批准后，这次写入也可以超出 {tool} 的限额。"
+        ),
+        GroundKind::Demand => say!(
+            language,
+            "{tool} never writes without an approval.",
+            "{tool} 的每次写入都必须经过审批。"
+        ),
     }
 }

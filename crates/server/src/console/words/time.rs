@@ -18,6 +18,11 @@ pub fn span(language: Language, span: Duration) -> String {
     }
 }
 
+pub fn in_utc(at: Time) -> String {
+    let whole_seconds = at.to_the_second().to_string();
+    whole_seconds.replace('T', " ").replace('Z', " UTC")
+}
+
 pub fn relative(language: Language, at: Time, now: Time) -> String {
     let (ahead, behind) = (span(language, at.since(now)), now.since(at));
     if at > now {

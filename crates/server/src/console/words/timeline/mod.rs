@@ -1,7 +1,7 @@
 //! A run's events in plain words. Locks, budgets and other bookkeeping are left to its history.
 
-mod events;
-mod inputs;
+pub(super) mod events;
+pub(super) mod inputs;
 
 use interlock_core::{Time, Value};
 use interlock_dag::{Body, Event, Input, Reply};
