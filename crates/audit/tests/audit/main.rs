@@ -1,5 +1,7 @@
 //! What is done with an export, and with scenarios.
-
 #![cfg(test)]
 
 mod explain;
+mod forgery;
+mod ledger;
+mod tampering;

@@ -120,7 +120,6 @@ impl Journal {
 /// A key that is missing holds up no run: history waits, and is sealed once the key is back.
 pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
     loop {
-        tokio::time::sleep(LOOKS_EVERY).await;
         let sealed = async {
             if journal.is_due_a_seal().await? {
                 let seal = journal.seal().await?;
@@ -135,6 +134,7 @@ pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
             }
             outcome => outcome?,
         }
+        tokio::time::sleep(LOOKS_EVERY).await;
     }
 }
 

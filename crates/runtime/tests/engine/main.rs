@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod access;
+mod audit;
 mod cards;
 mod confirmations;
 mod conversations;

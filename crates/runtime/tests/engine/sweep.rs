@@ -172,6 +172,9 @@ async fn crash_and_recover(case: &Case, changes: usize, keeps_unsynced: bool) ->
         (true, writes.len()),
         "{place}"
     );
+    if keeps_unsynced {
+        crate::audit::assert_sound(engine.journal()).await;
+    }
     fragile.has_stopped()
 }
 

@@ -31,7 +31,7 @@ pub async fn seal(context: &Context) -> Outcome {
 pub async fn rotate(context: &Context, args: RotateArgs) -> Outcome {
     let rotation = Rotation {
         file: match args.to {
-            Some(file) if context.server.is_none() => Some(key_file(&file)?),
+            Some(file) if context.server.is_none() => Some(key_file(context, &file)?),
             on_the_server => on_the_server,
         },
         without_handover: args.without_handover,
@@ -55,8 +55,13 @@ pub async fn rotate(context: &Context, args: RotateArgs) -> Outcome {
     })
 }
 
-fn key_file(path: &Path) -> Result<PathBuf, Failure> {
+fn key_file(context: &Context, path: &Path) -> Result<PathBuf, Failure> {
     let failed = || Failure::io(format!("write {}", path.display()));
+    let absolute = |path: &Path| std::path::absolute(path).map_err(failed());
+    if absolute(path)?.starts_with(absolute(&context.folders.store())?) {
+        let problem = "a key file in the store's folder is no safer than the store; name another";
+        return Err(Failure::Usage(problem.to_owned()));
+    }
     if !path.exists() {
         let text = SigningKey::from_seed(&rand::random()).to_pem();
         let text = text.map_err(|cause| failed()(std::io::Error::other(cause)))?;
@@ -64,5 +69,5 @@ fn key_file(path: &Path) -> Result<PathBuf, Failure> {
         file.write_all(text.as_bytes()).map_err(failed())?;
         file.keep()?;
     }
-    std::path::absolute(path).map_err(failed())
+    absolute(path)
 }

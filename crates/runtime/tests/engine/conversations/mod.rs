@@ -6,6 +6,7 @@ mod explaining;
 mod hostile;
 mod providers;
 mod released;
+mod replay;
 mod shipped;
 mod watching;
 
