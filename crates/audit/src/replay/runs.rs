@@ -4,7 +4,7 @@ use interlock_core::RunId;
 use interlock_dag::{Event, Input, Moment, Run, Setup, decide_and_apply};
 
 use super::script::{Played, Script};
-use crate::{Definitions, Stream};
+use crate::{Definitions, Entry, Stream};
 
 const SETUP_SEEN: &str = "setup_seen";
 
@@ -12,6 +12,7 @@ pub(super) fn replay(id: RunId, stream: &Stream, files: &mut Definitions) -> Pla
     let mut script = Script::new(stream);
     let (mut run, mut setup, mut catalogue) = (None, Setup::default(), None);
     let mut awaits_answer = false;
+    let last_early_card = stream.entries().rfind(is_card_of_0_1_0).map(|it| it.line);
     while let Some(entry) = script.ahead(0) {
         let Event::Heard(input) = script.read(entry)? else {
             return Err(script.left_over(entry));
@@ -19,7 +20,7 @@ pub(super) fn replay(id: RunId, stream: &Stream, files: &mut Definitions) -> Pla
         if awaits_answer != matches!(input, Input::Answer(_)) {
             return Err(script.cannot("its questions and their answers do not pair up"));
         }
-        let before = match (run, &input) {
+        let mut before = match (run, &input) {
             (None, Input::Start(start)) => {
                 let plan = files.plan(start.definitions);
                 Run::new(id, plan.map_err(|it| script.cannot(it))?, (**start).clone())
@@ -41,6 +42,7 @@ pub(super) fn replay(id: RunId, stream: &Stream, files: &mut Definitions) -> Pla
         } else if setup != *before.setup() {
             setup = before.setup().clone();
         }
+        before.note_waivers(Some(entry.line) > last_early_card);
         let moment = Moment {
             now: entry.at,
             setup: &setup,
@@ -59,4 +61,9 @@ pub(super) fn replay(id: RunId, stream: &Stream, files: &mut Definitions) -> Pla
         true => Err(script.cannot("it ends in a question")),
         false => Ok(()),
     }
+}
+
+fn is_card_of_0_1_0(entry: &Entry) -> bool {
+    entry.kind == "approval_asked"
+        && matches!(entry.parse(), Ok(Event::ApprovalAsked(card)) if card.waives.is_none())
 }

@@ -45,7 +45,7 @@ fn a_pause_needs_a_store_and_holds_its_write_until_it_is_ended() {
     ] {
         let desk = Desk::new();
         let pause = format!("pause {flag} --comment 'paying twice'");
-        desk.cli(&pause).exits(2).complains("nothing was stopped");
+        desk.cli(&pause).exits(2).complains("nothing was done");
         desk.cli(&format!("{pause} --store typo")).exits(2);
         desk.cli(&refund("o-1007", "5")).exits(3);
         desk.cli(&pause).exits(0).complains("no server holds");

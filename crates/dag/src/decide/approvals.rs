@@ -38,9 +38,10 @@ impl Decider<'_> {
                 if let Some(write) = writes.first() {
                     self.check_session(&write.site.step)?;
                 }
+                let waives = self.run.notes_waivers.then_some(waives);
                 self.emit(Event::ApprovalAsked(ApprovalAsked {
                     id: self.run.id.approval(&step),
-                    digest: self.digest(&step, &writes, &show, Some(&waives)),
+                    digest: self.digest(&step, &writes, &show, waives.as_ref()),
                     step,
                     role: approval.approvers.role.clone(),
                     count: approval.approvers.count,
@@ -49,7 +50,7 @@ impl Decider<'_> {
                     }),
                     show,
                     writes,
-                    waives: Some(waives),
+                    waives,
                 }));
             }
         }

@@ -83,6 +83,7 @@ pub struct Run {
     pub(crate) undo: UndoState,
     pub(crate) end: Option<(Status, Value)>,
     pub(crate) acknowledged: bool,
+    pub(crate) notes_waivers: bool,
 }
 
 impl Run {
@@ -128,7 +129,13 @@ impl Run {
             undo: UndoState::Idle,
             end: None,
             acknowledged: false,
+            notes_waivers: true,
         }
+    }
+
+    /// Off only to replay what version 0.1.0 asked: its cards did not say which rules they waive.
+    pub fn note_waivers(&mut self, is_on: bool) {
+        self.notes_waivers = is_on;
     }
 
     pub fn id(&self) -> RunId {

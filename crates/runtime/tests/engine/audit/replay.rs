@@ -48,7 +48,7 @@ async fn the_first_event_and_field_that_differ_are_named() {
             "vote",
             r#""approve""#,
             r#""reject""#,
-            "the record has approval_granted",
+            "the replay gives stopped",
         ),
         (
             "vote",
@@ -61,7 +61,7 @@ async fn the_first_event_and_field_that_differ_are_named() {
             "answer",
             r#""used":"0""#,
             r#""used":"900""#,
-            "the record has budget_held",
+            "the replay gives stopped",
         ),
         ("definition", "> 200", "> 2000", "missing or was changed"),
     ] {

@@ -65,8 +65,9 @@ async fn a_delivery_is_soon_on_disk_though_nothing_else_happens() {
     let mut post = Post::to(&receiver).await;
     post.rig.store = store.clone();
     post.run(small_refund()).await;
+    post.rig.engine().await.journal().seal().await.unwrap();
     let _server = post.serve().await;
-    until(async || store.syncs() > 2).await;
+    until(async || store.syncs() > 3).await;
     post.rig.store = store.after_crash(false).await;
     assert_eq!((post.owed().await.len(), heard(&receiver).len()), (0, 1));
 }
