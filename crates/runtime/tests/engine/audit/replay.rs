@@ -38,12 +38,7 @@ async fn the_first_event_and_field_that_differ_are_named() {
     assert_eq!(it.problem, "the record has 30, and the replay gives 300");
 
     for (kind, old, new, wanted) in [
-        (
-            "reply",
-            r#""completed""#,
-            r#""shipped""#,
-            "step_done.value.status",
-        ),
+        ("reply", r#""paid":"#, r#""paid":1"#, "step_done.value"),
         (
             "vote",
             r#""approve""#,
