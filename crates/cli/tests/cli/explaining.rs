@@ -89,6 +89,28 @@ fn what_changed_during_a_wait_is_told_twice() {
 }
 
 #[test]
+fn a_pause_and_a_rule_that_was_tightened_during_it() {
+    let desk = Desk::new();
+    desk.cli(&refund("o-1006", "250")).exits(4);
+    desk.cli("pause --tool payment.refund").exits(0);
+    desk.cli(&approve(&desk.only_run())).exits(4);
+    let open = explain(&desk, "").out;
+    assert!(
+        open.contains("It waits while the tool `payment.refund` is paused."),
+        "{open}"
+    );
+    desk.edit(
+        "tools.yaml",
+        "order.refunded + args.amount <= order.paid",
+        "args.amount < 250",
+    );
+    desk.cli("unpause --tool payment.refund").exits(0);
+    desk.cli("resume").exits(0);
+    let told = told(&desk);
+    assert_snapshot!("tightened", told[told.find("  - [pay]").unwrap()..]);
+}
+
+#[test]
 fn a_refusal_names_the_gate_that_its_caller_is_not_told_of() {
     let desk = Desk::new();
     desk.cli(&refund("o-2002", "5")).exits(3);

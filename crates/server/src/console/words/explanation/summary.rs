@@ -145,8 +145,8 @@ fn stopped(language: Language, check: &Check) -> String {
             _,
         ) => say!(
             language,
-            "The write at the step {step} did not meet its tool's rule {entry}, as that had become since the run began.",
-            "步骤 {step} 的写入未满足其工具的规则 {entry}（该规则在运行开始后有变）。"
+            "The write at the step {step} did not meet its tool's rule {entry}. The rules had changed since the run began.",
+            "步骤 {step} 的写入未满足其工具的规则 {entry}（规则在运行开始后有变）。"
         ),
         (CheckKind::Limit, _) => say!(
             language,
