@@ -1,6 +1,7 @@
 //! What can be done with history and no store, network or clock: prove that an export is whole,
 //! and decide its runs again with the executors themselves.
 
+pub mod backtest;
 mod erased;
 mod explain;
 mod export;

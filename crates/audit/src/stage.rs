@@ -47,6 +47,9 @@ impl Stage {
             let decision = decide(&self.run, moment, input)?;
             for event in decision.events {
                 apply(&mut self.run, decision.at, &event);
+                if let Event::PausedByLimit(pause) = &event {
+                    self.setup.paused.insert(pause.clone());
+                }
                 self.events.push((decision.at, event));
             }
             next = (decision.question).map(|question| Input::Answer(answer(self, question)));

@@ -14,6 +14,7 @@ mod view;
 pub use apply::apply;
 pub use decide::{
     Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, next_attempt,
+    tool_rule,
 };
 pub use effect::{Effect, Request, WriteTerms, pending};
 pub use event::{

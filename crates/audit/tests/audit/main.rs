@@ -1,6 +1,7 @@
 //! What is done with an export, and with scenarios.
 #![cfg(test)]
 
+mod backtest;
 mod explain;
 mod forgery;
 mod ledger;

@@ -27,6 +27,8 @@ pub enum AuditVerb {
         /// The export, or - for standard input
         file: PathBuf,
     },
+    /// Play an export's runs under the project's files, and tell which would go otherwise
+    Backtest(BacktestArgs),
 }
 
 impl AuditVerb {
@@ -37,6 +39,7 @@ impl AuditVerb {
             Self::Explain(ExplainArgs { from: Some(_), .. })
                 | Self::Verify(_)
                 | Self::Replay { .. }
+                | Self::Backtest(_)
         )
     }
 }
@@ -95,4 +98,25 @@ pub struct VerifyArgs {
     /// An earlier export, its last line, or what `audit seal` printed. Nothing under that seal may have changed.
     #[arg(long, value_name = "FILE")]
     pub extends: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BacktestArgs {
+    /// The export, or - for standard input
+    pub file: PathBuf,
+    /// List every run that would go otherwise, and not three for each rule
+    #[arg(long)]
+    pub all: bool,
+    /// Exit with 1 if any run would go otherwise, is unknown, or has lost its workflow
+    #[arg(long)]
+    pub fail_on_change: bool,
+    /// Play every run under its workflow's canary, where it has one
+    #[arg(long)]
+    pub canary: bool,
+    /// The argument of writes to sum, or a path into one; may be repeated [default: amount]
+    #[arg(long, value_name = "ARGUMENT")]
+    pub sum: Vec<String>,
+    /// The argument that names a write's currency [default: currency]
+    #[arg(long, value_name = "ARGUMENT")]
+    pub currency: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! All that reaches standard output or standard error.
 
+mod backtest;
 pub mod card;
 pub mod chat;
 pub mod confirmation;
@@ -22,6 +23,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use clap::error::ContextValue;
 use serde::Serialize;
 
+pub use backtest::backtest;
 pub use diagnostics::{all_findings, findings};
 pub use download::showing_download;
 pub use dry_run::dry_run;

@@ -5,6 +5,7 @@
 mod api;
 mod approvals;
 mod audit;
+mod backtest;
 mod bad_input;
 mod chat;
 mod confirmations;

@@ -42,16 +42,7 @@ impl Run {
         self.locks.takings = 0;
         self.write_attempts.remove(&write.site);
         if write.site.undo {
-            let site = Site {
-                undo: false,
-                ..write.site
-            };
-            self.landed
-                .iter_mut()
-                .filter(|landed| landed.site == site)
-                .for_each(|landed| Arc::make_mut(landed).undone = true);
-            self.undo = UndoState::Idle;
-            return;
+            return self.finish_undo(&write.site);
         }
         let items = self
             .index_of(&write.site.step)
@@ -70,6 +61,14 @@ impl Run {
             result: result.clone(),
             undone: false,
         }));
+    }
+
+    fn finish_undo(&mut self, undo: &Site) {
+        self.landed
+            .iter_mut()
+            .filter(|landed| (&landed.site.step, landed.site.item) == (&undo.step, undo.item))
+            .for_each(|landed| Arc::make_mut(landed).undone = true);
+        self.undo = UndoState::Idle;
     }
 
     /// What led to it was spared from being repeated while it might have landed. Now it is not.
@@ -103,7 +102,10 @@ impl Run {
     }
 
     pub(super) fn simulate_write(&mut self, write: &SimulatedWrite) {
-        self.record_result(&write.site, &Value::Null);
+        match write.site.undo {
+            true => self.finish_undo(&write.site),
+            false => self.record_result(&write.site, &Value::Null),
+        }
         self.simulated.push(write.clone());
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Claim {
 
 /// A tool's limit has no id, so it is known by what it counts. Moving it or changing `max` keeps
 /// its count.
-pub(super) fn tool_rule(tool: &str, limit: &Limit) -> Vec<String> {
+pub fn tool_rule(tool: &str, limit: &Limit) -> Vec<String> {
     let sum = limit.sum.as_ref().map_or("", Template::canonical);
     let window = limit
         .window

@@ -25,6 +25,7 @@ use interlock_core::Time;
 use interlock_spec::{Catalogue, Plan, Tool};
 
 pub use commands::Denied;
+pub use limits::tool_rule;
 pub use outcome::{Outcome, classify, next_attempt};
 use stop::Stop;
 use witness::Witness;

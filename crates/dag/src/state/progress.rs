@@ -6,8 +6,8 @@ use std::time::Duration;
 use interlock_core::Time;
 use interlock_spec::{StepIndex, Tool};
 
-use super::{Card, CardState, Item, Phase, Run, StepState};
-use crate::Site;
+use super::{Card, CardState, Item, Phase, Run, StepState, Write};
+use crate::{CallId, Site};
 
 impl Run {
     /// The steps with work to do whose ancestors have all settled. Parents are not enough: a
@@ -69,6 +69,13 @@ impl Run {
             && self
                 .index_of(&site.step)
                 .is_some_and(|index| self.plan.steps[index].result_is_used)
+    }
+
+    /// Of a call that is out, be it a write or not.
+    pub fn site_of(&self, call: CallId) -> Option<&Site> {
+        let is_sent = |write: &&Write| matches!(write.phase, Phase::Sending(sent) if sent == call);
+        let write = self.write.as_ref().filter(is_sent).map(|write| &write.site);
+        write.or_else(|| Some(&self.calls.get(&call)?.site))
     }
 
     pub fn tool_at(&self, site: &Site) -> Option<&Arc<Tool>> {

@@ -1,7 +1,7 @@
 //! An export that a command reads.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use crate::failure::Failure;
@@ -21,6 +21,30 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Failure> {
     };
     let source = progress::of_bytes(size).wrap_read(source);
     Ok(BufReader::with_capacity(BUFFER_BYTES, source))
+}
+
+/// An export that is read more than once. What comes through a pipe is kept in a file without a name.
+pub struct Rereadable(File);
+
+impl Rereadable {
+    pub fn open(path: &Path) -> Result<Self, Failure> {
+        if path != Path::new("-") && path.is_file() {
+            return open_file(path).map(Self);
+        }
+        let mut source = open(path)?;
+        let copy = tempfile::tempfile()
+            .and_then(|mut copy| io::copy(&mut source, &mut copy).map(|_| Self(copy)));
+        copy.map_err(Failure::io("keep the export in a temporary file"))
+    }
+
+    /// From its start, with a bar of its own.
+    pub fn read(&self) -> Result<impl BufRead, Failure> {
+        let mut file = &self.0;
+        let about = file.rewind().and_then(|()| file.metadata());
+        let size = about.map_err(Failure::io("read the export"))?.len();
+        let source = progress::of_bytes(Some(size)).wrap_read(file);
+        Ok(BufReader::with_capacity(BUFFER_BYTES, source))
+    }
 }
 
 pub fn open_file(path: &Path) -> Result<File, Failure> {

@@ -1,5 +1,6 @@
 //! `audit`.
 
+mod backtest;
 mod explain;
 mod export;
 mod input;
@@ -17,6 +18,7 @@ pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
         AuditVerb::Seal => keys::seal(context).await,
         AuditVerb::Export(args) => export::export(context, args).await,
         AuditVerb::Explain(args) => explain::explain(context, args).await,
+        AuditVerb::Backtest(args) => backtest::backtest(context, &args),
         AuditVerb::Verify(args) => verify::verify(context, &args),
         AuditVerb::Replay { file } => replay::replay(context, &file),
     }

@@ -1,0 +1,247 @@
+//! Where a run came to, by which rule, and on what assumptions.
+
+use std::fmt;
+
+use interlock_core::RunId;
+use interlock_dag::shared::BudgetId;
+use interlock_dag::{Pause, Reason, ReasonKind, Run, Status, tool_rule};
+use interlock_spec::{Limit, Plan, StepKind, Tool};
+use serde::{Serialize, Serializer};
+
+use super::trail::{Asking, Trail, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum After {
+    Known(Status),
+    /// History lacks a reply that the run needs.
+    Unknown,
+}
+
+impl fmt::Display for After {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Known(status) => status.fmt(f),
+            Self::Unknown => f.write_str("unknown"),
+        }
+    }
+}
+
+impl Serialize for After {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Where in a workflow, or in the catalogue, something was decided.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Rule {
+    pub step: Option<String>,
+    pub tool: Option<String>,
+    /// In words, and the same for every run that it decides.
+    pub what: String,
+}
+
+/// What history could not tell, and was taken for granted.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Assumption {
+    WriteAccepted {
+        tool: String,
+    },
+    StepPassed {
+        step: String,
+    },
+    NotificationSent {
+        tool: String,
+    },
+    UndoingFinished,
+    DrawsAsRecorded,
+    ReadAtAnotherTime {
+        tool: String,
+    },
+    PartialCount {
+        limit: String,
+    },
+    PartialSession {
+        workflow: String,
+    },
+    PauseLifted {
+        pause: Pause,
+    },
+    /// The run is left out where these are counted together.
+    SameFacts {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        despite: Option<RunId>,
+    },
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WriteAccepted { tool } => write!(
+                f,
+                "the backend accepts a call of {tool} that history lacks, and any later write"
+            ),
+            Self::StepPassed { step } => {
+                write!(
+                    f,
+                    "`{step}` passes, though it depends on a write that history lacks"
+                )
+            }
+            Self::NotificationSent { tool } => {
+                write!(f, "a call of {tool} that history lacks goes through")
+            }
+            Self::UndoingFinished => f.write_str("an undoing that history lacks comes to its end"),
+            Self::DrawsAsRecorded => {
+                f.write_str("a run that is now held or unknown draws on limits as it did")
+            }
+            Self::ReadAtAnotherTime { tool } => {
+                write!(
+                    f,
+                    "{tool} answers as it did at another time in the same run"
+                )
+            }
+            Self::PartialCount { limit } => write!(
+                f,
+                "runs that are outside the export, or cannot be followed, drew nothing on {limit}"
+            ),
+            Self::PartialSession { workflow } => {
+                write!(
+                    f,
+                    "no run of {workflow} that is outside the export wrote in the same session"
+                )
+            }
+            Self::PauseLifted { pause } => {
+                write!(f, "a limit pauses {pause}, and that holds up no other run")
+            }
+            Self::SameFacts { despite } => {
+                let run = despite.map_or("an earlier run".into(), |id| format!("run {id}"));
+                write!(
+                    f,
+                    "reads are as recorded, though {run} under the same lock would have written otherwise"
+                )
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Outcome {
+    pub status: After,
+    /// What stopped it or holds it.
+    pub rule: Option<Rule>,
+    pub detail: Option<String>,
+    pub writes: Vec<Write>,
+    pub open: Vec<Asking>,
+}
+
+impl Outcome {
+    pub fn of(run: &Run, trail: &Trail) -> Self {
+        let open = Vec::from_iter(trail.open().cloned());
+        let detail = (trail.stop.as_ref()).and_then(|(_, detail)| detail.as_deref());
+        let rule = match (run.reason(), &trail.unsettled, run.held_by()) {
+            (Some(reason), ..) => Some(Rule::of_reason(run.plan(), reason, detail, trail)),
+            (_, Some(write), _) => Some(Rule::of_write(write, "the write is not settled")),
+            (.., Some(pause)) => Some(Rule::plain(None, format!("{pause} is paused"))),
+            (None, None, None) => open.first().map(Rule::of_asking),
+        };
+        Self {
+            status: After::Known(run.status()),
+            rule,
+            detail: (run.reason()).map(|reason| detail.unwrap_or(&reason.message).to_owned()),
+            writes: Vec::from_iter(trail.writes.iter().chain(&trail.unsettled).cloned()),
+            open,
+        }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.status == other.status && self.writes_like(other) && self.asks_like(other)
+    }
+
+    pub fn writes_like(&self, other: &Self) -> bool {
+        let keys = |outcome: &Self| {
+            let mut keys = Vec::from_iter(outcome.writes.iter().map(|write| write.key));
+            keys.sort_unstable();
+            keys
+        };
+        keys(self) == keys(other)
+    }
+
+    fn asks_like(&self, other: &Self) -> bool {
+        let is_like = |a: &Asking, b: &Asking| a.role() == b.role() && a.shows_the_same_as(b);
+        let within = |these: &Self, those: &Self| {
+            (these.open.iter()).all(|this| those.open.iter().any(|that| is_like(this, that)))
+        };
+        self.status != After::Known(Status::Waiting) || (within(self, other) && within(other, self))
+    }
+}
+
+impl Rule {
+    pub(super) fn plain(step: Option<&str>, what: impl Into<String>) -> Self {
+        Self {
+            step: step.map(str::to_owned),
+            tool: None,
+            what: what.into(),
+        }
+    }
+
+    pub(super) fn of_write(write: &Write, what: &str) -> Self {
+        Self {
+            tool: Some(write.tool.clone()),
+            ..Self::plain(Some(&write.site.step), what)
+        }
+    }
+
+    pub(super) fn of_asking(asking: &Asking) -> Self {
+        let what = match asking.role() {
+            Some(role) => format!("approval by `{role}`"),
+            None => "the customer's confirmation".to_owned(),
+        };
+        Self::plain(asking.step.as_deref(), what)
+    }
+
+    fn of_reason(plan: &Plan, reason: &Reason, detail: Option<&str>, trail: &Trail) -> Self {
+        let detail = detail.unwrap_or_default();
+        // With `refuse_as`, the reason names another step, and only the detail has the gate.
+        for step in &plan.steps {
+            if let StepKind::Gate(gate) = &step.kind
+                && detail.ends_with(&format!("is false at `{}`", step.id))
+            {
+                return Self::plain(Some(&step.id), format!("gate `{}`", gate.source()));
+            }
+        }
+        let step = reason.step.as_deref();
+        let call = step.and_then(|step| plan.steps[*plan.index.get(step)?].call());
+        let what = match reason.kind {
+            ReasonKind::Interlock => detail,
+            ReasonKind::Excluded => return Self::plain(None, "`excludes`"),
+            ReasonKind::Limit => match (call, &trail.budget) {
+                (Some(call), Some(budget)) => &limit_of(&call.tool, budget),
+                _ => "limit",
+            },
+            ReasonKind::Gate => "gate",
+            ReasonKind::Rejected => "a person said no",
+            ReasonKind::Expired => "time ran out",
+            ReasonKind::Tool => "the call did not succeed",
+            ReasonKind::Expression => "an expression fails",
+            ReasonKind::Cancelled => "a person cancelled it",
+        };
+        Self {
+            tool: call.map(|call| call.tool.name.clone()),
+            ..Self::plain(step, what)
+        }
+    }
+}
+
+fn limit_of(tool: &Tool, budget: &BudgetId) -> String {
+    let mut requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+    let counts = |limit: &Limit| tool_rule(&tool.name, limit) == budget.rule;
+    match requires.position(|entry| entry.limit.as_ref().is_some_and(counts)) {
+        Some(place) => format!(
+            "{} has a limit, in entry {} of its `requires`",
+            tool.name,
+            place + 1
+        ),
+        None => format!("{} has a limit", tool.name),
+    }
+}

@@ -1,0 +1,52 @@
+//! Which of a recorded run's limits are the same under other files, whatever they are called now.
+
+use interlock_dag::shared::BudgetId;
+use interlock_spec::{Limit, Plan, StepKind, Template};
+
+/// The budget that counts under `new` what `budget` counted under `old`. Only `max` may differ.
+pub(super) fn same_budget(budget: &BudgetId, old: &Plan, new: &Plan) -> Option<BudgetId> {
+    let [kind, workflow, step] = &budget.rule[..] else {
+        // A tool's limit is known by what it counts.
+        return Some(budget.clone());
+    };
+    let (_, limit) = limits(old).find(|(id, _)| id == step)?;
+    let counts = terms(limit, new);
+    let successor = match limits(new).find(|(id, _)| id == step) {
+        Some((id, limit)) => (terms(limit, old) == counts).then_some(id),
+        None => {
+            let place = renamed(old, new, &counts).position(|id| id == step)?;
+            renamed(new, old, &counts).nth(place)
+        }
+    };
+    Some(BudgetId {
+        rule: [kind, workflow, successor?].map(str::to_owned).into(),
+        per: budget.per.clone(),
+    })
+}
+
+fn limits(plan: &Plan) -> impl Iterator<Item = (&str, &Limit)> {
+    plan.steps.iter().filter_map(|step| match &step.kind {
+        StepKind::Limit(limit) => Some((step.id.as_str(), limit)),
+        _ => None,
+    })
+}
+
+/// The limits with these terms whose ids `other` lacks.
+fn renamed<'a>(plan: &'a Plan, other: &Plan, counts: &str) -> impl Iterator<Item = &'a str> {
+    let found = limits(plan).filter(|(id, _)| !other.index.contains_key(*id));
+    let found = found.filter(|(_, limit)| terms(limit, other) == counts);
+    Vec::from_iter(found.map(|(id, _)| id)).into_iter()
+}
+
+/// What it counts, without the names of steps that `other` lacks, since those may be renamed.
+fn terms(limit: &Limit, other: &Plan) -> String {
+    let plain = |template: &Template| {
+        let steps = template.steps().iter().rev();
+        let gone = steps.filter(|step| !other.index.contains_key(*step));
+        gone.fold(template.canonical().to_owned(), |text, step| {
+            text.replace(&format!("steps.{step}"), "steps.?")
+        })
+    };
+    let (per, sum) = (plain(&limit.per), limit.sum.as_ref().map(plain));
+    format!("{per:?} {sum:?} {:?}", limit.window)
+}
