@@ -147,6 +147,23 @@ fn excludes_is_judged_anew_in_each_session() {
     }
 }
 
+#[test]
+fn a_claim_in_the_same_millisecond_does_not_overtake_a_question() {
+    let files =
+        Files::of(&[ORDER, PAY, "\nexcludes: [goodwill]"]).and("goodwill", &[ORDER, REVIEW, PAY]);
+    let mut world = World::new(&files);
+    world.session = Some("s");
+    world.begin("refund", "A", 20);
+    world.begin("goodwill", "B", 200);
+    world.pass(1);
+    for run in [1, 0] {
+        let read = &world.requests(run)[0];
+        world.reply(run, read, world.usual_reply(read));
+    }
+    assert_eq!(world.statuses(), "running waiting");
+    assert!(files.backtest(&world.export()).changed.is_empty());
+}
+
 /// The same customers and approvers, at the same times, whatever the files.
 fn week(files: &Files, seed: u64) -> World {
     let (mut world, mut dice, start) = (World::new(files), Dice(seed), World::new(files).now);
