@@ -103,6 +103,7 @@ impl Ledger {
             format: EXPORT_FORMAT,
             at: Time::from_millis(self.now),
             filter,
+            archive: None,
         };
         let mut writer = ExportWriter::new(&header).unwrap();
         self.seals
