@@ -14,11 +14,11 @@ pub use erased::{Erased, KeptReason, KeptRun, KeptVote, KeptWrite};
 pub use explain::*;
 pub use export::{
     Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
-    ExportWriter, Flaw, Header, Stream, StreamLine, StreamName, kept_seal,
+    ExportWriter, Flaw, Header, StoredStreams, Stream, StreamLine, StreamName, kept_seal,
 };
 pub use proof::{
     BadKey, Head, HeadTree, Inclusion, PublicKey, Seal, SealTerms, Signature, SigningKey,
 };
 pub use replay::{Difference, Replayed, replay};
 pub use stage::Stage;
-pub use verify::{Contents, Verified, verify};
+pub use verify::{Contents, Verified, verify, verify_archive};

@@ -90,7 +90,20 @@ impl Failure {
                 "look with `interlock runs list --newest` before you repeat it; a run with --key is safe to repeat",
             );
         }
+        if let Self::Api(ClientError::BrokenOff(_)) = self {
+            return Some("export again; erasing a customer breaks off an export that is under way");
+        }
         Some(match self.code()? {
+            "unknown_customer" => {
+                "`interlock runs list --search NAME` finds a name in any letter case"
+            }
+            "still_open" => {
+                "let each end, or use `interlock runs cancel`, `runs resolve` or `runs ack`; then erase again"
+            }
+            "archive_needed" => {
+                "if no copy of it exists any more, tell `interlock audit erase` so with --destroyed and the file's name"
+            }
+            "erased" => "for a run, `interlock runs show` tells what was kept",
             "unknown_run" => "`interlock runs list` shows the runs in this store",
             "unknown_approval" | "approval_closed" => {
                 "`interlock approvals list` shows the open approvals"

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use interlock_core::{ApprovalId, ConversationId, RecordError, RunId};
+use interlock_core::{ApprovalId, ConversationId, RecordError, RunId, Time};
 use interlock_dag::{Denied, Pause};
 use interlock_freeform::Unwelcome;
 use interlock_store::StoreError;
@@ -77,6 +77,26 @@ pub enum Error {
     UnknownConversation(ConversationId),
     #[error("the store cannot sign: {0}")]
     CannotSign(String),
+    #[error("{what} was erased at {}, with the rest of its customer's data", .at.to_the_second())]
+    Erased { what: String, at: Time },
+    #[error("{what} has moved to the archive {archive}")]
+    Archived { what: String, archive: String },
+    #[error("run {0} was not erased")]
+    NotErased(RunId),
+    #[error(
+        "this store has nothing of that customer: they were erased already, or their runs spell them otherwise"
+    )]
+    UnknownCustomer,
+    #[error("nothing was erased, since this customer has open work: {}", .0.join("; "))]
+    StillOpen(Vec<String>),
+    #[error("the archive {} is needed, and {problem}; put a sound copy there, and try again", .path.display())]
+    ArchiveNeeded { path: PathBuf, problem: String },
+    #[error("cannot write the archive {}: {cause}; no record was lost", .path.display())]
+    ArchiveUnwritable { path: PathBuf, cause: String },
+    #[error("an erasure or archiving is decided, but the old records are still on the disk: {0}")]
+    Unfinished(String),
+    #[error("a customer was erased meanwhile; export again")]
+    ExportAgain,
     #[error("too many turns are under way or waiting; try again shortly")]
     TooManyTurns,
     #[error(transparent)]
@@ -114,10 +134,16 @@ impl Error {
                 | Self::CutOffAfterWrite { .. }
                 | Self::Unreadable(_)
                 | Self::DriverLost(_)
+                | Self::Unfinished(_)
+                | Self::ArchiveUnwritable { .. }
                 | Self::TooManyRuns { .. }
                 | Self::TooManyTurns
                 | Self::ShuttingDown
         )
+    }
+
+    pub(crate) fn is_gone(&self) -> bool {
+        matches!(self, Self::Erased { .. } | Self::Archived { .. })
     }
 
     pub(crate) fn is_conflict(&self) -> bool {

@@ -72,6 +72,13 @@ pub fn entries(secret: &Secret, run: &Run) -> Entries {
     entries
 }
 
+/// The keys by which a search finds the run, but for those of the ids in `kept`.
+pub fn searches_beyond(secret: &Secret, run: &Run, kept: &Value) -> BTreeSet<String> {
+    let key = |term: String| format!("{}{}", keys::found_by(secret, &term), run.id());
+    let all = BTreeSet::from_iter(terms(run).into_iter().map(key));
+    &all - &ids_in(kept).map(key).collect()
+}
+
 fn summary(secret: &Secret, run: &Run) -> Summary {
     let start = run.start();
     Summary {

@@ -12,6 +12,8 @@ pub const LAST_ACTION: &str = "actions";
 pub const PAUSES: &str = "pauses";
 pub const WITHDRAWN: &str = "withdrawn";
 pub const SEALER: &str = "sealer";
+pub const LAST_ERASURE: &str = "erasure";
+pub const ARCHIVING: &str = "archiving";
 
 pub const RUNS: &str = "run/";
 pub const CONVERSATIONS: &str = "conversation/";
@@ -19,6 +21,7 @@ pub const ACTIONS: &str = "action/";
 pub const DEFINITIONS: &str = "definition/";
 pub const SEALS: &str = "seal/";
 pub const UNSEALED: &str = "unsealed/";
+pub const ERASING: &str = "erasing/";
 pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
@@ -72,6 +75,16 @@ pub fn sealed(stream: &str) -> String {
     format!("sealed/{stream}")
 }
 
+/// What stays of a run or conversation that was erased or archived.
+pub fn gone(stream: &str) -> String {
+    format!("gone/{stream}")
+}
+
+/// What is still to be done of the erasure that is this action.
+pub fn erasing(action: u64) -> String {
+    format!("{ERASING}{action}")
+}
+
 pub fn seal(number: u64) -> String {
     format!("{SEALS}{number:012}")
 }
@@ -123,6 +136,11 @@ pub fn budget(secret: &Secret, budget: &BudgetId) -> String {
 
 pub fn person(secret: &Secret, name: &str) -> String {
     short(secret.digest(["person", &Actor::plain_name(name)]))
+}
+
+/// Unlike a search, it tells letter cases apart.
+pub fn customer(secret: &Secret, subject: &str) -> String {
+    short(secret.digest(["customer", subject]))
 }
 
 pub fn pause(secret: &Secret, pause: &Pause) -> String {

@@ -29,7 +29,7 @@ pub use access::random_secret;
 pub use access::{
     BoundCustomer, Grant, Holder, IssuedToken, Principal, SIGN_IN_LASTS, Scope, TokenView,
 };
-pub use audit::{Export, Rotation};
+pub use audit::{Archival, ArchiveOrder, Erasure, ErasureOrder, Export, Rotation};
 pub use conversations::{
     ConversationView, NewConversation, OpenConfirmation, ProposalView, TurnView,
 };
@@ -52,7 +52,7 @@ pub use routing::Routing;
 pub use tools::{Call, ToolError};
 
 // What a program needs of the other crates, so that this one is its only dependency.
-pub use interlock_audit::{Explanation, ExportFilter, PublicKey, Seal};
+pub use interlock_audit::{Erased, Explanation, ExportFilter, PublicKey, Seal};
 pub use interlock_core::{ApprovalId, ConversationId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
     Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,

@@ -82,7 +82,10 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::UnknownRun(_)
         | Error::UnknownConversation(_)
         | Error::UnknownApproval(_)
+        | Error::UnknownCustomer
+        | Error::NotErased(_)
         | Error::UnknownToken(_) => StatusCode::NOT_FOUND,
+        Error::Erased { .. } | Error::Archived { .. } => StatusCode::GONE,
         Error::InputTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Error::UnknownWorkflow { .. }
         | Error::UnknownTool { .. }
@@ -99,6 +102,9 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::NothingToRollBackTo(_)
         | Error::NoVersionInService(_)
         | Error::Unwelcome(_)
+        | Error::StillOpen(_)
+        | Error::ArchiveNeeded { .. }
+        | Error::ExportAgain
         | Error::NotPaused(_) => StatusCode::CONFLICT,
         Error::TooManyRuns { .. } | Error::TooManyTurns => StatusCode::TOO_MANY_REQUESTS,
         Error::ShuttingDown
@@ -113,6 +119,8 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::Store(_)
         | Error::CutOffAfterWrite { .. }
         | Error::Unreadable(_)
+        | Error::Unfinished(_)
+        | Error::ArchiveUnwritable { .. }
         | Error::DriverLost(_) => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

@@ -6,6 +6,7 @@ mod format;
 pub(crate) mod lines;
 mod name;
 mod reader;
+mod stored;
 mod tally;
 mod writer;
 
@@ -15,5 +16,6 @@ pub use format::{ERASED, EXPORT_FORMAT, ExportFilter, Header, StreamLine, kept_s
 pub(crate) use format::{End, Kind};
 pub use name::StreamName;
 pub use reader::{Entry, ExportReader, Stream};
+pub use stored::StoredStreams;
 pub use tally::ExportTally;
 pub use writer::ExportWriter;

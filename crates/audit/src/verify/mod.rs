@@ -1,5 +1,6 @@
 //! Proving an export from the file and a public key alone.
 
+mod archives;
 mod seals;
 mod streams;
 
@@ -8,6 +9,7 @@ use std::io::BufRead;
 
 use serde::Serialize;
 
+use self::archives::Heads;
 use self::seals::Seals;
 use crate::export::lines::Lines;
 use crate::export::{End, Kind};
@@ -17,6 +19,8 @@ use crate::{ExportFilter, Flaw, PublicKey, Seal, StreamName};
 pub struct Verified {
     /// Only an export with no filter is proved to lack nothing that was sealed.
     pub filter: ExportFilter,
+    /// Its name, if it is an archive, which is a part of history and has only the seals that it needs.
+    pub archive: Option<String>,
     /// The last, which a later export can be held to.
     pub seal: Seal,
     /// The seals that begin with a new key which the one before did not name.
@@ -36,6 +40,8 @@ pub struct Contents {
     pub erased: u64,
     /// Further streams, of which only the heads are here, by the archive that has their records.
     pub archived: BTreeMap<String, u64>,
+    #[serde(skip)]
+    heads: Heads,
 }
 
 /// With `earlier`, the export must also have all that this seal had, unchanged.
@@ -44,8 +50,27 @@ pub fn verify(
     key: PublicKey,
     earlier: Option<&Seal>,
 ) -> Result<Verified, Flaw> {
+    check(input, Some(key), earlier)
+}
+
+/// Under whichever key it names, so it proves nothing until [`Verified::check_archive`] has passed.
+pub fn verify_archive(input: impl BufRead) -> Result<Verified, Flaw> {
+    check(input, None, None)
+}
+
+fn check(
+    input: impl BufRead,
+    key: Option<PublicKey>,
+    earlier: Option<&Seal>,
+) -> Result<Verified, Flaw> {
     let (mut lines, header) = Lines::open(input)?;
-    let (mut seals, mut kind) = Seals::read(&mut lines, key, earlier)?;
+    if header.archive.is_some() && earlier.is_some() {
+        return Err(lines.flaw(
+            "an archive cannot be held to an earlier seal; hold a whole export to it, and the archive to that export",
+        ));
+    }
+    let may_skip = header.archive.is_some();
+    let (mut seals, mut kind) = Seals::read(&mut lines, key, earlier, may_skip)?;
     let (mut contents, mut last) = (Contents::default(), None::<StreamName>);
     while kind == Kind::Stream {
         last = Some(streams::check(&mut lines, last, &mut seals, &mut contents)?);
@@ -68,6 +93,7 @@ pub fn verify(
     lines.finish()?;
     Ok(Verified {
         filter: header.filter,
+        archive: header.archive,
         seal: seals.last,
         unannounced_keys: seals.unannounced_keys,
         contents,

@@ -21,6 +21,7 @@ pub(super) struct Seals {
 }
 
 struct Root {
+    number: u64,
     line: u64,
     digest: Digest,
     heads: u32,
@@ -31,8 +32,9 @@ impl Seals {
     /// Also gives the kind of the line after the last of them.
     pub fn read(
         lines: &mut Lines<impl BufRead>,
-        trusted: PublicKey,
+        trusted: Option<PublicKey>,
         earlier: Option<&Seal>,
+        may_skip: bool,
     ) -> Result<(Self, Kind), Flaw> {
         let (mut roots, mut unannounced_keys) = (Vec::new(), Vec::new());
         let (mut last, mut is_trusted) = (None::<Seal>, false);
@@ -43,14 +45,16 @@ impl Seals {
                 break kind;
             }
             let seal: Seal = lines.parse()?;
-            check(&seal, last.as_ref(), earlier).map_err(|problem| lines.flaw(problem))?;
+            check(&seal, last.as_ref(), earlier, may_skip)
+                .map_err(|problem| lines.flaw(problem))?;
             let announced = last.map(|last| last.successor.unwrap_or(last.key));
             if announced.is_some_and(|key| key != seal.key) {
                 unannounced_keys.push(seal.number);
                 is_trusted = false;
             }
-            is_trusted |= seal.key == trusted;
+            is_trusted |= trusted.is_none_or(|key| key == seal.key);
             roots.push(Root {
+                number: seal.number,
                 line: lines.number,
                 digest: seal.root,
                 heads: seal.heads,
@@ -86,8 +90,8 @@ impl Seals {
 
     /// False if that seal does not have this head.
     pub fn admit(&mut self, stream: &str, inclusion: &Inclusion) -> bool {
-        let index = usize::try_from(inclusion.seal.wrapping_sub(1)).unwrap_or(usize::MAX);
-        let root = (self.roots.get_mut(index))
+        let index = (self.roots).binary_search_by_key(&inclusion.seal, |root| root.number);
+        let root = (index.ok().map(|index| &mut self.roots[index]))
             .filter(|root| inclusion.root(stream, root.heads) == Some(root.digest));
         root.map(|root| root.proved += 1).is_some()
     }
@@ -111,11 +115,19 @@ impl Seals {
     }
 }
 
-fn check(seal: &Seal, before: Option<&Seal>, earlier: Option<&Seal>) -> Result<(), &'static str> {
-    let follows = before.map_or((1, Digest::default()), |it| (it.number + 1, it.hash()));
+fn check(
+    seal: &Seal,
+    before: Option<&Seal>,
+    earlier: Option<&Seal>,
+    may_skip: bool,
+) -> Result<(), &'static str> {
+    let follows = before.map_or((1, Digest::default()), |it| {
+        (it.number.saturating_add(1), it.hash())
+    });
+    let skips = may_skip && seal.number > follows.0;
     if !seal.is_signed() {
         Err("this seal does not match its signature: it was changed")
-    } else if (seal.number, seal.previous) != follows {
+    } else if (seal.number, seal.previous) != follows && !skips {
         Err("this seal does not follow the one before it: one was dropped or replaced")
     } else if earlier.is_some_and(|it| it.number == seal.number && it.hash() != seal.hash()) {
         Err(

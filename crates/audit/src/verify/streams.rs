@@ -28,6 +28,7 @@ pub(super) fn check(
     if !(grows && is_sealed) {
         return Err(lines.flaw(format!("the seals do not have {name} as this line says")));
     }
+    contents.heads.add(&stream);
     if let Some(archive) = stream.archive {
         *contents.archived.entry(archive).or_default() += 1;
         return Ok(stream.name);

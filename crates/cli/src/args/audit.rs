@@ -29,6 +29,10 @@ pub enum AuditVerb {
     },
     /// Play an export's runs under the project's files, and tell which would go otherwise
     Backtest(BacktestArgs),
+    /// Remove a customer's data from the store and its archives, and keep the proof
+    Erase(EraseArgs),
+    /// Move old ended runs and idle conversations out of the store, to files that verify
+    Archive(ArchiveArgs),
 }
 
 impl AuditVerb {
@@ -98,6 +102,34 @@ pub struct VerifyArgs {
     /// An earlier export, its last line, or what `audit seal` printed. Nothing under that seal may have changed.
     #[arg(long, value_name = "FILE")]
     pub extends: Option<PathBuf>,
+    /// The folder of the archives. Each that the export names must hold exactly what the export says.
+    #[arg(long, value_name = "FOLDER")]
+    pub archives: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct EraseArgs {
+    /// The customer, spelt exactly as their runs have it
+    pub subject: String,
+    /// Tell what would be erased, and erase nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Do not ask first, even at a terminal
+    #[arg(long)]
+    pub yes: bool,
+    /// The name of an archive that no longer exists anywhere; repeat it for more
+    #[arg(long, value_name = "ARCHIVE")]
+    pub destroyed: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ArchiveArgs {
+    /// Only what has had no event since this day or time
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub before: Time,
+    /// Count what would move, and move nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

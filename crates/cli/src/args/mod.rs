@@ -19,7 +19,10 @@ use strum::VariantNames;
 use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
-pub use self::audit::{AuditVerb, BacktestArgs, ExplainArgs, ExportArgs, RotateArgs, VerifyArgs};
+pub use self::audit::{
+    ArchiveArgs, AuditVerb, BacktestArgs, EraseArgs, ExplainArgs, ExportArgs, RotateArgs,
+    VerifyArgs,
+};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};

@@ -27,6 +27,8 @@ pub enum Need {
     Steering,
     /// Pauses and rollbacks, which would seem to work in a new store, and stop nothing.
     Controls,
+    /// Every file, for its marks, and a store that is there.
+    Erasing,
     Starting,
     DryRun,
 }
@@ -53,6 +55,7 @@ impl Link {
                 (check::settings_and_tools(context)?, IfMissing::NoRuns)
             }
             Need::Controls => (check::settings_and_tools(context)?, IfMissing::Refuse),
+            Need::Erasing => (check::whole_project(context)?, IfMissing::Refuse),
             Need::Starting => (check::whole_project(context)?, IfMissing::Make),
             Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),
         };

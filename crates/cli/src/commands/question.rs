@@ -6,9 +6,13 @@ use super::Context;
 use crate::failure::Failure;
 use crate::print::{self, Page};
 
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
 /// `show` is the command that prints the card.
 pub fn need_terminal(context: &Context, show: &[&str]) -> Result<(), Failure> {
-    if io::stdin().is_terminal() && io::stderr().is_terminal() {
+    if can_ask() {
         return Ok(());
     }
     let show = context.hints.command(show, &[]);

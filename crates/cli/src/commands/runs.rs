@@ -143,9 +143,16 @@ async fn show(context: &Context, id: RunId) -> Outcome {
             print::run::with_timeline(&history, &context.occasion())
         }),
         // A token that only starts runs may see its run, but not what the run has read.
-        Err(failure) if failure.code() == Some("forbidden") => {
-            let run = context.get(&["runs", &id.to_string()], &()).await?;
-            context.print(&run, || print::run::summary(&run, &context.occasion()))
+        Err(failure) if matches!(failure.code(), Some("forbidden" | "erased" | "archived")) => {
+            let run: RunView = context.get(&["runs", &id.to_string()], &()).await?;
+            let mut page = print::run::summary(&run, &context.occasion());
+            if failure.code() == Some("erased") && run.archive.is_none() {
+                let erased = context
+                    .get(&["runs", &id.to_string(), "erasure"], &())
+                    .await?;
+                print::erased::kept(&mut page, &erased);
+            }
+            context.print(&run, || page)
         }
         Err(failure) => Err(failure),
     }

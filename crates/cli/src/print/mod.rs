@@ -7,6 +7,7 @@ pub mod confirmation;
 mod diagnostics;
 mod download;
 mod dry_run;
+pub mod erased;
 mod explanation;
 pub mod hints;
 mod next;
@@ -29,7 +30,7 @@ pub use download::showing_download;
 pub use dry_run::dry_run;
 pub use explanation::explanation;
 pub use interlock_server::words::count;
-pub use page::Page;
+pub use page::{Page, name};
 pub use trace::trace;
 pub use usage::skill_usage;
 

@@ -1,5 +1,6 @@
 //! What holds a run up, and the commands that move it on.
 
+use interlock_core::Value;
 use interlock_dag::{DoubtView, RunView, Status, Wait};
 
 use super::page::name;
@@ -130,7 +131,9 @@ impl Next<'_> {
         for write in &self.run.standing_writes {
             self.page
                 .line(format!("  {} at {}", write.tool, write.step));
-            self.page.value(4, &write.args);
+            if write.args != Value::Null {
+                self.page.value(4, &write.args);
+            }
         }
         if self.run.needs_attention {
             self.offer("Once they are dealt with:", &["ack"], &[]);

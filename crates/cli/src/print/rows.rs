@@ -17,12 +17,17 @@ pub fn run(run: &RunView) -> String {
         true => "  (needs attention)",
         false => "",
     };
+    let subject = match (run.erased_at, &run.archive) {
+        (Some(_), _) => "(erased)".to_owned(),
+        (None, Some(_)) => "(archived)".to_owned(),
+        (None, None) => name(&run.subject),
+    };
     run_columns([
         &run.id,
         &run.started_at.to_the_second(),
         &run.status,
         &run.workflow,
-        &format!("{}{note}", name(&run.subject)),
+        &format!("{subject}{note}"),
     ])
 }
 

@@ -46,6 +46,12 @@ pub fn status(status: Status) -> String {
 }
 
 pub(super) fn outcome(page: &mut Page, run: &RunView) {
+    if let Some(at) = run.erased_at {
+        page.fact("erased", at.to_the_second().to_string());
+    }
+    if let Some(archive) = &run.archive {
+        page.fact("archived", format!("in {archive}"));
+    }
     for editor in &run.edited_by {
         page.fact("edited by", name(editor));
     }

@@ -20,7 +20,7 @@ fn body_for(operation: &Value, document: &Value) -> Value {
     let every_field = json!({
         "workflow": "refund", "subject": "c-100", "input": {}, "applied": false, "comment": "why",
         "decision": decision, "digest": "0".repeat(64), "version": "9.9.9", "name": "new",
-        "scopes": ["start"], "text": "hello", "run": NO_ID, "args": {},
+        "scopes": ["start"], "text": "hello", "run": NO_ID, "args": {}, "before": "2020-01-01T00:00:00Z",
     });
     let name = &operation["requestBody"]["content"]["application/json"]["schema"]["$ref"];
     let schema = name.as_str().and_then(|name| document.pointer(&name[1..]));
@@ -39,7 +39,7 @@ fn body_for(operation: &Value, document: &Value) -> Value {
 fn every_operation_needs_a_token_and_the_scopes_that_its_document_names() {
     let desk = Desk::new();
     let tokens = SCOPES.map(|scope| match scope {
-        "mcp" => desk.token(scope, "--scope mcp --subject c-100"),
+        "mcp" => desk.token(scope, "--scope mcp --subject c-200"),
         _ => desk.token(scope, &format!("--scope {scope}")),
     });
     let server = desk.serve();

@@ -24,4 +24,5 @@ mod served;
 mod serving;
 mod skill_files;
 mod terminal;
+mod upkeep;
 mod watching;

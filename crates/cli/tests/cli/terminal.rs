@@ -57,6 +57,24 @@ impl Question {
 }
 
 #[test]
+fn only_a_yes_erases() {
+    let desk = Desk::new();
+    desk.cli(&change_address("o-1001", "3 Quay Road")).exits(0);
+    let question = Question::of(&desk, "audit erase c-100");
+    assert!(
+        question.shown.contains("would erase 1 run"),
+        "{}",
+        question.shown
+    );
+    question.answer("").exits(2);
+    assert_eq!(desk.only_run()["subject"], "c-100");
+    Question::of(&desk, "audit erase c-100")
+        .answer("y")
+        .exits(0);
+    assert_eq!(desk.only_run()["subject"], "");
+}
+
+#[test]
 fn only_a_yes_casts_the_vote() {
     for (answer, code, writes) in [("", 2, 0), ("yeah no", 2, 0), ("Y", 0, 1)] {
         let desk = Desk::new();

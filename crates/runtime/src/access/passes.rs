@@ -9,7 +9,7 @@ use interlock_dag::Actor;
 use serde::{Deserialize, Serialize};
 use tokio::sync::RwLock;
 
-use crate::{Action, ActionRecord, Engine, Error};
+use crate::{Action, ActionRecord, Engine, Error, keys};
 
 const MAX_REMEMBERED: usize = 10_000;
 
@@ -22,11 +22,27 @@ pub(super) struct Pass {
     pub parent: Option<String>,
 }
 
-/// Actions never change, so a request need not read one from the disk again.
+/// Only an erasure changes an action, so a request need not read one from the disk again.
 #[derive(Default)]
 pub(crate) struct Admissions(RwLock<HashMap<u64, Arc<ActionRecord>>>);
 
+impl Admissions {
+    pub async fn forget(&self) {
+        self.0.write().await.clear();
+    }
+}
+
 impl Engine {
+    /// The key and id of each that is not revoked.
+    pub(crate) async fn tokens_made_by(
+        &self,
+        is_among: impl Fn(u64) -> bool,
+    ) -> Result<Vec<(String, u64)>, Error> {
+        let passes = self.passes(keys::TOKENS).await?.into_iter();
+        let tokens = passes.map(|(key, pass)| (key, pass.action));
+        Ok(tokens.filter(|(_, id)| is_among(*id)).collect())
+    }
+
     pub(super) async fn end_passes(
         &self,
         passes: &[(String, u64)],

@@ -1,16 +1,11 @@
 //! Writing an export, in bounded memory. It hands out what is stored and judges none of it: that is
 //! for whoever verifies.
 
-use std::collections::VecDeque;
-
-use interlock_audit::{
-    EXPORT_FORMAT, ExportFilter, ExportWriter, HeadTree, Header, Inclusion, Seal, StreamLine,
-    StreamName,
-};
-use interlock_store::Order;
+use interlock_audit::{EXPORT_FORMAT, ExportFilter, ExportWriter, Header, Seal, StreamLine};
+use interlock_store::{Entry, Order};
 use tokio::sync::mpsc;
 
-use super::heads::Sealed;
+use super::prover::Prover;
 use super::sealer::Cut;
 use super::selection::Selection;
 use crate::request::check_name;
@@ -18,8 +13,6 @@ use crate::{Error, Journal, keys};
 
 const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
-/// Runs come in order of time, and so mostly from the same few seals.
-const TREES_KEPT: usize = 32;
 
 /// History up to one seal. Dropping it stops the work.
 pub struct Export {
@@ -36,14 +29,23 @@ impl Export {
 }
 
 impl Journal {
-    /// Seals what is new first. Runs go on meanwhile, and are exported as they stood.
+    /// Seals what is new first. Runs go on meanwhile, and are exported as they stood. An
+    /// erasure breaks it off, so that it never has a part of what was erased.
     pub async fn export(&self, filter: ExportFilter) -> Result<Export, Error> {
         check(&filter)?;
-        let (journal, cut) = (self.clone(), self.cut().await?);
+        let (journal, sealer) = (self.clone(), self.clone());
+        let begin = async move || {
+            sealer.finish_what_can_be().await?;
+            Ok((
+                sealer.cut().await?,
+                sealer.store.get(keys::LAST_ERASURE).await?,
+            ))
+        };
+        let (cut, last_erasure) = self.in_turn(begin).await?;
         let ((sender, chunks), streams) = (mpsc::channel(CHUNKS_AHEAD), cut.streams);
         tokio::spawn(async move {
             let outlet = |chunk| async { sender.send(Ok(chunk)).await.is_ok() };
-            let outcome = write(&journal, filter, cut, outlet).await;
+            let outcome = write(&journal, filter, cut, last_erasure, outlet).await;
             // The reader may take the end for its leave to close the store.
             drop(journal);
             if let Err(error) = outcome {
@@ -72,6 +74,7 @@ async fn write<F: Future<Output = bool>>(
     journal: &Journal,
     filter: ExportFilter,
     cut: Cut,
+    last_erasure: Option<Entry>,
     outlet: impl Fn(Vec<u8>) -> F,
 ) -> Result<(), Error> {
     let header = Header {
@@ -84,77 +87,41 @@ async fn write<F: Future<Output = bool>>(
     let past_the_cut = Some(keys::seal(cut.seal.number + 1));
     let mut seals = (journal.walk(keys::SEALS)).between(None, past_the_cut, Order::Ascending);
     let mut selection = Selection::new(journal, &header.filter).await?;
-    let mut prover = Prover {
-        journal,
-        last_seal: cut.seal.number,
-        trees: VecDeque::new(),
+    let mut prover = Prover::up_to(journal, cut.seal.number);
+    let send = async |chunk| match journal.store.get(keys::LAST_ERASURE).await? == last_erasure {
+        true => Ok(outlet(chunk).await),
+        false => Err(Error::ExportAgain),
     };
     loop {
         if let Some((_, seal)) = seals.next_value::<Seal>().await? {
             writer.seal(&seal)?;
         } else if let Some(name) = selection.next().await? {
-            prover.write_stream(name, &mut writer).await?;
+            write_stream(journal, prover.line_of(name).await?, &mut writer).await?;
         } else {
-            outlet(writer.end(&cut.seal, &cut.key)?).await;
-            return Ok(());
+            return send(writer.end(&cut.seal, &cut.key)?).await.map(drop);
         }
-        if writer.waiting_bytes() >= CHUNK_BYTES && !outlet(writer.take()).await {
+        if writer.waiting_bytes() >= CHUNK_BYTES && !send(writer.take()).await? {
             return Ok(());
         }
     }
 }
 
-struct Prover<'a> {
-    journal: &'a Journal,
-    last_seal: u64,
-    /// The last used is first.
-    trees: VecDeque<(u64, HeadTree)>,
-}
-
-impl Prover<'_> {
-    async fn write_stream(
-        &mut self,
-        name: StreamName,
-        writer: &mut ExportWriter,
-    ) -> Result<(), Error> {
-        let line = self.stream_line(name).await?;
-        if line.length() > 0 {
-            writer.stream(&line)?;
-            let stored = self.journal.store.read(&name.to_string()).await?;
-            (stored.iter().take(line.length() as usize)).for_each(|record| writer.record(record));
-        }
-        Ok(())
+async fn write_stream(
+    journal: &Journal,
+    mut line: StreamLine,
+    writer: &mut ExportWriter,
+) -> Result<(), Error> {
+    if line.length() == 0 {
+        return Ok(());
     }
-
-    async fn stream_line(&mut self, name: StreamName) -> Result<StreamLine, Error> {
-        let key = keys::sealed(&name.to_string());
-        let places = (self.journal.value::<Sealed>(&key).await?).unwrap_or_default();
-        let mut sealed = Vec::new();
-        for (seal, position) in places.places {
-            if seal <= self.last_seal {
-                sealed.push(self.inclusion(seal, position).await?);
-            }
-        }
-        Ok(StreamLine {
-            name,
-            archive: None,
-            sealed,
-        })
+    let mut stored = journal.store.read(&line.name.to_string()).await?;
+    if stored.iter().any(Vec::is_empty)
+        && let Some(gone) = journal.gone(line.name).await?
+    {
+        line.archive = Some(gone.archive.ok_or(Error::ExportAgain)?);
+        stored.clear();
     }
-
-    async fn inclusion(&mut self, seal: u64, position: u32) -> Result<Inclusion, Error> {
-        let lost = || Error::Unreadable(format!("seal {seal} has lost its heads"));
-        let kept = self.trees.iter().position(|(number, _)| *number == seal);
-        let tree = match kept.and_then(|index| self.trees.remove(index)) {
-            Some((_, tree)) => tree,
-            None => {
-                let heads = self.journal.value(&keys::heads(seal)).await?;
-                HeadTree::new(heads.ok_or_else(lost)?)
-            }
-        };
-        let inclusion = tree.inclusion(seal, position);
-        self.trees.push_front((seal, tree));
-        self.trees.truncate(TREES_KEPT);
-        inclusion.ok_or_else(lost)
-    }
+    writer.stream(&line)?;
+    (stored.iter().take(line.length() as usize)).for_each(|record| writer.record(record));
+    Ok(())
 }

@@ -90,8 +90,17 @@ impl Marker<'_> {
             ..Commit::default()
         };
         self.journal.store.append(commit).await?;
-        let payloads = records.iter().filter_map(|record| record.payload.as_ref());
-        let words = payloads.flat_map(|payload| payload.get().split(['"', '\\']));
-        Ok(Some(words.filter_map(|word| word.parse().ok()).collect()))
+        Ok(Some(digests_in(&stored)))
     }
+}
+
+/// Those in the payloads of the records that can be read.
+pub(super) fn digests_in(stored: &[Vec<u8>]) -> Vec<Digest> {
+    let records = (stored.iter()).filter_map(|bytes| serde_json::from_slice::<Record>(bytes).ok());
+    let mut digests = Vec::new();
+    for payload in records.filter_map(|record| record.payload) {
+        let words = payload.get().split(['"', '\\']);
+        digests.extend(words.filter_map(|word| word.parse::<Digest>().ok()));
+    }
+    digests
 }

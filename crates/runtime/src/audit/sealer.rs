@@ -92,6 +92,10 @@ impl Journal {
         Ok(Cut { seal, streams, key })
     }
 
+    pub(super) async fn check_signer(&self) -> Result<(), Error> {
+        Sealer::open(self).await?.key().map(drop)
+    }
+
     async fn is_due_a_seal(&self) -> Result<bool, Error> {
         let waiting = self.marks(keys::UNSEALED, None, HEADS_PER_SEAL).await?;
         let state = self.value::<State>(keys::SEALER).await?;

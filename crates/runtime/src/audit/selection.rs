@@ -3,7 +3,6 @@
 use interlock_audit::{ExportFilter, StreamName};
 use interlock_core::{ConversationId, Record, RunId, Time};
 use interlock_store::Order;
-use serde::de::DeserializeOwned;
 
 use crate::journal::{Walk, payload_of};
 use crate::{Error, Journal, conversations, keys};
@@ -101,18 +100,23 @@ impl<'a> Selection<'a> {
         };
         // The index also finds an order of that name, and the name in other letters.
         use interlock_dag::{Event::Heard, Input::Start};
-        let first = self.first_event(StreamName::Run(id)).await?;
+        let stored = match self.journal.read_unless_gone(&keys::run(id)).await {
+            Err(error) if error.is_gone() => {
+                let gone = self.journal.gone(StreamName::Run(id)).await?;
+                return Ok(gone.is_some_and(|gone| gone.is_of(self.journal, subject)));
+            }
+            stored => stored?,
+        };
+        let first = first_of(&stored)?.as_ref().map(payload_of).transpose()?;
         Ok(matches!(first, Some(Heard(Start(start))) if start.caller.subject == *subject))
     }
 
-    async fn first_event<E: DeserializeOwned>(&self, name: StreamName) -> Result<Option<E>, Error> {
-        let first = self.first_record(name).await?;
-        first.as_ref().map(payload_of).transpose()
-    }
-
     async fn first_record(&self, name: StreamName) -> Result<Option<Record>, Error> {
-        let stored = self.journal.store.read(&name.to_string()).await?;
-        let first = stored.first().map(|bytes| serde_json::from_slice(bytes));
-        Ok(first.transpose()?)
+        first_of(&self.journal.store.read(&name.to_string()).await?)
     }
+}
+
+fn first_of(stored: &[Vec<u8>]) -> Result<Option<Record>, Error> {
+    let first = stored.first().map(|bytes| serde_json::from_slice(bytes));
+    Ok(first.transpose()?)
 }

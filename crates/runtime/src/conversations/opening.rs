@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use interlock_audit::StreamName;
 use interlock_core::ConversationId;
 use interlock_dag::Actor;
 use interlock_freeform::{Channel, Conversation, Input, Opening};
@@ -12,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::Record;
 use crate::request::{check_actor, check_name};
-use crate::{Engine, Error, keys};
+use crate::{Engine, Error, Journal, keys};
 
 /// Of an agent's conversation that has no session, and no run that may still move.
 const LAPSES_AFTER: Duration = Duration::from_hours(1);
@@ -76,8 +77,16 @@ impl Engine {
             let mut session = new.session.clone().unwrap_or_else(|| id.to_string());
             let mut proposals = Vec::new();
             if let Some(name) = &name {
-                if let Some(earlier) = keys.get(name).await? {
-                    let earlier = Record::load(journal, earlier).await?;
+                let mut earlier = None;
+                if let Some(id) = keys.get(name).await? {
+                    match Record::load(journal, id).await {
+                        Err(error) if error.is_gone() => {
+                            session = self.session_left_by(id).await?.unwrap_or(session);
+                        }
+                        record => earlier = Some(record?),
+                    }
+                }
+                if let Some(earlier) = earlier {
                     let goes_on = new.session.is_some() || !self.has_lapsed(&earlier);
                     if goes_on && !earlier.is_full() {
                         journal.store.sync().await?;
@@ -123,9 +132,45 @@ impl Engine {
         }
     }
 
+    /// Or erasing or archiving a conversation would be a way round `excludes`.
+    async fn session_left_by(&self, id: ConversationId) -> Result<Option<String>, Error> {
+        let gone = self.journal().gone(StreamName::Conversation(id)).await?;
+        let recent = gone.filter(|it| self.journal().now().since(it.updated_at) < LAPSES_AFTER);
+        Ok(recent
+            .and_then(|gone| gone.session)
+            .map(|it| it.to_string()))
+    }
+
     fn has_lapsed(&self, record: &Record) -> bool {
         let conversation = &record.conversation;
         let is_idle = self.journal().now().since(conversation.now) >= LAPSES_AFTER;
         is_idle && conversation.unsettled_runs().next().is_none()
+    }
+}
+
+impl Record {
+    /// The key by which it is opened again, if any. Also its session, if that is one that no host
+    /// has named and that has not lapsed.
+    pub async fn name_and_lasting_session(
+        &self,
+        journal: &Journal,
+    ) -> Result<(Option<String>, Option<ConversationId>), Error> {
+        let (conversation, caller) = (&self.conversation, &self.conversation.caller);
+        let (host, channel) = (
+            Actor::plain_name(&caller.name),
+            conversation.channel.to_string(),
+        );
+        let is_recent = journal.now().since(conversation.now) < LAPSES_AFTER;
+        for session in [&*caller.session, ""] {
+            let name = keys::talk(
+                &journal.secret,
+                [&host, &caller.subject, &caller.tier, &channel, session],
+            );
+            if journal.value(&name).await? == Some(conversation.id) {
+                let lasts = session.is_empty() && is_recent;
+                return Ok((Some(name), caller.session.parse().ok().filter(|_| lasts)));
+            }
+        }
+        Ok((None, None))
     }
 }

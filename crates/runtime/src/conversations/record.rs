@@ -39,7 +39,7 @@ impl Record {
     /// Verifies its chain and folds its events.
     pub async fn load(journal: &Journal, id: ConversationId) -> Result<Self, Error> {
         let mut chain = Chain::new(keys::conversation(id));
-        let stored = journal.store.read(chain.stream()).await?;
+        let stored = journal.read_unless_gone(chain.stream()).await?;
         let events = stored.iter().map(|bytes| {
             let record = chain.follow(bytes)?;
             Ok((record.at, payload_of(&record)?))
@@ -82,7 +82,7 @@ impl Record {
         let records = events.iter().map(|event| (at, event.kind(), event));
         let commit = keys.into_commit_of(&mut self.chain, records)?;
         self.stored_bytes += commit.records.iter().map(Vec::len).sum::<usize>();
-        journal.store.append(commit).await?;
+        journal.append_unless_gone(commit).await?;
         super::observe::count(&counts);
         self.events.extend(events.into_iter().map(|it| (at, it)));
         Ok(())

@@ -19,6 +19,11 @@ impl Seats {
         Ok(self.queue(id)?.lock_owned().await)
     }
 
+    pub fn is_taken(&self, id: ConversationId) -> bool {
+        let queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        queues.get(&id).is_some_and(|it| it.strong_count() > 0)
+    }
+
     fn queue(&self, id: ConversationId) -> Result<Arc<Queue<()>>, Error> {
         let mut queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         queues.retain(|_, queue| queue.strong_count() > 0);

@@ -1,10 +1,12 @@
-//! Seals and exports. An export holds every payload, so it is for auditors, and not for operators.
+//! Seals, exports, erasures and archives. An export holds every payload, so it is for auditors, and not for operators.
 
 use interlock_audit::{ExportFilter, PublicKey, Seal};
 
 use super::Desk;
-use crate::Scope::{Admin, Audit};
-use crate::{Error, Export, Rotation};
+use crate::Scope::{Admin, Audit, Operate};
+use crate::{
+    Archival, ArchiveOrder, Erased, Erasure, ErasureOrder, Error, Export, Rotation, RunId,
+};
 
 impl Desk {
     pub async fn public_key(&self) -> Result<PublicKey, Error> {
@@ -29,6 +31,26 @@ impl Desk {
         self.need(&[Admin])?;
         self.need_all_workflows()?;
         self.engine.journal().rotate_key(rotation).await
+    }
+
+    /// As `Engine::erase`.
+    pub async fn erase(&self, order: &ErasureOrder) -> Result<Erasure, Error> {
+        self.need(&[Admin])?;
+        self.need_all_workflows()?;
+        self.engine.erase(order, self.actor()).await
+    }
+
+    /// As `Journal::erasure_of`.
+    pub async fn erasure_of(&self, id: RunId) -> Result<Erased, Error> {
+        self.need_for_run(id, &[Operate, Audit]).await?;
+        self.engine.journal().erasure_of(id).await
+    }
+
+    /// As `Engine::archive`.
+    pub async fn archive(&self, order: &ArchiveOrder) -> Result<Archival, Error> {
+        self.need(&[Admin])?;
+        self.need_all_workflows()?;
+        self.engine.archive(order, self.actor()).await
     }
 
     /// Any export has the definitions of every workflow.

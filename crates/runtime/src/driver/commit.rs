@@ -119,7 +119,10 @@ impl Driver {
 
         let records = events.iter().map(|(at, event)| (*at, event.kind(), event));
         let commit = shared.keys.into_commit_of(&mut chain, records)?;
-        journal.store.append(commit).await?;
+        match self.run.status().has_ended() {
+            true => journal.append_unless_gone(commit).await?,
+            false => journal.store.append(commit).await?,
+        }
         if self.must_sync(&run, &events) {
             journal.store.sync().await?;
         }

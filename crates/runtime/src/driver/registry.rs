@@ -216,7 +216,9 @@ impl Context {
             };
         let mut state = locked(&self.registry.state);
         state.mailboxes.remove(&id);
-        state.stuck.extend(is_stored.then_some(id));
+        state
+            .stuck
+            .extend((is_stored && !error.is_gone()).then_some(id));
         let mut unread: Vec<Message> = std::iter::from_fn(|| mailbox.try_recv().ok()).collect();
         waiters.extend(
             unread
@@ -226,7 +228,7 @@ impl Context {
         let told = waiters
             .into_iter()
             .filter_map(|waiter| waiter.send(Err(error.clone())).ok());
-        if told.count() == 0 && !is_told {
+        if told.count() == 0 && !is_told && !error.is_gone() {
             tracing::warn!("it cannot be driven on: {error}");
         }
     }

@@ -14,15 +14,15 @@ const TICK: Duration = Duration::from_millis(250);
 const STUCK_RUNS_WAIT: Duration = Duration::from_secs(30);
 
 impl Engine {
-    /// Fires timers, delivers notices, seals history, and takes up runs that were cut off or whose
+    /// Fires timers, delivers notices, seals and archives history, and takes up runs that were cut off or whose
     /// pause has ended. Returns once the engine begins to drain, or with the error that stopped its
     /// store.
     pub async fn keep_going(&self) -> Result<(), Error> {
         let mut draining = self.context.draining.subscribe();
         let notices = notices::deliver_for_ever(&self.context);
         let seals = audit::seal_for_ever(self.journal());
-        let work =
-            async { tokio::try_join!(self.look_again(), self.tick_for_ever(), notices, seals) };
+        let (ticks, archives) = (self.tick_for_ever(), self.archive_for_ever());
+        let work = async { tokio::try_join!(self.look_again(), ticks, notices, seals, archives) };
         tokio::select! {
             outcome = work => outcome.map(drop),
             _ = draining.wait_for(|draining| *draining) => Ok(()),

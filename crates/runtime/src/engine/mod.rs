@@ -39,6 +39,7 @@ pub struct Engine {
 impl Engine {
     pub async fn open(store: Arc<dyn Store>, project: Project, host: Host) -> Result<Self, Error> {
         let journal = Journal::open(store, host.clone()).await?;
+        journal.finish_upkeep().await?;
         let loaded = Arc::new(Loaded::new(project, &host, &journal));
         Ok(Self::over(Context::new(journal, loaded, host, false)))
     }
@@ -82,6 +83,7 @@ impl Engine {
     pub async fn drain(&self) -> Result<(), Error> {
         self.context.begin_draining();
         self.idle().await;
+        drop(self.journal().upkeep.lock().await);
         Ok(self.journal().store.sync().await?)
     }
 

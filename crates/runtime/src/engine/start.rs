@@ -24,7 +24,10 @@ impl Engine {
                 outcome => return outcome,
             },
         };
-        self.ask(earlier, Input::Wake).await
+        match self.ask(earlier, Input::Wake).await {
+            Err(error) if error.is_gone() => self.journal().run(earlier).await,
+            outcome => outcome,
+        }
     }
 
     /// The run, once it is no longer `running`.

@@ -1,6 +1,7 @@
 //! What was done to the engine and not to a run: loads, pauses, tokens. Actions are numbered
-//! without gaps, and each is a stream of one record. Their shapes are a stored format.
+//! without gaps, and each is a stream of one record, or two once erased. Their shapes are a stored format.
 
+use interlock_audit::Erased;
 use interlock_core::{Chain, Digest, Time};
 use interlock_dag::{Actor, Pause};
 use interlock_store::StoreError;
@@ -61,6 +62,22 @@ pub enum Action {
         cause: String,
         notices: Vec<LostNotice>,
     },
+    /// It does not say who. Each stream that it erased ends in a record with its number.
+    CustomerErased {
+        runs: usize,
+        conversations: usize,
+        /// The tokens that were bound to the customer.
+        revoked: Vec<u64>,
+        /// The archives that it would have needed, and that were said to be destroyed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        destroyed: Vec<String>,
+    },
+    Archived {
+        archive: String,
+        before: Time,
+        runs: usize,
+        conversations: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -95,9 +112,9 @@ pub struct ActionRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Payload {
+pub(crate) struct ActionPayload {
     by: Option<Actor>,
-    action: Action,
+    pub action: Action,
 }
 
 /// An action that is being decided on, with the keys that it changes.
@@ -142,11 +159,18 @@ impl Journal {
 
     pub(crate) async fn action(&self, number: u64) -> Result<ActionRecord, Error> {
         let mut chain = Chain::new(keys::action(number));
-        let bytes = self.store.read(chain.stream()).await?.pop();
-        let bytes =
-            bytes.ok_or_else(|| Error::Unreadable(format!("action {number} is missing")))?;
-        let record = chain.follow(&bytes)?;
-        let Payload { by, action } = payload_of(&record)?;
+        let stored = self.store.read(chain.stream()).await?;
+        let records = stored.iter().map(|bytes| chain.follow(bytes));
+        let records = records.collect::<Result<Vec<_>, _>>()?;
+        let missing = || Error::Unreadable(format!("action {number} is missing"));
+        let (record, later) = records.split_first().ok_or_else(missing)?;
+        let ActionPayload { by, action } = match later.last() {
+            Some(erased) => {
+                let kept = payload_of::<Erased>(erased)?.action.ok_or_else(missing)?;
+                serde_json::from_str(&kept.to_string())?
+            }
+            None => payload_of(record)?,
+        };
         Ok(ActionRecord {
             number,
             at: record.at,
@@ -183,7 +207,7 @@ impl Acting<'_> {
     pub async fn commit(self, by: Option<&Actor>, action: Action) -> Result<bool, Error> {
         let (journal, mut chain) = (self.journal, Chain::new(keys::action(self.number)));
         let kind: &str = (&action).into();
-        let payload = Payload {
+        let payload = ActionPayload {
             by: by.cloned(),
             action,
         };

@@ -73,7 +73,10 @@ impl Journal {
             (examined, last) = (examined + 1, Some(id));
             let summary = self.value::<Summary>(&keys::conversation(id)).await?;
             if summary.is_some_and(|summary| filter.admits(&summary.tally)) {
-                let record = Record::load(self, id).await?;
+                let record = match Record::load(self, id).await {
+                    Err(error) if error.is_gone() => continue,
+                    record => record?,
+                };
                 read += record.stored_bytes;
                 items.push(ListedConversation::of(record));
             }
@@ -110,6 +113,7 @@ impl Journal {
                     return Ok(Some(id));
                 }
                 Ok(_) | Err(Error::UnknownConversation(_)) => {}
+                Err(error) if error.is_gone() => {}
                 Err(error) => return Err(error),
             }
         }

@@ -90,7 +90,10 @@ impl Journal {
             if summary.is_none_or(|summary| summary.updated_at < started_at) {
                 continue;
             }
-            let record = Record::load(self, id).await?;
+            let record = match Record::load(self, id).await {
+                Err(error) if error.is_gone() => continue,
+                record => record?,
+            };
             if let Some(proposed) = Proposed::find(run.id(), id, &record.events) {
                 return Ok(Origin::Conversation(proposed));
             }

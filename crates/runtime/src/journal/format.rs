@@ -67,6 +67,7 @@ impl Journal {
                     passed_over = true;
                     continue;
                 }
+                Err(error) if error.is_gone() => continue,
                 Err(error) => return Err(error),
             };
             let mut keys = self.transaction();

@@ -76,9 +76,16 @@ impl Journal {
                     && fits(&caller, &summary.caller)
             };
             if self.summary(id).await?.is_some_and(is_wanted) {
-                let history = self.load(id).await?;
-                read += history.stored_bytes;
-                let run = history.run.view_at(self.now());
+                let run = match self.load(id).await {
+                    Ok(history) => {
+                        read += history.stored_bytes;
+                        history.run.view_at(self.now())
+                    }
+                    Err(error) if error.is_gone() => {
+                        self.view_of_gone(id, filter.subject.as_deref()).await?
+                    }
+                    Err(error) => return Err(error),
+                };
                 items.extend(filter.admits(&run).then_some(run));
             }
         };

@@ -5,6 +5,7 @@ mod conversations;
 mod definitions;
 mod explain;
 mod format;
+mod gone;
 mod history;
 mod inbox;
 mod list;
@@ -24,9 +25,11 @@ use interlock_store::Store;
 use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
 
+pub(crate) use actions::ActionPayload;
 pub use actions::{Action, ActionRecord, LoadedSkill, LoadedWorkflow, SkippedSkill};
 pub use conversations::{ConversationFilter, ListedConversation};
 pub(crate) use definitions::{DefinitionStore, digest_of};
+pub(crate) use gone::Gone;
 pub use history::{History, HistoryEntry, HistoryView};
 pub use inbox::{ClaimFilter, InboxFilter};
 pub use list::{RunFilter, RunOrder};
@@ -49,6 +52,8 @@ pub struct Journal {
     pub(crate) definitions: Arc<DefinitionStore>,
     /// Held while sealing, so that a store has one sealer.
     pub(crate) sealing: Arc<Mutex<()>>,
+    /// Held while erasing or archiving.
+    pub(crate) upkeep: Arc<Mutex<()>>,
     host: Host,
 }
 
@@ -60,6 +65,7 @@ impl Journal {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
             secret: meta.secret,
             sealing: Arc::default(),
+            upkeep: Arc::default(),
             store,
             host,
         };
@@ -74,7 +80,14 @@ impl Journal {
     }
 
     pub async fn run(&self, id: RunId) -> Result<RunView, Error> {
-        Ok(self.history(id).await?.run.view_at(self.now()))
+        match self.history(id).await {
+            Err(error) if error.is_gone() => {
+                let run = self.view_of_gone(id, None).await?;
+                self.store.sync().await?;
+                Ok(run)
+            }
+            history => Ok(history?.run.view_at(self.now())),
+        }
     }
 
     pub async fn history(&self, id: RunId) -> Result<History, Error> {
@@ -118,9 +131,15 @@ impl Journal {
 
     /// The run as it stood when it had this many events.
     pub(crate) async fn load_first(&self, id: RunId, count: usize) -> Result<History, Error> {
+        let mut stored = self.read_unless_gone(&keys::run(id)).await?;
+        stored.truncate(count);
+        self.fold(id, &stored).await
+    }
+
+    pub(crate) async fn fold(&self, id: RunId, stored: &[Vec<u8>]) -> Result<History, Error> {
         let mut chain = Chain::new(keys::run(id));
         let (mut events, mut stored_bytes) = (Vec::new(), 0);
-        for bytes in self.store.read(chain.stream()).await?.iter().take(count) {
+        for bytes in stored {
             stored_bytes += bytes.len();
             let record = chain.follow(bytes)?;
             events.push((record.at, payload_of(&record)?));
@@ -159,7 +178,7 @@ pub(crate) fn payload_of<T: DeserializeOwned>(record: &Record) -> Result<T, Erro
     serde_json::from_str(payload.get()).map_err(|cause| unreadable(&cause))
 }
 
-fn id_in<T: FromStr>(key: &str) -> Result<T, Error> {
+pub(crate) fn id_in<T: FromStr>(key: &str) -> Result<T, Error> {
     let id = key.rsplit('/').next().and_then(|id| id.parse().ok());
     id.ok_or_else(|| Error::Unreadable(format!("the key {key} ends in no id")))
 }

@@ -43,7 +43,7 @@ pub(super) async fn deliver(
 ) -> Result<Option<Time>, Error> {
     let sent = match attempt(journal, line, &notice.terms).await {
         Ok(Attempt::Made(sent)) => sent,
-        Ok(Attempt::Needless) => {
+        Ok(Attempt::Needless) | Err(Error::Erased { .. } | Error::Archived { .. }) => {
             notice.remove(journal).await?;
             notice.queue.count("dropped");
             return Ok(None);

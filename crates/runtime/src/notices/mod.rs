@@ -20,6 +20,7 @@ pub use callback::CallbackBody;
 pub(crate) use courier::{Bell, deliver_for_ever};
 pub(crate) use destination::Destinations;
 pub use outbox::LostNotice;
+pub(crate) use outbox::all_owed;
 pub(crate) use topic::Change;
 
 /// HMAC-SHA256 in base64, which all who sign here use, each over other bytes.

@@ -38,6 +38,15 @@ pub struct LostNotice {
     pub topic: String,
 }
 
+/// The key and run of each.
+pub(crate) async fn all_owed(journal: &Journal) -> Result<Vec<(String, RunId)>, Error> {
+    let (mut walk, mut owed) = (journal.walk(keys::OUTBOX), Vec::new());
+    while let Some((key, terms)) = walk.next_value::<Terms>().await? {
+        owed.push((key, terms.run));
+    }
+    Ok(owed)
+}
+
 impl Queue {
     /// Every queue that holds a notice, at the cost of one key each.
     pub async fn all(journal: &Journal) -> Result<Vec<Self>, Error> {

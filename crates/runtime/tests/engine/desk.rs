@@ -112,6 +112,9 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         seal(): &[Audit], AllWorkflows;
         export(ExportFilter::default()): &[Audit], AllWorkflows;
         rotate_key(&Rotation::default()): &[Admin], AllWorkflows;
+        erase(&ErasureOrder::of("nobody")): &[Admin], AllWorkflows;
+        erasure_of(run): OVERSIGHT, Run;
+        archive(&ArchiveOrder { before: Time::default(), dry_run: true }): &[Admin], AllWorkflows;
         tokens(): &[Admin], AllWorkflows;
         create_token(grant): &[Admin], AllWorkflows;
         revoke(&Holder::Name("new".into())): &[Admin], AllWorkflows;

@@ -17,6 +17,8 @@ pub struct FragileStore {
 #[derive(Default)]
 struct Log {
     commits: Vec<Commit>,
+    /// Each is on the disk once it is made.
+    rewrites: Vec<Rewrite>,
     synced: usize,
     syncs: usize,
     changes_left: Option<usize>,
@@ -48,6 +50,11 @@ impl FragileStore {
         })
     }
 
+    /// As `stopping_after`, from now on.
+    pub fn stop_after(&self, changes: usize) {
+        self.log.lock().unwrap().changes_left = Some(changes);
+    }
+
     pub fn has_stopped(&self) -> bool {
         self.log.lock().unwrap().stopped
     }
@@ -76,6 +83,8 @@ impl FragileStore {
                 .await
                 .unwrap();
         }
+        let rewrites = self.log.lock().unwrap().rewrites.clone();
+        store.rewrite(rewrites).await.unwrap();
         Arc::new(store)
     }
 
@@ -115,7 +124,16 @@ impl Store for FragileStore {
 
     async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError> {
         self.sync().await?;
-        self.inner.rewrite(rewrites).await
+        for whole in rewrites {
+            let mut half = whole.clone();
+            half.records.truncate(whole.records.len() / 2);
+            for part in [half, whole] {
+                self.admit_change()?;
+                self.inner.rewrite(vec![part.clone()]).await?;
+                self.log.lock().unwrap().rewrites.push(part);
+            }
+        }
+        Ok(())
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {

@@ -15,6 +15,8 @@ pub struct Gates(watch::Sender<State>);
 #[derive(Default)]
 struct State {
     shut: BTreeSet<String>,
+    /// Shut only to those who wait there already.
+    ajar: BTreeSet<String>,
     waiting: BTreeMap<String, usize>,
 }
 
@@ -26,12 +28,17 @@ impl Gates {
     pub fn open(&self, name: &str) {
         self.0.send_modify(|it| {
             it.shut.remove(name);
+            it.ajar.remove(name);
             it.waiting.remove(name);
         });
     }
 
+    pub fn open_to_newcomers(&self, name: &str) {
+        self.0.send_modify(|it| _ = it.ajar.insert(name.into()));
+    }
+
     pub async fn pass(&self, name: &str) {
-        if self.0.borrow().shut.contains(name) {
+        if self.0.borrow().shut.contains(name) && !self.0.borrow().ajar.contains(name) {
             (self.0).send_modify(|it| *it.waiting.entry(name.into()).or_default() += 1);
             self.until(|it| !it.shut.contains(name)).await;
         }
@@ -47,6 +54,7 @@ impl Gates {
 }
 
 /// Has a gate before reading each key, and one named `intent` before a write's is appended.
+/// `parting` is before the commit that erases or archives, and `reopening` before one that it bars.
 pub struct GatedStore(MemoryStore, Gates);
 
 impl GatedStore {
@@ -61,6 +69,16 @@ impl Store for GatedStore {
         let is_intent = |record: &Vec<u8>| String::from_utf8_lossy(record).contains("write_began");
         if commit.records.iter().any(is_intent) {
             self.1.pass("intent").await;
+        }
+        if commit.set.iter().any(|(key, _)| key.starts_with("gone/")) {
+            self.1.pass("parting").await;
+        }
+        if commit
+            .expect
+            .iter()
+            .any(|(key, _)| key.starts_with("gone/"))
+        {
+            self.1.pass("reopening").await;
         }
         self.0.append(commit).await
     }

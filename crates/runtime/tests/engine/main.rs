@@ -30,4 +30,5 @@ mod sharing;
 mod shipped;
 mod skill_folders;
 mod sweep;
+mod upkeep;
 mod versions;

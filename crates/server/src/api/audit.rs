@@ -1,15 +1,18 @@
-//! Seals and exports.
+//! Seals, exports, erasures and archives.
 
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::try_unfold;
-use interlock_runtime::{Error, ExportFilter, Rotation, Seal};
+use interlock_runtime::{
+    Archival, ArchiveOrder, Erased, Erasure, ErasureOrder, Error, ExportFilter, Rotation, RunId,
+    Seal,
+};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Reply;
-use super::extract::{Body, Caller, Query};
+use super::extract::{Body, Caller, Path, Query};
 use crate::Problem;
 use crate::wire::{AuditKey, STREAMS_HEADER};
 
@@ -18,6 +21,9 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(get_key, rotate_key))
         .routes(routes!(seal))
         .routes(routes!(export))
+        .routes(routes!(erase))
+        .routes(routes!(get_erasure))
+        .routes(routes!(archive))
 }
 
 /// Get the public half of the signing key
@@ -66,4 +72,29 @@ async fn export(
         Ok::<_, Error>(export.next_chunk().await?.map(|chunk| (chunk, export)))
     });
     Ok((headers, axum::body::Body::from_stream(chunks)).into_response())
+}
+
+/// Erase a customer
+///
+/// Removes the payloads of their runs and conversations, from the store and its archives, and keeps
+/// the chains. While they have open work it gives 409, and erases nothing.
+#[utoipa::path(post, path = "/v1/audit/erasures", request_body = ErasureOrder, security(("token" = ["admin"])),
+    responses((status = OK, body = Erasure, description = "What was erased")))]
+async fn erase(Caller(desk): Caller, Body(order): Body<ErasureOrder>) -> Reply<Erasure> {
+    Ok(Json(desk.erase(&order).await?))
+}
+
+/// Get what was kept of an erased run
+#[utoipa::path(get, path = "/v1/runs/{id}/erasure", params(("id" = RunId, Path)),
+    security(("token" = ["operate"]), ("token" = ["audit"])),
+    responses((status = OK, body = Erased, description = "Its last record")))]
+async fn get_erasure(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<Erased> {
+    Ok(Json(desk.erasure_of(id).await?))
+}
+
+/// Move old history to archives
+#[utoipa::path(post, path = "/v1/audit/archives", request_body = ArchiveOrder, security(("token" = ["admin"])),
+    responses((status = OK, body = Archival, description = "What was moved")))]
+async fn archive(Caller(desk): Caller, Body(order): Body<ArchiveOrder>) -> Reply<Archival> {
+    Ok(Json(desk.archive(&order).await?))
 }

@@ -45,7 +45,7 @@ const NEEDS_NO_BODY: [&str; 3] = [
     "/v1/workflows/{name}/rollback",
 ];
 
-const PROBLEMS: [(u16, &str); 11] = [
+const PROBLEMS: [(u16, &str); 12] = [
     (400, "The body, the query or a header cannot be read"),
     (401, "The token is missing, unknown, revoked or expired"),
     (
@@ -58,6 +58,7 @@ const PROBLEMS: [(u16, &str); 11] = [
         409,
         "Things do not stand as the request needs. Nothing was changed.",
     ),
+    (410, "It was erased, or has moved to an archive"),
     (413, "The body or the input is too large"),
     (
         422,
@@ -109,7 +110,8 @@ fn complete(operation: &mut Operation, path: &str, is_post: bool) {
     let has_body = operation.request_body.is_some();
     let can_give = |status: &u16| match status {
         _ if path == "/healthz" => false,
-        404 => path.contains('{') || path.ends_with("/revoke"),
+        404 => path.contains('{') || path.ends_with("/revoke") || path.ends_with("/erasures"),
+        410 => path.contains("{id}") && path != "/v1/runs/{id}",
         408 | 413 => has_body,
         409 => is_post || path == "/v1/approvals/{id}",
         422 => has_body || operation.parameters.is_some(),

@@ -1,7 +1,7 @@
 //! The inbox, the search, the overview and the controls.
 
-use interlock_dag::{RunView, Status};
-use interlock_runtime::ProjectFiles;
+use interlock_dag::{Actor, RunView, Status};
+use interlock_runtime::{ArchiveOrder, ErasureOrder, ProjectFiles};
 use interlock_shop::{Action, Fault};
 
 use crate::browser::Browser;
@@ -160,4 +160,33 @@ async fn a_version_is_rolled_back_and_restored_and_a_refused_load_explained() {
         );
         assert_eq!(rig.refund().await.version, version);
     }
+}
+
+#[tokio::test]
+async fn erased_and_archived_runs_are_listed_and_say_what_became_of_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let rig = Rig::with(&format!("archive: {{ folder: {:?} }}", folder.path()), "").await;
+    let (run, mut ann) = (rig.refund().await, rig.operator("ann", "finance").await);
+    ann.vote(&run, "approve", "").await;
+    assert_eq!(rig.status(&run).await, Status::Completed);
+    let (page, by) = (format!("/runs/{}", run.id), || Actor::new("dora", &[]));
+    rig.engine
+        .erase(&ErasureOrder::of("c-100"), by())
+        .await
+        .unwrap();
+    let shown = ann.get(&page).await;
+    for words in ["was erased", "dora", "payment.refund", "o-1006", "250"] {
+        assert!(!shown.says(200, words).text.contains("c-100"));
+    }
+    ann.get("/runs").await.says(200, "erased");
+    ann.get("/overview").await.says(200, "refund");
+    ann.get(&card_of(&run)).await.says(410, "was erased");
+
+    rig.wait_minutes(1);
+    let order = ArchiveOrder {
+        before: rig.engine.journal().now(),
+        dry_run: false,
+    };
+    let moved = rig.engine.archive(&order, by()).await.unwrap();
+    ann.get(&page).await.says(200, &moved.archives[0]);
 }

@@ -29,10 +29,10 @@ pub async fn export(context: &Context, args: ExportArgs) -> Outcome {
     }
     let link = Link::open(context, Need::Store).await?;
     let download = link.api.download(&["audit", "export"], &filter).await?;
-    let runs = match file {
+    let tally = match file {
         Some(mut file) => {
-            let runs = copy(download, &filter, &mut file).await?;
-            file.keep().map(|()| runs)?
+            let tally = copy(download, &filter, &mut file).await?;
+            file.keep().map(|()| tally)?
         }
         None => match copy(download, &filter, &mut io::stdout()).await {
             Err(Failure::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => {
@@ -41,20 +41,25 @@ pub async fn export(context: &Context, args: ExportArgs) -> Outcome {
             outcome => outcome?,
         },
     };
-    if runs == 0 && !filter.is_whole() {
+    if tally.runs == 0 && !filter.is_whole() {
         print::to_stderr(&Page::of_line(
             "warning: no run fits the filter; `interlock runs list` shows how workflows and customers are spelt",
         ));
     }
+    if tally.archived_runs > 0 {
+        print::to_stderr(&Page::of_line(format!(
+            "note: of {}, the export has only the heads, each with the name of the archive that has its records",
+            print::count(tally.archived_runs as usize, "archived run")
+        )));
+    }
     Ok(Exit::Done)
 }
 
-/// Gives the number of runs.
 async fn copy(
     mut download: Download,
     filter: &ExportFilter,
     output: &mut impl Write,
-) -> Result<u64, Failure> {
+) -> Result<ExportTally, Failure> {
     let total = download
         .headers
         .get(STREAMS_HEADER)
@@ -68,7 +73,7 @@ async fn copy(
     }
     output.flush().map_err(failed())?;
     match tally.has_ended {
-        true => Ok(tally.runs),
+        true => Ok(tally),
         false => Err(ClientError::BrokenOff("it has no closing seal".to_owned()).into()),
     }
 }

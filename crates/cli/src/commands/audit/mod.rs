@@ -1,6 +1,8 @@
 //! `audit`.
 
+mod archive;
 mod backtest;
+mod erase;
 mod explain;
 mod export;
 mod input;
@@ -19,6 +21,8 @@ pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
         AuditVerb::Export(args) => export::export(context, args).await,
         AuditVerb::Explain(args) => explain::explain(context, args).await,
         AuditVerb::Backtest(args) => backtest::backtest(context, &args),
+        AuditVerb::Erase(args) => erase::erase(context, args).await,
+        AuditVerb::Archive(args) => archive::archive(context, &args).await,
         AuditVerb::Verify(args) => verify::verify(context, &args),
         AuditVerb::Replay { file } => replay::replay(context, &file),
     }

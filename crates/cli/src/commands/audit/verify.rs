@@ -1,12 +1,13 @@
 //! `audit verify`.
 
+use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use interlock_audit::{ExportFilter, Flaw, Seal, Verified, kept_seal};
 use serde::Serialize;
 
-use super::input;
+use super::{archive, input};
 use crate::args::VerifyArgs;
 use crate::commands::{Context, Outcome};
 use crate::exit::Exit;
@@ -23,21 +24,39 @@ struct Verdict<'a> {
     export: Option<&'a Verified>,
     #[serde(flatten)]
     flaw: Option<&'a Flaw>,
+    /// With `--archives`, those that are at fault, and how.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    archive_faults: &'a BTreeMap<String, String>,
 }
 
 pub fn verify(context: &Context, args: &VerifyArgs) -> Outcome {
     let earlier = args.extends.as_deref().map(earlier_seal).transpose()?;
     let outcome = interlock_audit::verify(input::open(&args.file)?, args.key, earlier.as_ref());
+    let faults = match (&outcome, &args.archives) {
+        (Ok(export), Some(folder)) => archive::faults(export, folder)?,
+        _ => BTreeMap::new(),
+    };
     let verdict = Verdict {
-        verified: outcome.is_ok(),
+        verified: outcome.is_ok() && faults.is_empty(),
+        archive_faults: &faults,
         export: outcome.as_ref().ok(),
         flaw: outcome.as_ref().err(),
     };
     context.print(&verdict, || match &outcome {
+        Ok(_) if !faults.is_empty() => {
+            let mut page =
+                Page::of_line("Not verified. The export is sound, but not its archives.");
+            (faults.iter()).for_each(|(name, fault)| page.line(format!("{name}: {fault}")));
+            page
+        }
         Ok(export) => tell(export, args, earlier.as_ref()),
         Err(flaw) => Page::of_line(format!("Not verified. {}, {flaw}", args.file.display())),
     })?;
-    Ok(outcome.map_or(Exit::Failed, |_| Exit::Done))
+    Ok(if verdict.verified {
+        Exit::Done
+    } else {
+        Exit::Failed
+    })
 }
 
 fn earlier_seal(path: &Path) -> Result<Seal, Failure> {
@@ -71,6 +90,9 @@ fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
         seal.at.to_the_second()
     ));
     page.line(match export.filter.is_whole() {
+        true if export.archive.is_some() => {
+            "It is an archive. To prove that it lacks nothing, verify a whole export with --archives.".to_owned()
+        }
         true => "It is whole: nothing that was sealed is missing.".to_owned(),
         false => format!(
             "It is filtered ({}), so that it lacks nothing rests on the signer's word.",
@@ -85,9 +107,10 @@ fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
         page.line(format!("Erased, with their chains kept: {}.", held.erased));
     }
     for (archive, streams) in &held.archived {
-        page.line(format!(
-            "In the archive {archive}, with only their heads here: {streams}."
-        ));
+        page.line(match args.archives {
+            Some(_) => format!("In the archive {archive}, which holds exactly those: {streams}."),
+            None => format!("In the archive {archive}, with only their heads here: {streams}."),
+        });
     }
     for number in &export.unannounced_keys {
         page.line(format!(

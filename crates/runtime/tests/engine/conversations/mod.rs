@@ -8,6 +8,7 @@ mod providers;
 mod released;
 mod replay;
 mod shipped;
+mod upkeep;
 mod watching;
 
 use std::path::Path;

@@ -8,6 +8,7 @@ pub mod conversation;
 pub mod conversations;
 pub mod edit;
 pub mod explanation;
+mod gone_run;
 pub mod inbox;
 pub mod overview;
 pub mod run;

@@ -4,8 +4,10 @@ use interlock_core::{ConversationId, RunId, Value};
 use interlock_dag::{
     ConfirmationView, Progress, ReasonKind, Resolution, RunView, Status, StepView, Wait,
 };
+use interlock_runtime::Error;
 use maud::{Markup, html};
 
+use super::gone_run;
 use crate::console::Problem;
 use crate::console::address::Local;
 use crate::console::parts::frame::{Screen, Section, Watch};
@@ -81,7 +83,12 @@ async fn after(
 }
 
 async fn show(visit: &Visit, id: RunId, problem: Option<Problem>) -> Outcome {
-    let history = visit.desk()?.history(id).await?;
+    let history = match visit.desk()?.history(id).await {
+        Err(Error::Erased { .. } | Error::Archived { .. }) => {
+            return gone_run::show(visit, id).await;
+        }
+        history => history?,
+    };
     let (language, run) = (visit.language, &history.run);
     // A run must still be settled when its conversation is not theirs to see, or cannot be read.
     let proposed_in = visit.desk()?.conversation_of(id).await.ok().flatten();

@@ -70,8 +70,14 @@ fn row(visit: &Visit, run: &RunView) -> Markup {
                     @if let Some(reason) = &run.reason { span.spare { (marked(&reason.message)) } }
                 }
                 span.line.muted {
-                    (say!(language, "for ", "客户 ")) (shown(&run.subject))
-                    (say!(language, " · asked by ", " · 发起方 ")) (shown(&run.caller))
+                    @if run.erased_at.is_some() {
+                        (say!(language, "erased", "已抹除"))
+                    } @else if run.archive.is_some() {
+                        (say!(language, "archived", "已归档"))
+                    } @else {
+                        (say!(language, "for ", "客户 ")) (shown(&run.subject))
+                        (say!(language, " · asked by ", " · 发起方 ")) (shown(&run.caller))
+                    }
                     " · " span.id { (run.id) }
                 }
             }

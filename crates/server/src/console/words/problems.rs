@@ -103,6 +103,16 @@ fn engine_error(language: Language, error: &Error, details: &mut Vec<String>) ->
         Error::UnknownConversation(_) => {
             say!(language, "There is no such conversation.", "没有这段对话。")
         }
+        Error::Erased { .. } => say!(
+            language,
+            "This was erased, with the rest of its customer's data.",
+            "此内容已随该客户的其他数据一并抹除。"
+        ),
+        Error::Archived { archive, .. } => say!(
+            language,
+            "This has moved to the archive `{archive}`.",
+            "此内容已移至归档 `{archive}`。"
+        ),
         Error::UnknownApproval(_) => say!(
             language,
             "There is no such card, or it is not yours to see.",

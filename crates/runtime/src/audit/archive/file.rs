@@ -1,0 +1,197 @@
+//! Where archives are, and reading and replacing one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufReader, ErrorKind};
+use std::path::PathBuf;
+
+use interlock_audit::{StoredStreams, StreamName, verify_archive};
+use serde::{Deserialize, Serialize};
+
+use super::draft::Draft;
+use crate::audit::prover::Prover;
+use crate::{Engine, Error, Journal};
+
+const IN_THE_STORE: &str = "archive";
+
+/// The folder that the settings name, if they do. This is a stored format.
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::audit) struct Shelf(Option<PathBuf>);
+
+pub(in crate::audit) struct Archive {
+    pub name: String,
+    pub folder: PathBuf,
+    is_in_the_store: bool,
+}
+
+impl Shelf {
+    pub fn of(engine: &Engine) -> Self {
+        let project = &engine.context.loaded().project;
+        let named = project.settings.archive.folder.as_ref();
+        let folder = named.map(|folder| project.folder.join(folder));
+        Self(folder.map(|folder| std::path::absolute(&folder).unwrap_or(folder)))
+    }
+
+    pub fn folder(&self, journal: &Journal) -> Result<PathBuf, Error> {
+        let own = || Some(journal.store.folder()?.join(IN_THE_STORE));
+        self.0.clone().or_else(own).ok_or_else(|| Error::BadText {
+            what: "store",
+            problem: "has no folder for archives; set `archive.folder` in interlock.yaml"
+                .to_owned(),
+        })
+    }
+
+    pub fn archive(&self, journal: &Journal, name: &str) -> Result<Archive, Error> {
+        Ok(Archive {
+            name: name.to_owned(),
+            folder: self.folder(journal)?,
+            is_in_the_store: self.0.is_none(),
+        })
+    }
+}
+
+impl Archive {
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.name)
+    }
+
+    pub fn draft_path(&self) -> PathBuf {
+        self.path().with_extension("draft")
+    }
+
+    /// One that is here is not destroyed, whatever was said.
+    pub fn is_among<'a>(&self, destroyed: impl IntoIterator<Item = &'a String>) -> bool {
+        destroyed.into_iter().any(|name| *name == self.name)
+            && self.path().try_exists().is_ok_and(|exists| !exists)
+    }
+
+    /// Not where its whole folder is missing, as when a disk is not mounted.
+    pub fn is_lost(&self) -> bool {
+        let is_absent = |path: PathBuf| path.try_exists().is_ok_and(|exists| !exists);
+        (self.is_in_the_store || self.folder.is_dir())
+            && is_absent(self.path())
+            && is_absent(self.draft_path())
+    }
+
+    /// Puts the draft in its place, if there is one.
+    pub fn publish(&self) -> Result<(), Error> {
+        self.change_folder(fs::rename(self.draft_path(), self.path()))
+    }
+
+    pub fn discard_draft(&self) -> Result<(), Error> {
+        self.change_folder(fs::remove_file(self.draft_path()))
+    }
+
+    fn change_folder(&self, outcome: io::Result<()>) -> Result<(), Error> {
+        match outcome {
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(())
+            }
+            outcome => outcome
+                .and_then(|()| File::open(&self.folder)?.sync_all())
+                .map_err(|cause| self.unwritable(cause)),
+        }
+    }
+
+    pub fn verify(&self) -> Result<(), Error> {
+        let verified = verify_archive(self.open()?).map_err(|flaw| self.damaged(flaw))?;
+        match verified.archive {
+            Some(name) if name == self.name => Ok(()),
+            _ => Err(self.needed("another file has its name".to_owned())),
+        }
+    }
+
+    /// The records of these streams, each from the store if that has it, and otherwise from here.
+    pub async fn fetch(
+        &self,
+        journal: &Journal,
+        streams: &BTreeSet<StreamName>,
+    ) -> Result<BTreeMap<StreamName, Vec<Vec<u8>>>, Error> {
+        self.verify()?;
+        let mut found = BTreeMap::new();
+        for name in streams {
+            found.insert(*name, journal.store.read(&name.to_string()).await?);
+        }
+        let (mut reader, mut prover) = (self.read()?, Prover::up_to(journal, u64::MAX));
+        while let Some((line, records)) = reader.next_stream().map_err(|flaw| self.damaged(flaw))? {
+            // Anyone can sign a file, so only what the store's own seals have is taken from it.
+            if let Some(stored) = found.get_mut(&line.name)
+                && prover
+                    .line_of(line.name)
+                    .await?
+                    .sealed
+                    .starts_with(&line.sealed)
+            {
+                let dropped = stored
+                    .iter_mut()
+                    .zip(records)
+                    .filter(|(own, _)| own.is_empty());
+                dropped.for_each(|(own, archived)| *own = archived);
+            }
+        }
+        match found
+            .iter()
+            .find(|(_, stored)| stored.iter().any(Vec::is_empty))
+        {
+            Some((name, _)) => Err(self.needed(format!("it lacks {name}"))),
+            None => Ok(found),
+        }
+    }
+
+    pub async fn write_without(
+        &self,
+        journal: &Journal,
+        streams: &BTreeSet<StreamName>,
+    ) -> Result<(), Error> {
+        let (mut reader, mut seals) = (self.read()?, BTreeSet::new());
+        while let Some((line, _)) = reader.next_stream().map_err(|flaw| self.damaged(flaw))? {
+            seals.extend(line.sealed.iter().map(|it| it.seal));
+        }
+        let write = async {
+            let mut draft = Draft::begin(journal, self, journal.cut().await?, seals).await?;
+            let mut reader = self.read()?;
+            while let Some((line, records)) =
+                reader.next_stream().map_err(|flaw| self.damaged(flaw))?
+            {
+                if !streams.contains(&line.name) {
+                    draft.add(&line, &records)?;
+                }
+            }
+            draft.finish()
+        };
+        match write.await {
+            Ok(_) => self.publish(),
+            Err(error) => self.discard_draft().and(Err(error)),
+        }
+    }
+
+    fn read(&self) -> Result<StoredStreams<BufReader<File>>, Error> {
+        StoredStreams::open(self.open()?).map_err(|flaw| self.damaged(flaw))
+    }
+
+    fn open(&self) -> Result<BufReader<File>, Error> {
+        // Opening a pipe would wait for ever.
+        if !self.path().is_file() {
+            return Err(self.needed("it is not there".to_owned()));
+        }
+        let file = File::open(self.path())
+            .map_err(|cause| self.needed(format!("it cannot be read ({cause})")))?;
+        Ok(BufReader::new(file))
+    }
+
+    fn damaged(&self, flaw: interlock_audit::Flaw) -> Error {
+        self.needed(format!("it does not verify ({flaw})"))
+    }
+
+    fn needed(&self, problem: String) -> Error {
+        let path = self.path();
+        Error::ArchiveNeeded { path, problem }
+    }
+
+    pub fn unwritable(&self, cause: impl ToString) -> Error {
+        let (path, cause) = (self.path(), cause.to_string());
+        Error::ArchiveUnwritable { path, cause }
+    }
+}

@@ -1,0 +1,135 @@
+//! An erasure and a move, stopped at every append, sync and part of a rewrite.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::fragile_store::FragileStore;
+
+/// The first run is in an archive if that is asked for.
+async fn fragile(has_an_archive: bool) -> (Office, Engine, Arc<FragileStore>) {
+    let (mut office, store) = (Office::new(), Arc::<FragileStore>::default());
+    office.lab.store = store.clone();
+    let engine = office.lab.engine().await;
+    for order in ["mei/a", "mei/b"] {
+        engine.start(&pay(order, 5)).await.unwrap();
+        office.lab.move_clock(1);
+        if has_an_archive && order == "mei/a" {
+            archive(&engine).await.unwrap();
+        }
+    }
+    (office, engine, store)
+}
+
+/// As a command that only reads opens it.
+async fn open_with_no_project(office: &Office) -> Engine {
+    let (store, host) = (office.lab.store.clone(), office.lab.host());
+    Engine::open(store, Project::absent(), host).await.unwrap()
+}
+
+#[tokio::test]
+async fn an_erasure_is_whole_or_not_begun_after_a_crash() {
+    let mut outcomes = [0, 0];
+    for (changes, keeps_unsynced) in (0..).flat_map(|it| [(it, true), (it, false)]) {
+        let (mut office, _, store) = fragile(true).await;
+        office.lab.edit(
+            "refund.yaml",
+            "amount: { type: number }",
+            "amount: { type: number, keep: true }",
+        );
+        let engine = office.lab.engine().await;
+        let runs = found(&engine, "mei").await;
+        store.stop_after(changes);
+        if erase(&engine, "mei").await.is_ok() {
+            break;
+        }
+        office.lab.store = store.after_crash(keeps_unsynced).await;
+        let engine = open_with_no_project(&office).await;
+        let erased = office.prove(&engine).await.contents.erased;
+        assert_eq!(
+            erased,
+            if office.holds("mei").await { 0 } else { 2 },
+            "after {changes}"
+        );
+        outcomes[usize::from(erased > 0)] += 1;
+        if erased == 0 {
+            erase(&office.lab.engine().await, "mei").await.unwrap();
+        }
+        for run in runs {
+            let kept = engine.journal().erasure_of(run).await.unwrap().run.unwrap();
+            assert_eq!(kept.input, json(r#"{"amount": 5}"#));
+        }
+        assert!(!office.holds("mei").await && office.files().len() == 1);
+    }
+    assert!(outcomes[0] > 1 && outcomes[1] > 20, "{outcomes:?}");
+}
+
+#[tokio::test]
+async fn a_move_loses_nothing_and_leaves_no_stray_copy_after_a_crash() {
+    let mut outcomes = [0, 0];
+    for (changes, keeps_unsynced) in (0..).flat_map(|it| [(it, true), (it, false)]) {
+        let (mut office, engine, store) = fragile(false).await;
+        store.stop_after(changes);
+        if archive(&engine).await.is_ok() {
+            break;
+        }
+        office.lab.store = store.after_crash(keeps_unsynced).await;
+        let held = office
+            .prove(&open_with_no_project(&office).await)
+            .await
+            .contents;
+        let is_in_store = stored(&*office.lab.store).await.contains("mei/");
+        let expected = if is_in_store { (2, 0, 0) } else { (0, 2, 1) };
+        assert_eq!(
+            (
+                held.runs,
+                held.archived.values().sum(),
+                office.files().len()
+            ),
+            expected
+        );
+        outcomes[usize::from(is_in_store)] += 1;
+        erase(&office.lab.engine().await, "mei").await.unwrap();
+        assert!(!office.holds("mei").await);
+    }
+    assert!(outcomes.iter().all(|count| *count > 5), "{outcomes:?}");
+}
+
+#[tokio::test]
+async fn a_store_whose_new_archive_is_lost_keeps_the_records_that_it_still_has() {
+    for changes in 0.. {
+        let (mut office, engine, store) = fragile(false).await;
+        store.stop_after(changes);
+        archive(&engine).await.unwrap_err();
+        office.lab.store = store.after_crash(false).await;
+        if !keys(&*office.lab.store, "gone/").await.is_empty() {
+            fs::remove_file(&office.files()[0]).unwrap();
+            let engine = open_with_no_project(&office).await;
+            return assert_eq!(office.prove(&engine).await.contents.runs, 2);
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_erasure_whose_archive_went_away_in_a_crash_is_finished_once_that_is_back() {
+    for changes in 0.. {
+        let (mut office, engine, store) = fragile(true).await;
+        store.stop_after(changes);
+        erase(&engine, "mei").await.unwrap_err();
+        office.lab.store = store.after_crash(false).await;
+        if keys(&*office.lab.store, "erasing/").await.is_empty() {
+            continue;
+        }
+        let (path, text) = (office.files().remove(0), office.in_files());
+        fs::remove_file(&path).unwrap();
+        let engine = office.lab.engine().await;
+        assert!(!office.holds("mei").await);
+        verified(&engine, ExportFilter::default()).await;
+        assert_eq!(code(erase(&engine, "mei").await), "archive_needed");
+        engine.start(&pay("omar/a", 5)).await.unwrap();
+        erase(&engine, "omar").await.unwrap();
+        fs::write(path, text).unwrap();
+        assert_eq!(erase(&engine, "mei").await.unwrap().runs.len(), 2);
+        assert!(!office.holds("mei").await);
+        return assert_eq!(office.prove(&engine).await.contents.erased, 3);
+    }
+}
