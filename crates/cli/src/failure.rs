@@ -70,7 +70,14 @@ impl Failure {
             Self::Api(ClientError::Problem(problem)) if problem.is_of_request_or_settings() => {
                 Exit::Usage
             }
-            Self::OpeningStore(StoreError::NotAStore { .. } | StoreError::NotAFolder { .. })
+            Self::OpeningStore(
+                StoreError::NotAStore { .. }
+                | StoreError::NotAFolder { .. }
+                | StoreError::NoJournal { .. }
+                | StoreError::Occupied { .. }
+                | StoreError::Inside { .. }
+                | StoreError::NotABackup { .. },
+            )
             | Self::Api(ClientError::Unsendable(_))
             | Self::Usage(_) => Exit::Usage,
             Self::Engine(_)

@@ -85,7 +85,7 @@ impl Folders {
     }
 
     /// A mistyped path must not pass for "no runs", or get a store of its own.
-    fn check_paths(&self, if_missing: IfMissing) -> Result<(), Failure> {
+    pub fn check_paths(&self, if_missing: IfMissing) -> Result<(), Failure> {
         let is_missing = !self.store().exists();
         if !self.project().is_dir() || is_missing && self.store.is_none() && !self.is_in_project() {
             return Err(Error::NoProject(self.project().to_owned()).into());

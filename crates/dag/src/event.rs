@@ -213,6 +213,8 @@ pub enum Pause {
     Tool(String),
     Workflow(String),
     Caller(String),
+    /// Every write. A restored store begins with it.
+    Everything,
     /// Everything, while the engine stops.
     Shutdown,
 }
@@ -223,6 +225,7 @@ impl fmt::Display for Pause {
             Self::Tool(name) => write!(f, "the tool `{name}`"),
             Self::Workflow(name) => write!(f, "the workflow `{name}`"),
             Self::Caller(name) => write!(f, "the caller `{name}`"),
+            Self::Everything => f.write_str("everything"),
             Self::Shutdown => f.write_str("the engine"),
         }
     }

@@ -148,6 +148,7 @@ pub fn pause(secret: &Secret, pause: &Pause) -> String {
         Pause::Tool(name) => secret.digest(["paused tool", name]),
         Pause::Workflow(name) => secret.digest(["paused workflow", name]),
         Pause::Caller(name) => secret.digest(["paused caller", &Actor::plain_name(name)]),
+        Pause::Everything => secret.digest(["paused everything"]),
         Pause::Shutdown => secret.digest(["shutdown"]),
     })
 }

@@ -21,6 +21,7 @@ mod model;
 mod notices;
 mod project;
 mod request;
+mod restore;
 mod routing;
 mod tools;
 
@@ -48,6 +49,7 @@ pub use journal::{
 pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
 pub use request::StartRequest;
+pub use restore::{Restored, restore};
 pub use routing::Routing;
 pub use tools::{Call, ToolError};
 
@@ -63,4 +65,4 @@ pub use interlock_freeform::{Answer, AnswerKind, Channel, Standing, Tally, Unwel
 pub use interlock_skills::{Candidate, MAX_MESSAGE_CHARS, Route, RouteDecision, Stage};
 pub use interlock_skills::{DenialKind, ToolCall, ToolSpec};
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
-pub use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};
+pub use interlock_store::{Backup, EmbeddedStore, MemoryStore, Store, StoreError};

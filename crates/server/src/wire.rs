@@ -161,6 +161,9 @@ pub struct PauseOrder {
     pub tool: Option<String>,
     pub workflow: Option<String>,
     pub caller: Option<String>,
+    /// Every write. It is a pause of its own, and ending it ends no other.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub everything: bool,
     #[schema(min_length = 1, max_length = 4000)]
     pub comment: Option<String>,
 }

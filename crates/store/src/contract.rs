@@ -64,6 +64,22 @@ pub enum StoreError {
     NotAStore { path: PathBuf },
     #[error("{} is a file, and a store is a folder; name a new or empty folder", path.display())]
     NotAFolder { path: PathBuf },
+    #[error("there is no store at {}; name the one in use", path.display())]
+    NoJournal { path: PathBuf },
+    #[error("{} is not empty, and was left as it is; name a new or empty folder", path.display())]
+    Occupied { path: PathBuf },
+    #[error("{} is inside {}; name a folder elsewhere", path.display(), outer.display())]
+    Inside { path: PathBuf, outer: PathBuf },
+    #[error(
+        "{} is not a finished backup; name a folder that has a backup.json",
+        path.display()
+    )]
+    NotABackup { path: PathBuf },
+    #[error(
+        "the backup is damaged in {}: {problem}; nothing was restored, so try another backup",
+        path.display()
+    )]
+    BadBackup { path: PathBuf, problem: String },
     #[error(
         "{} is still in use by another process after {seconds} seconds; \
          let that process finish, or stop it",
@@ -71,7 +87,7 @@ pub enum StoreError {
     )]
     Busy { path: PathBuf, seconds: u64 },
     #[error(
-        "{} is in journal format {found}, and this Interlock reads up to format {known}; \
+        "{} is in format {found}, and this Interlock reads up to format {known}; \
          upgrade Interlock",
         path.display()
     )]

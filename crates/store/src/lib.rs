@@ -8,7 +8,7 @@ mod overlay;
 mod range;
 
 pub use contract::{Commit, Entry, Rewrite, Store, StoreError, Version};
-pub use embedded::EmbeddedStore;
+pub use embedded::{Backup, EmbeddedStore, Restoration};
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;
 pub use range::{KeyRange, Order};

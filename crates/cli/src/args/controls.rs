@@ -56,6 +56,9 @@ pub struct PauseArgs {
     /// Every write of the runs that a caller started
     #[arg(long, group = "what")]
     pub caller: Option<String>,
+    /// Every write. It is a pause of its own, and ending it ends no other
+    #[arg(long, group = "what")]
+    pub everything: bool,
     #[command(flatten)]
     pub why: Why,
 }

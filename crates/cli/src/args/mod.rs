@@ -6,6 +6,7 @@ mod controls;
 mod conversations;
 mod runs;
 mod skills;
+mod store;
 
 use std::iter::successors;
 use std::num::NonZeroUsize;
@@ -27,6 +28,7 @@ pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
 pub use self::skills::{RouteArgs, SkillsVerb};
+pub use self::store::StoreVerb;
 use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
@@ -125,7 +127,7 @@ pub enum Verb {
     /// Let jobs and people in, and shut them out
     #[command(subcommand)]
     Token(TokenVerb),
-    /// Let no new write begin for a tool, a workflow or a caller
+    /// Let no new write begin for a tool, a workflow, a caller or anything
     Pause(PauseArgs),
     /// End a pause
     Unpause(PauseArgs),
@@ -142,6 +144,9 @@ pub enum Verb {
     /// Prove why each write happened, and try new rules on history
     #[command(subcommand)]
     Audit(AuditVerb),
+    /// Back the store up, and restore it
+    #[command(subcommand)]
+    Store(StoreVerb),
 }
 
 #[derive(Args)]
@@ -171,6 +176,7 @@ impl Options {
             | Verb::Explain { .. }
             | Verb::Graph { .. }
             | Verb::Skills(SkillsVerb::List | SkillsVerb::Route(_) | SkillsVerb::Eval { .. })
+            | Verb::Store(_)
             | Verb::Serve { .. } => IS_LOCAL,
             Verb::Audit(verb) if verb.is_offline() => IS_LOCAL,
             _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {

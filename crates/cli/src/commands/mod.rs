@@ -20,6 +20,7 @@ mod runs;
 mod serve;
 mod shop;
 mod skills;
+mod store;
 mod tokens;
 mod workflows;
 
@@ -88,6 +89,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Workflows(verb) => workflows::execute(context, verb).await,
         Verb::Skills(verb) => skills::execute(context, verb).await,
         Verb::Audit(verb) => audit::execute(context, verb).await,
+        Verb::Store(verb) => store::execute(context, verb).await,
         Verb::Actions(most) => actions::list(context, most).await,
     }
 }

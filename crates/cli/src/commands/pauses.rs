@@ -65,6 +65,7 @@ fn order_of(args: PauseArgs) -> PauseOrder {
         tool: args.tool,
         workflow: args.workflow,
         caller: args.caller,
+        everything: args.everything,
         comment: args.why.comment,
     }
 }

@@ -53,6 +53,7 @@ impl Hints {
             Pause::Tool(name) => ("--tool", name.as_str()),
             Pause::Workflow(name) => ("--workflow", name.as_str()),
             Pause::Caller(name) => ("--caller", name.as_str()),
+            Pause::Everything => return Some(self.command(&["unpause", "--everything"], &[])),
             Pause::Shutdown => return None,
         };
         Some(self.command(&["unpause"], &[flag]))

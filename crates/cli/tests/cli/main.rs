@@ -6,6 +6,7 @@ mod api;
 mod approvals;
 mod audit;
 mod backtest;
+mod backups;
 mod bad_input;
 mod chat;
 mod confirmations;

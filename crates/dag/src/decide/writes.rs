@@ -73,7 +73,7 @@ impl Decider<'_> {
     pub(super) fn pause_on(&self, tool: &Tool) -> Option<Pause> {
         let bears = |pause: &&Pause| match pause {
             Pause::Tool(name) => *name == tool.name,
-            Pause::Workflow(_) | Pause::Caller(_) | Pause::Shutdown => true,
+            Pause::Workflow(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => true,
         };
         self.run.setup.paused.iter().find(bears).cloned()
     }

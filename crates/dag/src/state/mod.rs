@@ -173,7 +173,7 @@ impl Run {
             .requesters()
             .map(|actor| Actor::plain_name(&actor.name));
         (tools.map(|tool| Pause::Tool(tool.name.clone())))
-            .chain([Pause::Workflow(self.plan.name.clone())])
+            .chain([Pause::Workflow(self.plan.name.clone()), Pause::Everything])
             .chain(callers.map(Pause::Caller))
             .collect()
     }

@@ -15,7 +15,8 @@ impl Desk {
         self.need_oversight()?;
         let mut pauses = self.engine.pauses().await?;
         pauses.retain(|view| {
-            matches!(view.pause, Pause::Tool(_)) || self.need_reach(&view.pause).is_ok()
+            matches!(view.pause, Pause::Tool(_) | Pause::Everything)
+                || self.need_reach(&view.pause).is_ok()
         });
         Ok(pauses)
     }
@@ -42,7 +43,9 @@ impl Desk {
     fn need_reach(&self, pause: &Pause) -> Result<(), Error> {
         match pause {
             Pause::Workflow(name) => self.need_workflow(name),
-            Pause::Tool(_) | Pause::Caller(_) | Pause::Shutdown => self.need_all_workflows(),
+            Pause::Tool(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => {
+                self.need_all_workflows()
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Pausing writes by tool, workflow or caller.
+//! Pausing writes by tool, workflow or caller, or all of them.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::Engine;
 use crate::error::listed;
 use crate::request::{check_command, check_name};
-use crate::{Action, Error, keys};
+use crate::{Action, Error, Journal, keys};
 
 /// Every commit reads them all.
 const MAX_PAUSES: usize = 1_000;
@@ -42,23 +42,22 @@ pub struct PauseView {
     pub run: Option<RunId>,
 }
 
-impl Engine {
-    /// Once this returns, no write that it covers begins. Writes in flight are seen through.
-    pub async fn pause(
+impl Journal {
+    pub(crate) async fn pause(
         &self,
         pause: Pause,
         by: Actor,
         comment: Option<String>,
     ) -> Result<(), Error> {
-        check_command(&by, comment.as_deref())?;
-        self.check_pausable(&pause).await?;
-        let name = keys::pause(&self.journal().secret, &pause);
+        let name = keys::pause(&self.secret, &pause);
+        // A restore must not fail for want of room.
+        let most = MAX_PAUSES + usize::from(pause == Pause::Everything);
         let action = Action::Paused { pause, comment };
         loop {
-            let mut acting = self.journal().begin_action().await?;
+            let mut acting = self.begin_action().await?;
             let mark = PauseMark::Action(acting.number);
             let add = |marks: &mut PauseMarks| drop(marks.insert(name.clone(), mark));
-            if acting.keys.update(keys::PAUSES, add).await?.len() > MAX_PAUSES {
+            if acting.keys.update(keys::PAUSES, add).await?.len() > most {
                 return Err(Error::BadText {
                     what: "list of pauses",
                     problem: format!(
@@ -70,6 +69,20 @@ impl Engine {
                 return Ok(());
             }
         }
+    }
+}
+
+impl Engine {
+    /// Once this returns, no write that it covers begins. Writes in flight are seen through.
+    pub async fn pause(
+        &self,
+        pause: Pause,
+        by: Actor,
+        comment: Option<String>,
+    ) -> Result<(), Error> {
+        check_command(&by, comment.as_deref())?;
+        self.check_pausable(&pause).await?;
+        self.journal().pause(pause, by, comment).await
     }
 
     /// `keep_going`, `fire_timers` or `resume` then drives the runs that it held.
@@ -158,9 +171,10 @@ impl Engine {
                 name: name.clone(),
                 known: listed(in_force.write_tools()),
             }),
+            Pause::Everything => Ok(()),
             Pause::Shutdown => Err(Error::BadText {
                 what: "pause",
-                problem: "must name a tool, a workflow or a caller".to_owned(),
+                problem: "must name a tool, a workflow, a caller or everything".to_owned(),
             }),
         }
     }

@@ -41,7 +41,7 @@ async fn list_pauses(Caller(desk): Caller) -> Reply<Pauses> {
     Ok(Json(Pauses { items }))
 }
 
-/// Pause a tool, a workflow or a caller
+/// Pause a tool, a workflow, a caller or everything
 ///
 /// From the reply on, no write that it covers begins. Runs wait, and writes in flight finish.
 #[utoipa::path(post, path = "/v1/pause", request_body = PauseOrder, security(("token" = ["operate"])),
@@ -62,12 +62,18 @@ async fn unpause(Caller(desk): Caller, Body(order): Body<PauseOrder>) -> Reply<P
 }
 
 fn target_of(order: &PauseOrder) -> Result<Pause, Problem> {
-    match (&order.tool, &order.workflow, &order.caller) {
-        (Some(name), None, None) => Ok(Pause::Tool(name.clone())),
-        (None, Some(name), None) => Ok(Pause::Workflow(name.clone())),
-        (None, None, Some(name)) => Ok(Pause::Caller(name.clone())),
+    match (
+        &order.tool,
+        &order.workflow,
+        &order.caller,
+        order.everything,
+    ) {
+        (Some(name), None, None, false) => Ok(Pause::Tool(name.clone())),
+        (None, Some(name), None, false) => Ok(Pause::Workflow(name.clone())),
+        (None, None, Some(name), false) => Ok(Pause::Caller(name.clone())),
+        (None, None, None, true) => Ok(Pause::Everything),
         _ => Err(Problem::invalid(
-            "give exactly one of `tool`, `workflow` and `caller`",
+            "give exactly one of `tool`, `workflow`, `caller` and `everything`",
         )),
     }
 }

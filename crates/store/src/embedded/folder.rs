@@ -12,6 +12,8 @@ use crate::StoreError;
 
 pub const JOURNAL: &str = "journal";
 pub const INDEX: &str = "index";
+/// Not the store's own, but part of its backups.
+pub const ARCHIVE: &str = "archive";
 /// How long to wait for a lock.
 pub const PATIENCE: Duration = Duration::from_secs(5 * 60);
 const FILE_MODE: u32 = 0o600;
@@ -98,7 +100,7 @@ fn check_unused(dir: &Path) -> Result<(), StoreError> {
     }
     let foreign = |path: &PathBuf| {
         let own = *path == journal && path.is_dir() || *path == journal.join(journal::DRAFT);
-        !own && !SYSTEM_LITTER.iter().any(|name| path.ends_with(name))
+        !own && !is_litter(path)
     };
     if list(dir)?.iter().chain(&list(&journal)?).any(foreign) {
         return Err(StoreError::NotAStore {
@@ -106,6 +108,10 @@ fn check_unused(dir: &Path) -> Result<(), StoreError> {
         });
     }
     Ok(())
+}
+
+pub fn is_litter(path: &Path) -> bool {
+    SYSTEM_LITTER.iter().any(|name| path.ends_with(name))
 }
 
 /// Empty for a folder that is not there.

@@ -58,6 +58,12 @@ impl Index {
         }
     }
 
+    /// Where an index stood when it was closed, if it has not changed since. It needs no lock.
+    pub fn closed_at(dir: &Path) -> Option<Mark> {
+        let noted = fs::read(dir.join(CLEAN_FILE)).ok()?;
+        Mark::decode(&noted).map(|(mark, _)| mark)
+    }
+
     pub fn dir(&self) -> &Path {
         &self.tree.dir
     }

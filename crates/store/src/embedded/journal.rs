@@ -122,7 +122,18 @@ impl Journal {
         &self,
         first: u32,
         last: u32,
+        visit: impl FnMut(&Frame) -> Result<(), StoreError>,
+    ) -> Result<End, StoreError> {
+        self.walk_segments(first, last, visit, |_, _| Ok(()))
+    }
+
+    /// As `walk`, and gives `take` each segment's number and its bytes up to the last good frame.
+    pub fn walk_segments(
+        &self,
+        first: u32,
+        last: u32,
         mut visit: impl FnMut(&Frame) -> Result<(), StoreError>,
+        mut take: impl FnMut(u32, &[u8]) -> Result<(), StoreError>,
     ) -> Result<End, StoreError> {
         let mut before: Option<End> = None;
         let mut segment = first;
@@ -135,6 +146,7 @@ impl Journal {
                 return Err(self.damaged(end.segment, end.offset, problem));
             }
             let end = self.walk_segment(segment, &bytes, first_frame, &mut visit)?;
+            take(segment, &bytes[..end.offset])?;
             if segment >= last {
                 return Ok(end);
             }

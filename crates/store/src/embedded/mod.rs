@@ -1,6 +1,7 @@
 //! The embedded store: a journal of segment files, and a sled index that is rebuilt from it.
 
 mod appender;
+mod backup;
 mod entries;
 mod fault;
 mod folder;
@@ -24,6 +25,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use self::appender::{Disk, RealDisk};
+pub use self::backup::{Backup, Restoration};
 use self::fault::Fault;
 use self::folder::Lock;
 use self::rewrite::Rewriter;

@@ -14,7 +14,7 @@ use super::journal::{End, FIRST_FRAME, FIRST_SEGMENT, Journal};
 use super::{Settings, rewrite};
 use crate::StoreError;
 
-const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
+pub const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
 
 pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender), StoreError> {
     if !folder::has_journal(dir)? {

@@ -53,6 +53,7 @@ fn target(form: &Params) -> Result<Pause, Problem> {
         "tool" => Ok(Pause::Tool(name)),
         "workflow" => Ok(Pause::Workflow(name)),
         "caller" => Ok(Pause::Caller(name)),
+        "everything" => Ok(Pause::Everything),
         _ => Err(Problem::BadParam("kind")),
     }
 }
@@ -121,6 +122,7 @@ fn paused(visit: &Visit, view: &PauseView) -> Markup {
         Pause::Tool(name) => ("tool", &**name),
         Pause::Workflow(name) => ("workflow", &**name),
         Pause::Caller(name) => ("caller", &**name),
+        Pause::Everything => ("everything", ""),
         Pause::Shutdown => ("", ""),
     };
     html! {

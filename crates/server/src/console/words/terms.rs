@@ -69,6 +69,7 @@ pub fn pause(language: Language, pause: &Pause) -> String {
         Pause::Tool(name) => say!(language, "the tool `{name}`", "工具 `{name}`"),
         Pause::Workflow(name) => say!(language, "the workflow `{name}`", "工作流 `{name}`"),
         Pause::Caller(name) => say!(language, "the caller `{name}`", "调用方 `{name}`"),
+        Pause::Everything => say!(language, "everything", "全部写入"),
         Pause::Shutdown => say!(language, "the engine", "引擎"),
     }
 }

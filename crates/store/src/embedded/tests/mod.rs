@@ -1,5 +1,6 @@
 //! What the embedded store's tests share.
 
+mod backups;
 mod damage;
 mod folder;
 mod index;

@@ -1,0 +1,87 @@
+//! `store backup` and `store restore`.
+
+use std::path::Path;
+
+use interlock_core::Time;
+use interlock_dag::Pause;
+use interlock_runtime::{Error, Restored};
+use interlock_store::{Backup, StoreError};
+use serde_json::json;
+
+use super::{Context, Outcome};
+use crate::args::StoreVerb;
+use crate::failure::Failure;
+use crate::folders::IfMissing;
+use crate::print::Page;
+
+pub async fn execute(context: &Context, verb: StoreVerb) -> Outcome {
+    match verb {
+        StoreVerb::Backup { dir } => backup(context, &dir),
+        StoreVerb::Restore { dir } => restore(context, &dir).await,
+    }
+}
+
+fn backup(context: &Context, dir: &Path) -> Outcome {
+    context.folders.check_paths(IfMissing::Refuse)?;
+    let store = context.folders.store();
+    let backup = Backup::take(&store, dir)?;
+    let (taken_at, archives) = (Time::from(backup.taken_at()), backup.archive_files());
+    let result = json!({"taken_at": taken_at, "archives": archives});
+    context.print(&result, || {
+        let mut page = Page::of_line(format!(
+            "Backed up {} to {}, as of {}.",
+            store.display(),
+            dir.display(),
+            taken_at.to_the_second()
+        ));
+        page.line(
+            "It holds customers' data and the store's secrets, and no later erasure reaches it.",
+        );
+        page
+    })
+}
+
+async fn restore(context: &Context, dir: &Path) -> Outcome {
+    context.folders.check_paths(IfMissing::Make)?;
+    let (store, by) = (context.folders.store(), context.actor.clone());
+    let restored = interlock_runtime::restore(dir, &store, by, context.host.clone()).await;
+    let restored = restored.map_err(|error| match error {
+        Error::Store(cause) => match std::sync::Arc::try_unwrap(cause) {
+            Ok(occupied @ StoreError::Occupied { .. }) => Failure::Usage(format!(
+                "{occupied} with --store, or stop whatever uses that store and move it aside"
+            )),
+            Ok(cause) => cause.into(),
+            Err(shared) => Error::Store(shared).into(),
+        },
+        other => other.into(),
+    })?;
+    context.print(&restored, || advice(context, &store, &restored))
+}
+
+fn advice(context: &Context, store: &Path, restored: &Restored) -> Page {
+    let (hints, then) = (&context.hints, restored.taken_at.to_the_second());
+    let mut page = Page::of_line(format!("Restored {} as of {then}.", store.display()));
+    page.line("Every write is paused, because this store knows nothing of what happened since:");
+    page.line(
+        "  - Later requests count towards no limit, and would be carried out again if repeated.",
+    );
+    page.line("  - Customers erased and tokens revoked since are back, and later pauses are gone.");
+    if restored.unfinished_runs > 0 {
+        page.gap();
+        page.line(format!(
+            "Unfinished runs: {}. Look for their writes in the backend, and cancel or resolve those that have made them.",
+            restored.unfinished_runs
+        ));
+        for status in ["running", "waiting", "in_doubt"] {
+            let list = hints.command(&["runs", "list"], &[("--status", status)]);
+            page.line(format!("  {list}"));
+        }
+    }
+    if let Some(unpause) = hints.unpause(&Pause::Everything) {
+        page.command(
+            "Once you have seen to these, and the old store is out of use:",
+            unpause,
+        );
+    }
+    page
+}
