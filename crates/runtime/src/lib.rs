@@ -17,6 +17,7 @@ pub mod http;
 mod index;
 mod journal;
 mod keys;
+mod masking;
 mod model;
 mod notices;
 mod project;
@@ -46,6 +47,7 @@ pub use journal::{
     Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals, RunFilter, RunOrder, SkillUsage,
     SkippedSkill, Trace, TraceEntry, UsedSkill,
 };
+pub use masking::MASKED;
 pub use notices::{CallbackBody, LostNotice};
 pub use project::{Project, ProjectFiles};
 pub use request::StartRequest;

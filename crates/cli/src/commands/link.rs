@@ -18,6 +18,8 @@ const TOKEN_VARIABLE: &str = "INTERLOCK_TOKEN";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Need {
     Reading,
+    /// Reading, under what the project marks as sensitive now, if it can be read.
+    Listing,
     /// Reading, beside the skills that the project has now.
     Skills,
     Tokens,
@@ -49,6 +51,16 @@ impl Link {
         }
         let (project, if_missing) = match need {
             Need::Reading => (Project::absent(), IfMissing::NoRuns),
+            Need::Listing => {
+                let project = context
+                    .folders
+                    .read_project()
+                    .and_then(|it| Ok(it.project()?));
+                (
+                    project.unwrap_or_else(|_| Project::absent()),
+                    IfMissing::NoRuns,
+                )
+            }
             Need::Store => (Project::absent(), IfMissing::Refuse),
             Need::Tokens => (Project::absent(), IfMissing::Make),
             Need::Steering | Need::Skills => {
@@ -81,7 +93,10 @@ impl Link {
     }
 
     fn through(context: &Context, server: &Announcement, need: Need) -> Result<Self, Failure> {
-        let uses_files = !matches!(need, Need::Reading | Need::Tokens | Need::Store);
+        let uses_files = !matches!(
+            need,
+            Need::Reading | Need::Listing | Need::Tokens | Need::Store
+        );
         if uses_files && (context.folders).is_in_another_project_than(server.project.as_ref()) {
             return Err(Failure::Usage(format!(
                 "a server holds this store, under the project in {}; name that with --project, or stop the server",

@@ -3,10 +3,12 @@
 
 use std::num::NonZeroUsize;
 
+use interlock_server::Client;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Context;
+use super::link::Need;
 use crate::failure::Failure;
 use crate::print::{self, Page, Reader};
 
@@ -29,7 +31,8 @@ pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
     let (mut left, mut cursor, mut first) = (limit.map_or(usize::MAX, usize::from), None, None);
     loop {
         let query = query(cursor, Some(left.min(PAGE_ITEMS)));
-        let interlock_runtime::Page { items, next } = context.get(&[table.path], &query).await?;
+        let get = async |api: &Client| api.get(&[table.path], &query).await;
+        let interlock_runtime::Page { items, next } = context.call(Need::Listing, get).await?;
         let mut page = Page::default();
         for item in items {
             table.add(&mut page, &item, first.is_none(), context.json)?;

@@ -15,6 +15,7 @@ mod desk;
 mod explaining;
 mod field_reports;
 mod first_steps;
+mod masking;
 mod mcp;
 mod processes;
 mod project;

@@ -2,6 +2,7 @@
 
 mod calls;
 mod card;
+mod carried;
 mod check;
 mod confirmation;
 mod grounds;
@@ -10,6 +11,7 @@ mod steps;
 
 pub use calls::OpenCall;
 pub use card::{ApprovalView, CardView, CastVote, Change, Claim, EditView, FactView, ShownWrite};
+pub use carried::Carried;
 pub use check::{
     ApprovalCheck, Check, CheckKind, CheckOutcome, Excerpt, LimitCheck, ReadCheck, RuleCheck, Seen,
 };

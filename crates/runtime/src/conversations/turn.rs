@@ -92,7 +92,13 @@ impl Engine {
         }
         let runs = self.catch_up(&mut record, &loaded).await?;
         journal.store.sync().await?;
-        Ok(TurnView::of(&record, first_new, runs))
+        let mut turn = TurnView::of(&record, first_new, runs);
+        // Notes are what a host logs.
+        if !turn.notes.is_empty() {
+            let mask = journal.mask_of_conversation(&record).await?.values;
+            turn.notes = turn.notes.iter().map(|note| mask.text(note)).collect();
+        }
+        Ok(turn)
     }
 
     /// Its run may have been started, and must not be lost sight of. Anything else is given up.

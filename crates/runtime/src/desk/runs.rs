@@ -38,6 +38,17 @@ impl Desk {
         self.engine.journal().run(id).await
     }
 
+    /// As a list has it, with its sensitive values masked.
+    pub async fn listed_run(&self, id: RunId) -> Result<RunView, Error> {
+        self.need_for_run(id, &[Start, Operate, Audit]).await?;
+        let journal = self.engine.journal();
+        match journal.history(id).await {
+            Ok(history) => Ok(journal.masked(&history, history.run.view_at(journal.now()))),
+            Err(error) if error.is_gone() => journal.run(id).await,
+            Err(error) => Err(error),
+        }
+    }
+
     /// The run, once it is no longer `running`.
     pub async fn wait(&self, id: RunId) -> Result<RunView, Error> {
         self.need_for_run(id, &[Start, Operate, Audit]).await?;

@@ -1,5 +1,6 @@
 //! Deciding on an input and appending the outcome, as one commit.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -128,9 +129,10 @@ impl Driver {
         }
         context.bell.ring(owed);
         if !context.is_dry {
-            events
-                .iter()
-                .for_each(|(_, event)| observe::event(&run, event));
+            let mask = LazyCell::new(|| journal.masking.of_run(&self.run, &events));
+            for (_, event) in &events {
+                observe::event(&run, event, |cause| mask.text(cause));
+            }
         }
         self.clock = RunClock::new(&context.host, run.updated_at().max(self.clock.now()));
         (self.run, self.chain, self.cut_off) = (run, chain, false);

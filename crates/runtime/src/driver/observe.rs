@@ -1,13 +1,13 @@
 //! What a committed event adds to the log and the metrics: names and causes only. Arguments and
-//! replies are customers' data, and stay in the journal.
+//! replies are customers' data, and stay in the journal. A cause may quote them, so it is masked.
 
 use interlock_dag::{Event, Input, Run, Site, Status};
 use metrics::counter;
 
 use crate::index;
 
-pub(super) fn event(run: &Run, event: &Event) {
-    log(&run.plan().name, event);
+pub(super) fn event(run: &Run, event: &Event, masked: impl Fn(&str) -> String) {
+    log(&run.plan().name, event, masked);
     let workflow = || run.plan().name.clone();
     match event {
         Event::Heard(Input::Start(_)) => {
@@ -38,7 +38,7 @@ fn count_end(run: &Run, status: Status) {
     }
 }
 
-fn log(workflow: &str, event: &Event) {
+fn log(workflow: &str, event: &Event, masked: impl Fn(&str) -> String) {
     match event {
         Event::ApprovalAsked(asked) => {
             tracing::info!(
@@ -56,12 +56,14 @@ fn log(workflow: &str, event: &Event) {
         Event::WriteMissed { site, cause }
         | Event::WriteUnsettled { site, cause, .. }
         | Event::CallRetried { site, cause, .. } => {
-            tracing::info!(step = %site, cause, "{}", event.kind());
+            tracing::info!(step = %site, cause = masked(cause), "{}", event.kind());
         }
         Event::WriteDoubted { site, cause, .. } => {
-            tracing::warn!(step = %site, cause, "a write is in doubt")
+            tracing::warn!(step = %site, cause = masked(cause), "a write is in doubt")
         }
-        Event::UndoAbandoned { cause } => tracing::warn!(cause, "a write could not be undone"),
+        Event::UndoAbandoned { cause } => {
+            tracing::warn!(cause = masked(cause), "a write could not be undone")
+        }
         Event::PausedByLimit(pause) => tracing::warn!("a limit was reached, and {pause} is paused"),
         Event::Ended { status, .. } => tracing::info!(%status, workflow, "ended"),
         other => tracing::debug!("{}", other.kind()),

@@ -56,6 +56,7 @@ impl Engine {
             Err(findings) => return self.refuse(findings).await,
         };
         self.journal_load(&loaded).await?;
+        self.journal().masking.put_in_force(&loaded.project);
         self.context.loaded.send_replace(Arc::new(loaded));
         self.context.findings.send_replace(Vec::new());
         metrics::counter!("interlock_loads_total", "outcome" => "loaded").increment(1);

@@ -10,6 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Journal;
 use super::page::{self, MAX_EXAMINED, Page};
 use crate::conversations::{Record, Summary};
+use crate::masking::ConversationMask;
 use crate::{Error, keys};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
@@ -40,7 +41,7 @@ pub struct ListedConversation {
     pub tier: String,
     pub started_at: Time,
     pub updated_at: Time,
-    /// Up to 200 characters of it.
+    /// Up to 200 characters of it, masked where it may hold a sensitive value.
     pub first_message: Option<String>,
     pub tally: Tally,
 }
@@ -78,7 +79,8 @@ impl Journal {
                     record => record?,
                 };
                 read += record.stored_bytes;
-                items.push(ListedConversation::of(record));
+                let mask = self.mask_of_conversation(&record).await?;
+                items.push(ListedConversation::of(record, &mask));
             }
         };
         self.store.sync().await?;
@@ -130,12 +132,16 @@ impl ConversationFilter {
 }
 
 impl ListedConversation {
-    fn of(record: Record) -> Self {
+    fn of(record: Record, mask: &ConversationMask) -> Self {
         let first_message = record.events.iter().find_map(|(_, event)| match event {
-            Event::Heard(Input::Message { text, .. }) => Some(format!("{text:.200}")),
+            Event::Heard(Input::Message { text, .. }) => {
+                Some(format!("{:.200}", mask.message(text)))
+            }
             _ => None,
         });
-        let conversation = record.conversation;
+        let mut conversation = record.conversation;
+        mask.values.name(&mut conversation.caller.subject);
+        mask.values.name(&mut conversation.caller.name);
         Self {
             id: conversation.id,
             channel: conversation.channel,

@@ -107,7 +107,7 @@ impl DefinitionStore {
             .map_err(|cause| Error::Unreadable(format!("the catalogue {digest}: {cause}")))
     }
 
-    async fn source(&self, digest: Digest) -> Result<String, Error> {
+    pub async fn source(&self, digest: Digest) -> Result<String, Error> {
         let mut chain = Chain::new(keys::definition(digest));
         let missing =
             || Error::Unreadable(format!("the definition {digest} is missing or altered"));

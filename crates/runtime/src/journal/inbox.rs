@@ -86,7 +86,7 @@ impl Journal {
             }
             let history = self.load(run).await?;
             read += history.stored_bytes;
-            let cards = history.run.view_at(now).approvals;
+            let cards = self.masked(&history, history.run.view_at(now)).approvals;
             items.extend(cards.into_iter().filter(|card| {
                 position_of(card) == position
                     && shows(visible, &card.workflow)

@@ -76,17 +76,21 @@ impl Journal {
                     && fits(&caller, &summary.caller)
             };
             if self.summary(id).await?.is_some_and(is_wanted) {
-                let run = match self.load(id).await {
+                let (run, history) = match self.load(id).await {
                     Ok(history) => {
                         read += history.stored_bytes;
-                        history.run.view_at(self.now())
+                        (history.run.view_at(self.now()), Some(history))
                     }
-                    Err(error) if error.is_gone() => {
-                        self.view_of_gone(id, filter.subject.as_deref()).await?
-                    }
+                    Err(error) if error.is_gone() => (
+                        self.view_of_gone(id, filter.subject.as_deref()).await?,
+                        None,
+                    ),
                     Err(error) => return Err(error),
                 };
-                items.extend(filter.admits(&run).then_some(run));
+                items.extend(filter.admits(&run).then(|| match history {
+                    Some(history) => self.masked(&history, run),
+                    None => run,
+                }));
             }
         };
         self.store.sync().await?;

@@ -42,6 +42,7 @@ pub use usage::{SkillUsage, UsedSkill};
 pub(crate) use walk::Walk;
 
 use crate::index::Summary;
+use crate::masking::Masking;
 use crate::{Error, Host, keys};
 
 /// What a store holds. It needs no project, drives no run and sends nothing.
@@ -54,6 +55,7 @@ pub struct Journal {
     pub(crate) sealing: Arc<Mutex<()>>,
     /// Held while erasing or archiving.
     pub(crate) upkeep: Arc<Mutex<()>>,
+    pub(crate) masking: Arc<Masking>,
     host: Host,
 }
 
@@ -66,6 +68,7 @@ impl Journal {
             secret: meta.secret,
             sealing: Arc::default(),
             upkeep: Arc::default(),
+            masking: Arc::default(),
             store,
             host,
         };

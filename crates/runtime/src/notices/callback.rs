@@ -16,7 +16,7 @@ pub struct CallbackBody {
     pub event: CallbackEvent,
     /// When it happened, however much later it is delivered.
     pub timestamp: Time,
-    /// The run as it stood then.
+    /// The run as it stood then, with its sensitive values masked.
     pub data: RunView,
 }
 

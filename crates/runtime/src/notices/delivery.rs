@@ -76,18 +76,19 @@ async fn attempt(journal: &Journal, line: &Line, terms: &Terms) -> Result<Attemp
         Topic::Run { length, .. } => length,
         Topic::Card { .. } => usize::MAX,
     };
-    let run = journal.load_first(terms.run, length).await?.run;
+    let history = journal.load_first(terms.run, length).await?;
+    let run = &history.run;
     // Nobody hears of what a crash could still take back.
     journal.store.sync().await?;
     let now = journal.now();
     Ok(match (line, terms.topic) {
         (Line::Callback(receiver), Topic::Run { event, .. })
-            if topic::is_for(&receiver.settings, event, &run) =>
+            if topic::is_for(&receiver.settings, event, run) =>
         {
             let body = serde_json::to_string(&CallbackBody {
                 event,
                 timestamp: run.updated_at(),
-                data: run.view(),
+                data: journal.masked(&history, run.view()),
             })?;
             Attempt::Made(receiver.send(&terms.id, body, now).await)
         }

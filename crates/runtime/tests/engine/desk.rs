@@ -64,6 +64,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         start(pay("b", 5)): &[Start], Workflow;
         dry_run(pay("b", 5)): &[Admin], Workflow;
         run(run): ANY, Run;
+        listed_run(run): ANY, Run;
         wait(run): ANY, Run;
         runs(RunFilter::default()): ANY, Filtered;
         history(run): OVERSIGHT, Run;

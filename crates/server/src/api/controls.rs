@@ -87,7 +87,10 @@ fn target_of(order: &PauseOrder) -> Result<Pause, Problem> {
 async fn resume(Caller(desk): Caller) -> Reply<Resumption> {
     let mut outcome = Resumption::default();
     for Resumed { run, error } in desk.resume().await? {
-        let unreadable = desk.run(run).await.map(|view| outcome.runs.push(view));
+        let unreadable = desk
+            .listed_run(run)
+            .await
+            .map(|view| outcome.runs.push(view));
         let why = error.or(unreadable.err()).map(|error| error.to_string());
         outcome.stuck.extend(why.map(|why| StuckRun { run, why }));
     }

@@ -4,6 +4,7 @@ mod access;
 mod crashes;
 mod explaining;
 mod hostile;
+mod masking;
 mod providers;
 mod released;
 mod replay;

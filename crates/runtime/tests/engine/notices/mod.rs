@@ -3,6 +3,7 @@
 mod callbacks;
 mod chats;
 mod crashes;
+mod masking;
 mod retries;
 mod secrets;
 mod settings;

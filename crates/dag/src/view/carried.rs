@@ -1,0 +1,137 @@
+//! The values that have passed through a run, each with the schema that speaks of it.
+
+use interlock_core::Value;
+
+use crate::state::UndoState;
+use crate::{Body, Event, Input, Reply, Run, Site};
+
+/// A whole object of fields, after the name of its workflow or tool.
+#[derive(Clone, Copy, Debug)]
+pub enum Carried<'a> {
+    Input(&'a str, &'a Value),
+    Args(&'a str, &'a Value),
+    Result(&'a str, &'a Value),
+}
+
+impl Run {
+    /// Those that it holds now, and those in these events of its own. Some come more than once.
+    pub fn carried<'a>(&'a self, events: impl IntoIterator<Item = &'a Event>) -> Vec<Carried<'a>> {
+        let (mut all, mut reply) = (self.held(), None);
+        for event in events {
+            match event {
+                Event::Heard(Input::Reply {
+                    reply:
+                        Reply::Answered {
+                            body: Body::Json(body),
+                            ..
+                        },
+                    ..
+                }) => reply = Some(body),
+                Event::Heard(_) => reply = None,
+                Event::CallAnswered { tool, .. } => {
+                    all.extend(reply.map(|body| Carried::Result(tool, body)));
+                }
+                other => all.extend(self.carried_by(other)),
+            }
+        }
+        all
+    }
+
+    fn held(&self) -> Vec<Carried<'_>> {
+        let inputs = [&self.start.input, &self.input];
+        let mut all = Vec::from(inputs.map(|input| Carried::Input(&self.plan.name, input)));
+        for (index, step) in self.plan.steps.iter().enumerate() {
+            let Some(tool) = step.call().map(|call| &call.tool.name) else {
+                continue;
+            };
+            let results = match self.results.get(&step.id) {
+                Some(Value::List(each)) if step.is_repeated() => each.as_slice(),
+                one => one.map_or(&[][..], std::slice::from_ref),
+            };
+            all.extend(results.iter().map(|it| Carried::Result(tool, it)));
+            let items = self.items(index).iter();
+            all.extend(items.map(|item| Carried::Args(tool, &item.prepared.args)));
+        }
+        for fact in self.facts.values() {
+            all.push(Carried::Args(&fact.tool.name, &fact.args));
+            all.push(Carried::Result(&fact.tool.name, &fact.result));
+        }
+        for write in &self.landed {
+            all.push(Carried::Args(&write.tool, &write.prepared.args));
+            all.push(Carried::Result(&write.tool, &write.result));
+        }
+        all.extend(
+            self.calls
+                .values()
+                .map(|it| Carried::Args(&it.tool.name, &it.args)),
+        );
+        all.extend(
+            self.write
+                .iter()
+                .map(|it| Carried::Args(&it.tool.name, &it.args)),
+        );
+        if let UndoState::Prepared { site, args } = &self.undo {
+            all.extend(self.tool_name(site).map(|tool| Carried::Args(tool, args)));
+        }
+        all
+    }
+
+    fn carried_by<'a>(&'a self, event: &'a Event) -> Vec<Carried<'a>> {
+        let shown = |write: &'a crate::CardWrite| Carried::Args(&write.tool, &write.args);
+        match event {
+            Event::InputReplaced { input } => vec![Carried::Input(&self.plan.name, input)],
+            Event::CallsPrepared { tool, calls, .. } => {
+                Vec::from_iter(calls.iter().map(|call| Carried::Args(tool, &call.args)))
+            }
+            Event::RecheckAsked { tool, args, .. }
+            | Event::ProbeAsked { tool, args, .. }
+            | Event::WriteBegan { tool, args, .. }
+            | Event::UndoPrepared { tool, args, .. } => vec![Carried::Args(tool, args)],
+            Event::WriteSimulated(write) => vec![Carried::Args(&write.tool, &write.args)],
+            Event::WriteLanded { site, result, .. } => Vec::from_iter(
+                self.tool_name(site)
+                    .map(|tool| Carried::Result(tool, result)),
+            ),
+            Event::ApprovalAsked(asked) => asked.writes.iter().map(shown).collect(),
+            Event::ConfirmationAsked(asked) => asked.writes.iter().map(shown).collect(),
+            Event::Heard(_)
+            | Event::SetupSeen(_)
+            | Event::StepDone { .. }
+            | Event::StepSkipped { .. }
+            | Event::StepAssumed { .. }
+            | Event::Refreshed { .. }
+            | Event::CallAnswered { .. }
+            | Event::CallRetried { .. }
+            | Event::CallFailed { .. }
+            | Event::WriteResent { .. }
+            | Event::WriteMissed { .. }
+            | Event::WriteUnsettled { .. }
+            | Event::WriteDoubted { .. }
+            | Event::ApprovalKept { .. }
+            | Event::ApprovalGranted { .. }
+            | Event::ApprovalReminded { .. }
+            | Event::ApprovalEscalated { .. }
+            | Event::ConfirmationKept { .. }
+            | Event::BudgetHeld { .. }
+            | Event::BudgetSpent(_)
+            | Event::BudgetReturned(_)
+            | Event::PausedByLimit(_)
+            | Event::SessionClaimed
+            | Event::SessionReturned
+            | Event::LocksQueued { .. }
+            | Event::LocksTaken { .. }
+            | Event::LocksReleased { .. }
+            | Event::Deferred { .. }
+            | Event::Parked(_)
+            | Event::Unparked
+            | Event::Stopped { .. }
+            | Event::UndoAbandoned { .. }
+            | Event::Ended { .. }
+            | Event::Reopened => Vec::new(),
+        }
+    }
+
+    fn tool_name(&self, site: &Site) -> Option<&str> {
+        self.tool_at(site).map(|tool| tool.name.as_str())
+    }
+}
