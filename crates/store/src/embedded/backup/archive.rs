@@ -1,9 +1,11 @@
 //! Copying the files in a store's `archive/`, which mean nothing to the store itself.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,19 +25,50 @@ pub struct Contents {
     checksum: u32,
 }
 
-/// A file may be renamed meanwhile, so it looks again until it finds nothing new.
-pub fn copy_all(from: &Path, to: &Path) -> Result<Archives, StoreError> {
-    let mut copied = Archives::new();
-    loop {
-        let mut names = files_under(from, Path::new(""))?;
-        names.retain(|name| !copied.contains_key(name));
-        if names.is_empty() {
-            return Ok(copied);
+/// Tells whether a file has been replaced or written to.
+type Stamp = (u64, u64, Option<SystemTime>);
+
+/// A copy of a folder that may be changing.
+pub struct Mirror {
+    from: PathBuf,
+    to: PathBuf,
+    stamps: BTreeMap<PathBuf, Stamp>,
+    pub copied: Archives,
+}
+
+impl Mirror {
+    pub fn new(from: PathBuf, to: PathBuf) -> Self {
+        Self {
+            from,
+            to,
+            stamps: BTreeMap::new(),
+            copied: Archives::new(),
         }
-        for name in names {
-            let contents = copy(&from.join(&name), &to.join(&name))?;
-            copied.extend(contents.map(|contents| (name, contents)));
+    }
+
+    /// False if the folder has not changed since the last call, and so equals the copy.
+    pub fn catch_up(&mut self) -> Result<bool, StoreError> {
+        let stamp = |name: PathBuf| {
+            let file = self.from.join(&name).metadata().ok()?;
+            Some((name, (file.ino(), file.len(), file.modified().ok())))
+        };
+        let names = files_under(&self.from, Path::new(""))?;
+        let now = BTreeMap::from_iter(names.into_iter().filter_map(stamp));
+        let outdated = |name: &PathBuf, _: &mut Contents| now.get(name) != self.stamps.get(name);
+        for (name, _) in self.copied.extract_if(.., outdated) {
+            let path = self.to.join(name);
+            fs::remove_file(&path).map_err(StoreError::io(&path))?;
         }
+        let mut has_changed = now != self.stamps;
+        for name in now.keys() {
+            if !self.copied.contains_key(name) {
+                let contents = copy(&self.from.join(name), &self.to.join(name))?;
+                self.copied.extend(contents.map(|it| (name.clone(), it)));
+                has_changed = true;
+            }
+        }
+        self.stamps = now;
+        Ok(has_changed)
     }
 }
 
@@ -93,4 +126,27 @@ fn copy(from: &Path, to: &Path) -> Result<Option<Contents>, StoreError> {
     folder::sync(parent)?;
     let checksum = hasher.finalize();
     Ok(Some(Contents { bytes, checksum }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mirror_follows_a_draft_that_grows_and_takes_its_name() {
+        let dir = tempfile::tempdir().unwrap();
+        let (from, to) = (dir.path().join("from"), dir.path().join("to"));
+        let mut mirror = Mirror::new(from.clone(), to.clone());
+        assert!(!mirror.catch_up().unwrap());
+        fs::create_dir(&from).unwrap();
+        for text in ["half", "half and half"] {
+            fs::write(from.join("a.draft"), text).unwrap();
+            assert!(mirror.catch_up().unwrap() && !mirror.catch_up().unwrap());
+            assert_eq!(fs::read_to_string(to.join("a.draft")).unwrap(), text);
+        }
+        fs::rename(from.join("a.draft"), from.join("a.jsonl")).unwrap();
+        assert!(mirror.catch_up().unwrap());
+        assert_eq!(folder::list(&to).unwrap(), [to.join("a.jsonl")]);
+        assert_eq!(mirror.copied.len(), 1);
+    }
 }

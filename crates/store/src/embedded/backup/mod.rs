@@ -9,8 +9,10 @@ mod manifest;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::time::SystemTime;
+use std::thread;
+use std::time::{Duration, SystemTime};
 
+use self::archive::{Archives, Mirror};
 use self::draft::Draft;
 pub use self::manifest::Backup;
 use self::manifest::MANIFEST;
@@ -21,6 +23,7 @@ use super::recovery::LOST_SYNCED_FRAME;
 use crate::StoreError;
 
 const SEGMENTS: &str = "segments";
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 impl Backup {
     /// Copies all that `store` has synced into a new or empty folder, whoever holds the store.
@@ -34,7 +37,7 @@ impl Backup {
         let draft = Draft::of(target)?;
         let _turn = Lock::wait_for(&store.join(JOURNAL), folder::PATIENCE, &|| false)?;
         let (taken_at, closed_at) = (SystemTime::now(), Index::closed_at(&store.join(INDEX)));
-        let (journal, end) = copy_journal(&store.join(JOURNAL), &draft.dir.join(SEGMENTS))?;
+        let (journal, end, archives) = copy_at_one_moment(store, &draft.dir)?;
         if closed_at.is_some_and(|mark| mark.journal == journal.id && mark.frame >= end.next_frame)
         {
             return Err(journal.damaged(end.segment, end.offset, LOST_SYNCED_FRAME));
@@ -46,8 +49,6 @@ impl Backup {
                 journal.path(end.segment).display()
             );
         }
-        // After the journal, so that every archive that it names is there.
-        let archives = archive::copy_all(&store.join(ARCHIVE), &draft.dir.join(ARCHIVE))?;
         let backup = Self::new(taken_at, end.next_frame - 1, archives);
         backup.write(&draft.dir)?;
         draft.publish(&[ARCHIVE, SEGMENTS, MANIFEST])?;
@@ -67,7 +68,11 @@ impl Restoration {
         let backup = Backup::read(source)?;
         refuse_inside(source, store)?;
         let draft = Draft::inside(store)?;
-        let copied = copy_journal(&source.join(SEGMENTS), &draft.dir.join(JOURNAL));
+        let copied = copy_journal(
+            &source.join(SEGMENTS),
+            &draft.dir.join(JOURNAL),
+            FIRST_SEGMENT,
+        );
         let (journal, end) = copied.map_err(blame_on_backup)?;
         if end.next_frame - 1 != backup.frames {
             let problem = "the journal does not end where it did when it was copied";
@@ -90,8 +95,27 @@ impl Restoration {
     }
 }
 
+/// The journal's end is read while the archives stand still. Otherwise a restored store could lack
+/// an archive, or hold one that it does not know of and no erasure would reach. Whoever changes
+/// them soon waits for a rewrite.
+fn copy_at_one_moment(store: &Path, to: &Path) -> Result<(Journal, End, Archives), StoreError> {
+    let (mut archives, mut first) = (
+        Mirror::new(store.join(ARCHIVE), to.join(ARCHIVE)),
+        FIRST_SEGMENT,
+    );
+    archives.catch_up()?;
+    loop {
+        let (journal, end) = copy_journal(&store.join(JOURNAL), &to.join(SEGMENTS), first)?;
+        if !archives.catch_up()? {
+            return Ok((journal, end, archives.copied));
+        }
+        first = end.segment;
+        thread::sleep(BETWEEN_LOOKS);
+    }
+}
+
 /// Checks every frame, and leaves out a torn end. Gives the journal that was read.
-fn copy_journal(from: &Path, to: &Path) -> Result<(Journal, End), StoreError> {
+fn copy_journal(from: &Path, to: &Path, first: u32) -> Result<(Journal, End), StoreError> {
     let (journal, last) = Journal::open(from.to_owned())?;
     let copy = Journal {
         dir: to.to_owned(),
@@ -99,7 +123,7 @@ fn copy_journal(from: &Path, to: &Path) -> Result<(Journal, End), StoreError> {
     };
     folder::create(to)?;
     let write = |segment, bytes: &[u8]| write_file(&copy.path(segment), bytes);
-    let end = journal.walk_segments(FIRST_SEGMENT, last, |_| Ok(()), write)?;
+    let end = journal.walk_segments(first, last, |_| Ok(()), write)?;
     folder::sync(to)?;
     Ok((journal, end))
 }
