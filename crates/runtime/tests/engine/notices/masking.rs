@@ -132,7 +132,7 @@ async fn run_to_every_end(lab: &Lab, engine: &Engine) -> Vec<RunView> {
         approval: card.id,
         digest: card.digest,
         input: json(&input("f", "Quillon", "card")),
-        by: ops(),
+        by: rig::person("olga", "support"),
         comment: None,
     };
     runs[5] = engine.edit(edit).await.unwrap();
