@@ -1,8 +1,10 @@
 //! `audit explain`.
 
 use std::fs;
+use std::time::SystemTime;
 
 use insta::assert_snapshot;
+use interlock_core::Time;
 use interlock_shop::{Action, Fault, Status};
 use regex::Regex;
 use serde_json::{Value, json};
@@ -252,6 +254,50 @@ fn an_export_is_explained_only_if_it_is_whole_and_with_a_key_only_if_it_is_signe
         }
     }
     assert!(!desk.path("why.html").exists());
+}
+
+#[test]
+fn an_erased_run_is_told_by_what_was_kept() {
+    let desk = Desk::new();
+    desk.cli(&refund("o-1006", "250")).exits(4);
+    desk.cli(&format!(
+        "{} --comment 'rang them'",
+        approve(&desk.only_run())
+    ))
+    .exits(0);
+    desk.cli("audit erase c-100 --as officer").exits(0);
+    assert_snapshot!("erased", told(&desk));
+}
+
+#[test]
+fn an_archived_run_is_explained_from_the_archive_that_is_named() {
+    let desk = Desk::with_skills();
+    desk.typing(
+        "chat --subject c-100",
+        "I want a refund for o-1005\n10\ny\n",
+    )
+    .exits(0);
+    let before = explain(&desk, "--json").exits(0).json();
+    let now = Time::from(SystemTime::now());
+    desk.cli(&format!("audit archive --before {now}")).exits(0);
+    let archive = desk.only_run()["archive"].take();
+    explain(&desk, "").exits(2).complains(text(&archive));
+    desk.cli("audit export --output all.jsonl").exits(0);
+    assert!(
+        explain(&desk, "--from all.jsonl")
+            .exits(0)
+            .out
+            .contains(text(&archive))
+    );
+    let mut files = fs::read_dir(desk.path(".interlock/archive")).unwrap();
+    let file = files.next().unwrap().unwrap().path();
+    let after = explain(&desk, &format!("--json --from {}", file.display()))
+        .exits(0)
+        .json();
+    assert_eq!(
+        (&after["account"], &after["head"]),
+        (&before["account"], &before["head"])
+    );
 }
 
 #[test]

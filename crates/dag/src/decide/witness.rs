@@ -39,16 +39,17 @@ impl Run {
             setup,
             catalogue: today,
         };
-        let witness = Witness::default();
+        let is_card_of_0_1_0 =
+            |event: &Event| matches!(event, Event::ApprovalAsked(card) if card.waives.is_none());
+        let (witness, mut run) = (Witness::default(), self.clone());
+        run.note_waivers(!recorded.iter().any(is_card_of_0_1_0));
         let decided = match recorded.first() {
-            Some(Event::Heard(input)) => {
-                decide_before(Some(&witness), self.clone(), moment, input.clone())
-                    .map_or(Vec::new(), |(_, decision)| decision.events)
-            }
+            Some(Event::Heard(input)) => decide_before(Some(&witness), run, moment, input.clone())
+                .map_or(Vec::new(), |(_, decision)| decision.events),
             _ => Vec::new(),
         };
         let pairs = recorded.iter().zip(&decided);
-        let agreed = pairs.take_while(|(old, new)| agree(old, new)).count();
+        let agreed = pairs.take_while(|(old, new)| old == new).count();
         // A check that led to no event was broken off for a question, and is made again.
         let mut checks = witness.made.into_inner();
         checks.retain(|(place, _)| *place < agreed);
@@ -56,16 +57,6 @@ impl Run {
             checks,
             differs_at: (agreed < recorded.len()).then_some(agreed),
         }
-    }
-}
-
-fn agree(recorded: &Event, decided: &Event) -> bool {
-    match (recorded, decided) {
-        // Version 0.1.0 left what a card waives out of the event and its digest.
-        (Event::ApprovalAsked(old), Event::ApprovalAsked(new)) if old.waives.is_none() => {
-            (&old.step, &old.show, &old.writes) == (&new.step, &new.show, &new.writes)
-        }
-        _ => recorded == decided,
     }
 }
 

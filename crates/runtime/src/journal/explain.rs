@@ -23,7 +23,8 @@ impl Journal {
             run, events, chain, ..
         } = match self.load(id).await {
             Ok(history) => history,
-            Err(error) => return self.explain_erased(id).await?.ok_or(error),
+            Err(error) if error.is_gone() => return self.explain_erased(id).await?.ok_or(error),
+            Err(error) => return Err(error),
         };
         let origin = match with_conversation {
             true => self.origin_of(&run).await?,
@@ -63,6 +64,7 @@ impl Journal {
     async fn explain_erased(&self, id: RunId) -> Result<Option<Explanation>, Error> {
         let mut chain = Chain::new(keys::run(id));
         let stored = self.store.read(chain.stream()).await?;
+        self.store.sync().await?;
         let records: Result<Vec<_>, _> = stored.iter().map(|bytes| chain.follow(bytes)).collect();
         Ok(match records.as_deref() {
             Ok([first, .., last]) if last.kind == ERASED => Some(Explanation {
