@@ -7,6 +7,7 @@ mod explain;
 mod export;
 mod proof;
 mod replay;
+pub mod scenario;
 mod stage;
 mod verify;
 

@@ -42,14 +42,14 @@ pub use engine::{
 pub use error::Error;
 pub use host::Host;
 pub use journal::{
-    Action, ActionRecord, ClaimFilter, ConversationFilter, History, HistoryEntry, HistoryView,
-    InboxFilter, Journal, ListedConversation, LoadedSkill, LoadedWorkflow, MAX_PAGE_ITEMS,
-    Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals, RunFilter, RunOrder, SkillUsage,
-    SkippedSkill, Trace, TraceEntry, UsedSkill,
+    Action, ActionRecord, ClaimFilter, ConversationFilter, DefinitionsView, History, HistoryEntry,
+    HistoryView, InboxFilter, Journal, ListedConversation, LoadedSkill, LoadedWorkflow,
+    MAX_PAGE_ITEMS, Outcomes, Overview, Page, QUEUE_AGES, QueueLane, Refusals, RunFilter, RunOrder,
+    SkillUsage, SkippedSkill, Trace, TraceEntry, UsedSkill,
 };
 pub use masking::MASKED;
 pub use notices::{CallbackBody, LostNotice};
-pub use project::{Project, ProjectFiles};
+pub use project::{Project, ProjectFiles, ScenarioFiles};
 pub use request::StartRequest;
 pub use restore::{Restored, restore};
 pub use routing::Routing;

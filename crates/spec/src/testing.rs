@@ -93,7 +93,7 @@ pub fn project_of(example: &Example) -> Sources {
         Example::Steps(steps) => project("", steps),
         Example::Tool(tool) => project(tool, ""),
         Example::Workflow(text) => with_workflow(text),
-        Example::Skills(_) => project(PAGE, GET),
+        Example::Skills(_) | Example::Scenario(_) => project(PAGE, GET),
     }
 }
 

@@ -5,4 +5,5 @@ mod backtest;
 mod explain;
 mod forgery;
 mod ledger;
+mod scenarios;
 mod tampering;

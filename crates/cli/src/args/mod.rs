@@ -5,6 +5,7 @@ mod audit;
 mod controls;
 mod conversations;
 mod runs;
+mod scenarios;
 mod skills;
 mod store;
 
@@ -27,6 +28,7 @@ pub use self::audit::{
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};
+pub use self::scenarios::{SaveArgs, TestArgs};
 pub use self::skills::{RouteArgs, SkillsVerb};
 pub use self::store::StoreVerb;
 use crate::failure::Failure;
@@ -97,6 +99,8 @@ pub enum Verb {
     },
     /// Check the project's settings, tools, workflows and skills
     Check,
+    /// Run the cases in the project's scenario files, with no backend
+    Test(TestArgs),
     /// Say more about one of the check's codes
     Explain { code: String },
     /// Print a workflow's graph as Mermaid
@@ -173,6 +177,7 @@ impl Options {
             | Verb::Init { .. }
             | Verb::Shop { .. }
             | Verb::Check
+            | Verb::Test(_)
             | Verb::Explain { .. }
             | Verb::Graph { .. }
             | Verb::Skills(SkillsVerb::List | SkillsVerb::Route(_) | SkillsVerb::Eval { .. })

@@ -4,7 +4,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::Status;
 
-use super::{Most, Why, digest, one_of};
+use super::{Most, SaveArgs, Why, digest, one_of};
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -40,6 +40,8 @@ pub enum RunsVerb {
     Show { id: RunId },
     /// Print every event in a run's journal
     History { id: RunId },
+    /// Save a run as a case for `interlock test`
+    Save(SaveArgs),
     /// Pass on the customer's answer to a run that you started
     Confirm(ConfirmArgs),
     /// Stop a run, or every unfinished run of one version, and undo their writes

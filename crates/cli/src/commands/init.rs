@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use interlock_spec::{settings_schema, tools_schema, workflow_schema};
+use interlock_spec::{scenario_schema, settings_schema, tools_schema, workflow_schema};
 
 use super::{Context, Outcome, shop};
 use crate::failure::Failure;
@@ -17,14 +17,16 @@ macro_rules! starter_file {
     };
 }
 
-fn starter() -> [(&'static str, String); 9] {
+fn starter() -> [(&'static str, String); 11] {
     [
         starter_file!("interlock.yaml"),
         starter_file!("tools.yaml"),
         starter_file!("workflows/refund.yaml"),
+        starter_file!("scenarios/refund.yaml"),
         starter_file!("skills/order-status/SKILL.md"),
         starter_file!("skills/refund/SKILL.md"),
         ("schemas/interlock.schema.json", settings_schema()),
+        ("schemas/scenario.schema.json", scenario_schema()),
         ("schemas/tools.schema.json", tools_schema()),
         ("schemas/workflow.schema.json", workflow_schema()),
         (
@@ -44,6 +46,10 @@ pub fn init(context: &Context, dir: Option<&Path>) -> Outcome {
         paths.iter().for_each(|path| page.line(format!("  {path}")));
         let hints = context.hints.in_project(folder);
         page.command("Check it:", hints.command(&["check"], &[]));
+        page.command(
+            "Run its cases, with no backend:",
+            hints.command(&["test"], &[]),
+        );
         page.command(
             "Start the shop, in another terminal:",
             hints.command(&["shop"], &[]),

@@ -17,6 +17,7 @@ mod question;
 mod resume;
 mod run;
 mod runs;
+mod scenarios;
 mod serve;
 mod shop;
 mod skills;
@@ -72,6 +73,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Init { dir } => init::init(context, dir.as_deref()),
         Verb::Shop { port } => shop::shop(context, port).await,
         Verb::Check => check::check(context),
+        Verb::Test(args) => scenarios::test(context, &args),
         Verb::Explain { code } => check::explain(context, &code),
         Verb::Graph { workflow } => check::graph(context, &workflow),
         Verb::Run(args) => run::run(context, args).await,

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::link::Need;
 use super::list::{self, Table};
-use super::{Context, Outcome, drive, now, question};
+use super::{Context, Outcome, drive, now, question, scenarios};
 use crate::args::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
 use crate::failure::Failure;
@@ -20,6 +20,7 @@ pub async fn execute(context: &Context, verb: RunsVerb) -> Outcome {
         RunsVerb::List(args) => list(context, args).await,
         RunsVerb::Show { id } => show(context, id).await,
         RunsVerb::History { id } => history(context, id).await,
+        RunsVerb::Save(args) => scenarios::save(context, args).await,
         RunsVerb::Resolve(args) => resolve(context, args).await,
         RunsVerb::Confirm(args) => confirm(context, args).await,
         RunsVerb::Cancel(args) => cancel(context, args).await,

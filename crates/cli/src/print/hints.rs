@@ -43,6 +43,14 @@ impl Hints {
         }
     }
 
+    /// For a command that needs the project alone.
+    pub fn on_this_machine(&self) -> Self {
+        Self {
+            project: self.project.clone(),
+            ..self.without_folders()
+        }
+    }
+
     /// Whether a token says who is acting, whatever the reader is called here.
     pub fn is_from_afar(&self) -> bool {
         self.server.is_some()

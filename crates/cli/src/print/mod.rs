@@ -15,6 +15,7 @@ mod page;
 pub mod progress;
 pub mod rows;
 pub mod run;
+pub mod scenarios;
 mod timeline;
 mod trace;
 mod usage;

@@ -4,7 +4,7 @@ use interlock_core::Value;
 use interlock_runtime::ProjectFiles;
 use interlock_server::words::visible;
 pub use interlock_server::words::{name, quoted};
-use interlock_spec::Diagnostic;
+use interlock_spec::{Diagnostic, Sources};
 
 const LABEL_WIDTH: usize = 10;
 
@@ -74,6 +74,13 @@ impl Page {
         self.gap();
         self.0
             .push_str(&diagnostic.render_with(&files.sources, &files.skill_files, colour));
+        self.0.push('\n');
+    }
+
+    /// As `diagnostic`, for a file that is no part of the project's check.
+    pub fn finding(&mut self, diagnostic: &Diagnostic, sources: &Sources, colour: bool) {
+        self.gap();
+        self.0.push_str(&diagnostic.render(sources, colour));
         self.0.push('\n');
     }
 

@@ -22,6 +22,7 @@ mod project;
 mod recovery;
 mod routing;
 mod runs;
+mod scenarios;
 mod served;
 mod serving;
 mod skill_files;

@@ -6,7 +6,10 @@ use interlock_dag::{Resolution, RunView};
 
 use super::Desk;
 use crate::Scope::{Audit, Operate, Start};
-use crate::{Cancellation, Error, HistoryView, Overview, Page, QueueLane, RunFilter, StartRequest};
+use crate::{
+    Cancellation, DefinitionsView, Error, HistoryView, Overview, Page, QueueLane, RunFilter,
+    StartRequest,
+};
 
 impl Desk {
     /// It is started by this desk's principal, whoever `request.by` names.
@@ -80,6 +83,11 @@ impl Desk {
         self.need_for_run(id, &[Operate, Audit]).await?;
         let sees_traces = self.need_to_watch().is_ok();
         self.engine.journal().explain(id, sees_traces).await
+    }
+
+    pub async fn definitions(&self, id: RunId) -> Result<DefinitionsView, Error> {
+        self.need_for_run(id, &[Operate, Audit]).await?;
+        Ok(self.engine.journal().history(id).await?.definitions())
     }
 
     /// As `Engine::confirm`. Those who may see the run are told why they cannot answer it.

@@ -34,7 +34,24 @@ pub struct HistoryEntry {
     pub event: Event,
 }
 
+/// The files that a run began with, as they were then.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = RunDefinitions)]
+pub struct DefinitionsView {
+    pub workflow: String,
+    /// The text of `tools.yaml`.
+    pub catalogue: String,
+}
+
 impl History {
+    pub fn definitions(&self) -> DefinitionsView {
+        let plan = self.run.plan();
+        DefinitionsView {
+            workflow: plan.source.clone(),
+            catalogue: plan.catalogue.source.clone(),
+        }
+    }
+
     pub fn into_view(self, now: Time) -> HistoryView {
         let entry = |(seq, (at, event)): (usize, (Time, Event))| HistoryEntry {
             seq,

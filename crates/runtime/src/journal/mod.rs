@@ -30,7 +30,7 @@ pub use actions::{Action, ActionRecord, LoadedSkill, LoadedWorkflow, SkippedSkil
 pub use conversations::{ConversationFilter, ListedConversation};
 pub(crate) use definitions::{DefinitionStore, digest_of};
 pub(crate) use gone::Gone;
-pub use history::{History, HistoryEntry, HistoryView};
+pub use history::{DefinitionsView, History, HistoryEntry, HistoryView};
 pub use inbox::{ClaimFilter, InboxFilter};
 pub use list::{RunFilter, RunOrder};
 pub use overview::{Outcomes, Overview, QUEUE_AGES, QueueLane, Refusals};

@@ -1,6 +1,7 @@
 //! A project: its files, and what an engine runs under.
 
 mod references;
+mod scenario_files;
 mod skill_folders;
 mod snapshot;
 
@@ -14,6 +15,7 @@ use interlock_spec::{
     Sources, check, check_skills,
 };
 
+pub use self::scenario_files::ScenarioFiles;
 use self::skill_folders::SkillFolders;
 pub(crate) use self::snapshot::Snapshot;
 use crate::Error;

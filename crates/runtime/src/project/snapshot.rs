@@ -44,7 +44,7 @@ impl Snapshot {
             sources: Sources {
                 settings: alone.settings,
                 tools,
-                workflows: reader.workflows(),
+                workflows: reader.yaml_files("workflows"),
             },
             unreadable: reader.unreadable,
         })
@@ -76,9 +76,9 @@ impl Snapshot {
     }
 }
 
-struct Reader<'a> {
-    folder: &'a Path,
-    unreadable: Vec<Diagnostic>,
+pub(super) struct Reader<'a> {
+    pub folder: &'a Path,
+    pub unreadable: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -87,7 +87,7 @@ impl Reader<'_> {
         self.folder.join(path).symlink_metadata().is_ok()
     }
 
-    fn read(&mut self, path: &str) -> SourceFile {
+    pub fn read(&mut self, path: &str) -> SourceFile {
         let text = read_text(&self.folder.join(path), MAX_FILE_BYTES).unwrap_or_else(|cause| {
             self.unreadable
                 .push(Diagnostic::unreadable(path, cause.to_string()));
@@ -99,20 +99,25 @@ impl Reader<'_> {
         }
     }
 
-    fn workflows(&mut self) -> Vec<SourceFile> {
-        if !self.has("workflows") {
+    fn yaml_files(&mut self, under: &str) -> Vec<SourceFile> {
+        let paths = self.yaml_paths(under);
+        paths.iter().map(|path| self.read(path)).collect()
+    }
+
+    pub fn yaml_paths(&mut self, under: &str) -> Vec<String> {
+        if !self.has(under) {
             return Vec::new();
         }
         let mut files = Vec::new();
-        let walk = WalkDir::new(self.folder.join("workflows"))
+        let walk = WalkDir::new(self.folder.join(under))
             .follow_links(true)
             .sort_by_file_name();
         for entry in walk
             .into_iter()
-            .filter_entry(|entry| !is_hidden(entry.path()))
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
         {
             match entry {
-                Ok(entry) if is_yaml(&entry) => files.push(self.read(&self.relative(entry.path()))),
+                Ok(entry) if is_yaml(&entry) => files.push(self.relative(entry.path())),
                 Ok(_) => {}
                 Err(error) if error.path().is_some_and(is_hidden) => {}
                 Err(error) => {

@@ -69,6 +69,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         runs(RunFilter::default()): ANY, Filtered;
         history(run): OVERSIGHT, Run;
         explain(run): OVERSIGHT, Run;
+        definitions(run): OVERSIGHT, Run;
         confirm(run, stale, true): &[Start], Run;
         retry(run): CHANGE, Run;
         resolve(run, Resolution::NotApplied, "seen".into()): OPERATE, Run;

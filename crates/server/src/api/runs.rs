@@ -4,7 +4,9 @@ use axum::Json;
 use axum::http::HeaderMap;
 use interlock_core::RunId;
 use interlock_dag::{Resolution, RunView};
-use interlock_runtime::{Desk, Explanation, HistoryView, Page, RunFilter, StartRequest};
+use interlock_runtime::{
+    DefinitionsView, Desk, Explanation, HistoryView, Page, RunFilter, StartRequest,
+};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -20,6 +22,7 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(get_run))
         .routes(routes!(get_history))
         .routes(routes!(explain_run))
+        .routes(routes!(get_definitions))
         .routes(routes!(confirm_run))
         .routes(routes!(cancel_run))
         .routes(routes!(retry_run))
@@ -117,6 +120,14 @@ async fn get_history(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<Histo
     responses((status = OK, body = Explanation, description = "The explanation")))]
 async fn explain_run(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<Explanation> {
     Ok(Json(desk.explain(id).await?))
+}
+
+/// Get the workflow and the catalogue that a run began with
+#[utoipa::path(get, path = "/v1/runs/{id}/definitions", params(("id" = RunId, Path)),
+    security(("token" = ["operate"]), ("token" = ["audit"])),
+    responses((status = OK, body = DefinitionsView, description = "Their text")))]
+async fn get_definitions(Caller(desk): Caller, Path(id): Path<RunId>) -> Reply<DefinitionsView> {
+    Ok(Json(desk.definitions(id).await?))
 }
 
 /// Pass on the customer's answer to a run's confirmation

@@ -46,6 +46,14 @@ pub(crate) fn conform(report: &mut Report, name: &str, node: &Node, shape: &Shap
         (Shape::Section(section) | Shape::NameOr(section), Body::Map(_)) => {
             Body::Map(conform_section(report, node, section).into())
         }
+        (Shape::OneOrMore(section), body) => {
+            let items = match body {
+                Body::List(items) => items,
+                _ => std::slice::from_ref(node),
+            };
+            let one = |item| conform(report, section.name, item, &Shape::Section(section));
+            Body::List(items.iter().map(one).collect())
+        }
         (Shape::StepArguments, _) => conform(report, name, node, &ARGUMENTS).body,
         (_, body) => body.clone(),
     })

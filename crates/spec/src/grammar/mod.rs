@@ -1,6 +1,7 @@
 //! Which keys each kind of file has. The loader and the JSON Schemas both read these tables.
 
 mod conform;
+mod scenario;
 mod schema;
 mod settings;
 mod skill;
@@ -12,7 +13,8 @@ mod workflow;
 use std::time::Duration;
 
 pub(crate) use conform::{conform, read, read_workflow};
-pub use schema::{settings_schema, tools_schema, workflow_schema};
+pub(crate) use scenario::{MOVES, SCENARIOS};
+pub use schema::{scenario_schema, settings_schema, tools_schema, workflow_schema};
 pub(crate) use settings::SETTINGS;
 pub(crate) use skill::{
     CONSTRAINTS, SKILL_KEYS, TERMS, is_further_key, is_prose_key, is_skill_key,
@@ -44,6 +46,8 @@ pub(crate) enum Shape {
     Map(&'static Shape),
     Section(&'static Section),
     NameOr(&'static Section),
+    /// A list of them, which one alone may stand for.
+    OneOrMore(&'static Section),
     /// A step's `with`: a map, or `${{ input }}`.
     StepArguments,
 }

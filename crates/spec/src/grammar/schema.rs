@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::tools::TRANSPORTS;
-use super::{KINDS, SETTINGS, Section, Shape, TOOLS, WORKFLOW};
+use super::{KINDS, MOVES, SCENARIOS, SETTINGS, Section, Shape, TOOLS, WORKFLOW};
 
 /// The JSON Schema of `interlock.yaml`.
 pub fn settings_schema() -> String {
@@ -18,6 +18,11 @@ pub fn tools_schema() -> String {
 /// The JSON Schema of a workflow file.
 pub fn workflow_schema() -> String {
     document("Interlock workflow", &WORKFLOW)
+}
+
+/// The JSON Schema of a scenario file.
+pub fn scenario_schema() -> String {
+    document("Interlock scenarios", &SCENARIOS)
 }
 
 fn document(title: &str, shape: &Shape) -> String {
@@ -47,6 +52,10 @@ fn of_shape(shape: &Shape) -> Value {
         Shape::StepArguments => {
             json!({"type": ["object", "string"], "pattern": super::whole_input::PATTERN})
         }
+        Shape::OneOrMore(section) => {
+            let one = of_section(section);
+            json!({"anyOf": [one, {"type": "array", "items": one}]})
+        }
         Shape::NameOr(section) => json!({"anyOf": [of_shape(&Shape::Name), of_section(section)]}),
     }
 }
@@ -65,7 +74,7 @@ fn of_section(section: &Section) -> Value {
         "required": required.map(|key| key.name).collect::<Vec<_>>(),
         "additionalProperties": false,
     });
-    for choice in [&KINDS[..], &TRANSPORTS] {
+    for choice in [&KINDS[..], &TRANSPORTS, &MOVES] {
         if choice.iter().all(|key| section.key(key).is_some()) {
             let each = choice.iter().map(|key| json!({"required": [key]}));
             schema["oneOf"] = each.collect();

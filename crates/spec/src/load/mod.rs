@@ -8,6 +8,7 @@ mod covers;
 mod draft;
 mod graph;
 mod http;
+mod scenario;
 mod script;
 mod settings;
 mod skill;
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 pub(crate) use catalogue::{Toolbox, catalogue};
 pub(crate) use draft::{Draft, DraftStep, Site, Write};
+pub(crate) use scenario::{Lines, scenarios};
 pub use settings::filled;
 pub(crate) use settings::settings;
 pub(crate) use skill::{

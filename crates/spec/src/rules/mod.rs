@@ -56,6 +56,7 @@ pub(crate) mod unchecked_mask;
 pub(crate) mod unclear_value;
 pub(crate) mod unclear_version;
 pub(crate) mod unenforceable;
+pub(crate) mod unfit_case;
 pub(crate) mod unknown_backend;
 mod unknown_field;
 mod unknown_function;
@@ -106,6 +107,7 @@ pub(crate) enum Example {
     Steps(&'static str),
     Tool(&'static str),
     Workflow(&'static str),
+    Scenario(&'static str),
     /// Each with its folder under `skills/`.
     Skills(&'static [(&'static str, &'static str)]),
 }
@@ -166,6 +168,7 @@ pub(crate) const RULES: &[Rule] = &[
     never_together::RULE,
     incompatible::RULE,
     rival_skills::RULE,
+    unfit_case::RULE,
     unused_read::RULE,
     stale_gate::RULE,
     idle_limit::RULE,
@@ -249,6 +252,7 @@ impl Rule {
             Example::Steps(text) => shown("a workflow's `steps`", text),
             Example::Tool(text) => shown("`tools.yaml`", text),
             Example::Workflow(text) => shown("a workflow file", text),
+            Example::Scenario(text) => shown("a scenario file", text),
             Example::Skills(files) => (files.iter())
                 .map(|(folder, text)| shown(&format!("`skills/{folder}/SKILL.md`"), text))
                 .collect(),

@@ -42,6 +42,10 @@ pub(crate) fn check_shape(found: &mut Report, name: &str, node: &Node, shape: &S
     let has_template = node.text().is_some_and(|text| text.contains("${{"));
     let (message, help) = match shape {
         Shape::List(_) if is_empty => (format!("{name} has no value"), "write `[]` for none"),
+        Shape::OneOrMore(_) if is_empty => (
+            format!("{name} has no value"),
+            "write `{}` for an empty reply",
+        ),
         _ if is_empty => (
             format!("{name} has no value"),
             "give it one, or remove it; in quotes, if it begins with `#`",
@@ -75,6 +79,7 @@ fn fits(node: &Node, shape: &Shape) -> bool {
         Shape::Template | Shape::Schema => true,
         Shape::List(_) => matches!(node.body, Body::List(_)),
         Shape::Map(_) | Shape::Section(_) | Shape::StepArguments => is_map,
+        Shape::OneOrMore(_) => is_map || matches!(node.body, Body::List(_)),
         Shape::NameOr(_) => is_map || is_name(),
     }
 }
@@ -103,7 +108,7 @@ fn expectation(node: &Node, shape: &Shape) -> (String, &'static str) {
         }
         Shape::List(_) if node.text().is_some() => ("a list", "put it between `[` and `]`"),
         Shape::List(_) => ("a list", "begin each entry with `- `"),
-        Shape::Map(_) | Shape::Section(_) | Shape::StepArguments => (
+        Shape::Map(_) | Shape::Section(_) | Shape::OneOrMore(_) | Shape::StepArguments => (
             "keys and values",
             "write each as `key: value` on a line of its own",
         ),

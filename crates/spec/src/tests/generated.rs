@@ -9,9 +9,12 @@ use serde_json::{Value, json};
 
 use super::full_project;
 use crate::report::Report;
-use crate::rules::{RULES, Rule};
-use crate::testing::{HEADING, PAGE, TOOLS, project_of, skills_in, skills_of};
-use crate::{SourceFile, check, explain, settings_schema, tools_schema, workflow_schema, yaml};
+use crate::rules::{Example, RULES, Rule};
+use crate::testing::{HEADING, PAGE, TOOLS, file, project_of, skills_in, skills_of};
+use crate::{
+    SourceFile, check, check_scenarios, explain, scenario_schema, settings_schema, tools_schema,
+    workflow_schema, yaml,
+};
 
 const INTRODUCTION: &str = "\
 <!-- Made from crates/spec/src/rules/ by `UPDATE_GENERATED=1 cargo test -p interlock-spec generated`. -->
@@ -33,9 +36,14 @@ workflow's writes. They do not prove that a gate tests the right thing: the tool
 
 /// The codes that a rule's example draws, and the findings as they are shown.
 fn findings(rule: &Rule) -> (Vec<&'static str>, Vec<String>) {
-    let (sources, skills) = (project_of(&rule.example), skills_of(&rule.example));
+    let (mut sources, skills) = (project_of(&rule.example), skills_of(&rule.example));
     let mut found = check(&sources).diagnostics;
     found.extend(skills_in(&sources, &skills).diagnostics);
+    if let Example::Scenario(text) = rule.example {
+        let scenarios = file("scenarios/example.yaml", text);
+        found.extend(check_scenarios(&scenarios, &check(&sources)).unwrap_err());
+        sources.workflows.push(scenarios);
+    }
     let shown = found.iter();
     (shown.map(|one| (one.code, one.render_with(&sources, &skills, false)))).unzip()
 }
@@ -63,6 +71,7 @@ fn the_files_are_fresh() {
     for (name, text) in [
         ("docs/checks.md", reference()),
         ("schemas/interlock.schema.json", settings_schema()),
+        ("schemas/scenario.schema.json", scenario_schema()),
         ("schemas/tools.schema.json", tools_schema()),
         ("schemas/workflow.schema.json", workflow_schema()),
     ] {

@@ -1,0 +1,328 @@
+//! What a recorded run heard, in the terms of a case.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use interlock_core::{Decimal, Time, Value};
+use interlock_dag::shared::Answer;
+use interlock_dag::{
+    Actor, Body, CallId, Effect, Event, Input, Pause, Reply, Resolution, Run, RunView, Start,
+    Status, Verdict, apply, pending,
+};
+use interlock_spec::Tool;
+
+use super::Recording;
+use crate::scenario::others::Limits;
+
+pub(super) struct Transcript {
+    pub start: Start,
+    pub started_at: Time,
+    pub given: Changes,
+    /// In the order in which the calls were made.
+    pub replies: Vec<Heard>,
+    pub decisions: Vec<Decided>,
+    /// As of its last event.
+    pub view: RunView,
+    /// The tool and the arguments of every call that it prepared.
+    pub calls: Vec<(String, Value)>,
+}
+
+impl Transcript {
+    /// Each with its tool's name.
+    pub fn results(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.replies.iter().filter_map(|heard| match &heard.reply {
+            Reply::Answered {
+                body: Body::Json(result),
+                ..
+            } => Some((&heard.tool.name, result)),
+            _ => None,
+        })
+    }
+}
+
+pub(super) struct Heard {
+    call: CallId,
+    /// Among all of the run's replies, from 1.
+    pub number: usize,
+    pub at: Time,
+    pub tool: Arc<Tool>,
+    pub args: Value,
+    pub reply: Reply,
+}
+
+pub(super) struct Decided {
+    pub at: Time,
+    pub before_reply: usize,
+    /// The run was at work.
+    pub interrupts: bool,
+    /// A case makes it by itself, unless it spells out the order of everything.
+    pub is_implied: bool,
+    pub does: Did,
+}
+
+pub(super) enum Did {
+    /// `verb` is the decision's key.
+    AtCard {
+        verb: &'static str,
+        step: String,
+        by: Actor,
+        has_role: bool,
+        input: Option<Value>,
+    },
+    /// A key and its word, such as `operator: cancel`.
+    Word(&'static str, &'static str),
+    Applied(Arc<Tool>, Value),
+    Wait,
+    Given(Changes),
+}
+
+/// As a case's `given`.
+#[derive(Default, PartialEq)]
+pub(super) struct Changes {
+    pub used: BTreeMap<String, Decimal>,
+    pub wrote: Option<Vec<String>>,
+    pub paused: Option<Vec<String>>,
+    pub locked: Option<bool>,
+}
+
+/// What the case has said so far of other runs and operators.
+#[derive(Default)]
+struct Said {
+    used: BTreeMap<String, Decimal>,
+    wrote: Option<Option<String>>,
+    paused: BTreeSet<String>,
+    locked: bool,
+}
+
+struct Scribe {
+    run: Run,
+    limits: Limits,
+    said: Said,
+    is_queued: bool,
+    given: Changes,
+    replies: Vec<Heard>,
+    decisions: Vec<Decided>,
+    has_restarted: bool,
+}
+
+pub(super) fn of(recording: &Recording) -> Option<Transcript> {
+    let (started_at, Event::Heard(Input::Start(start))) = recording.events.first()? else {
+        return None;
+    };
+    let mut scribe = Scribe {
+        run: Run::new(recording.id, recording.plan.clone(), (**start).clone()),
+        limits: Limits::default(),
+        said: Said::default(),
+        is_queued: false,
+        given: Changes::default(),
+        replies: Vec::new(),
+        decisions: Vec::new(),
+        has_restarted: false,
+    };
+    let is_new =
+        |event: &Event| matches!(event, Event::Heard(it) if !matches!(it, Input::Answer(_)));
+    for events in recording.events.chunk_by(|_, (_, next)| !is_new(next)) {
+        scribe.note(events);
+    }
+    scribe.replies.sort_by_key(|heard| heard.call);
+    let mut calls = Vec::new();
+    for (_, event) in &recording.events {
+        match event {
+            Event::CallsPrepared {
+                tool, calls: all, ..
+            } => calls.extend(all.iter().map(|call| (tool.clone(), call.args.clone()))),
+            Event::UndoPrepared { tool, args, .. } | Event::ProbeAsked { tool, args, .. } => {
+                calls.push((tool.clone(), args.clone()))
+            }
+            Event::ApprovalAsked(asked) => calls.extend(
+                asked
+                    .writes
+                    .iter()
+                    .map(|it| (it.tool.clone(), it.args.clone())),
+            ),
+            _ => {}
+        }
+    }
+    Some(Transcript {
+        start: (**start).clone(),
+        started_at: *started_at,
+        view: scribe.run.view(),
+        given: scribe.given,
+        replies: scribe.replies,
+        decisions: scribe.decisions,
+        calls,
+    })
+}
+
+impl Scribe {
+    /// `events` are one input, and all that followed from it.
+    fn note(&mut self, events: &[(Time, Event)]) {
+        let Some((at, Event::Heard(input))) = events.first() else {
+            return;
+        };
+        let (at, was_queued) = (*at, self.is_queued);
+        let was_held = self.run.held_by().is_some();
+        let is_busy = self.run.status() == Status::Running && !was_queued;
+        let before_reply = self.replies.len() + 1;
+        let decided = |does, is_implied| Decided {
+            at,
+            before_reply,
+            interrupts: is_busy,
+            is_implied,
+            does,
+        };
+        let (heard, did) = (self.heard(at, input), self.did(input));
+        let changes = self.follow(events);
+        let follows_restart = std::mem::replace(&mut self.has_restarted, *input == Input::Restart);
+        if matches!(input, Input::Start(_)) {
+            (self.given.paused, self.given.locked) = (changes.paused, changes.locked);
+            return;
+        }
+        let frees = was_held && changes.paused.is_some() || was_queued && changes.locked.is_some();
+        if changes != Changes::default() {
+            // A restart wakes the run itself, and must find the world as it was found then.
+            let place =
+                self.decisions.len() - usize::from(follows_restart && *input == Input::Wake);
+            self.decisions
+                .insert(place, decided(Did::Given(changes), false));
+        }
+        let moves = events.iter().any(|(_, it)| is_progress(it, was_queued));
+        if let Some(heard) = heard {
+            self.replies.push(heard);
+        } else if let Some(did) = did {
+            self.decisions.push(decided(did, false));
+        } else if *input == Input::Wake && moves && !follows_restart {
+            self.decisions.push(decided(Did::Wait, is_busy || frees));
+        }
+    }
+
+    fn heard(&self, at: Time, input: &Input) -> Option<Heard> {
+        let Input::Reply { call, reply } = input else {
+            return None;
+        };
+        pending(&self.run)
+            .into_iter()
+            .find_map(|effect| match effect {
+                Effect::Send(request) if request.call == *call => Some(Heard {
+                    call: *call,
+                    number: self.replies.len() + 1,
+                    at,
+                    tool: request.tool,
+                    args: request.args,
+                    reply: reply.clone(),
+                }),
+                Effect::Send(_) | Effect::Wake(_) => None,
+            })
+    }
+
+    fn did(&self, input: &Input) -> Option<Did> {
+        let at_card = |verb, approval, by: &Actor, input: Option<&Value>| {
+            let mut open = self.run.view().approvals.into_iter();
+            let card = open.find(|card| card.id == approval)?;
+            Some(Did::AtCard {
+                verb,
+                has_role: by.roles.contains(&card.role),
+                step: card.step,
+                by: by.clone(),
+                input: input.cloned(),
+            })
+        };
+        Some(match input {
+            Input::Vote(vote) => match vote.verdict {
+                Verdict::Approve => at_card("approve", vote.approval, &vote.by, None)?,
+                Verdict::Reject => at_card("reject", vote.approval, &vote.by, None)?,
+            },
+            Input::Edit(edit) => at_card("edit", edit.approval, &edit.by, Some(&edit.input))?,
+            Input::Confirm { agreed: true, .. } => Did::Word("customer", "agree"),
+            Input::Confirm { agreed: false, .. } => Did::Word("customer", "decline"),
+            Input::Resolve { resolution, .. } => match resolution {
+                Resolution::Applied { result } => {
+                    let tool = self.run.tool_at(&self.run.view().in_doubt?.site)?;
+                    Did::Applied(tool.clone(), result.clone())
+                }
+                Resolution::NotApplied => Did::Word("resolve", "not_applied"),
+            },
+            Input::Cancel { .. } => Did::Word("operator", "cancel"),
+            Input::Retry { .. } => Did::Word("operator", "retry"),
+            Input::Restart => Did::Word("engine", "restart"),
+            Input::Start(_)
+            | Input::Wake
+            | Input::Reply { .. }
+            | Input::Answer(_)
+            | Input::Claim { .. }
+            | Input::Release { .. }
+            | Input::Acknowledge { .. } => return None,
+        })
+    }
+
+    /// Applies the events, and gives what they show to have changed outside the run.
+    fn follow(&mut self, events: &[(Time, Event)]) -> Changes {
+        let mut changes = Changes::default();
+        for (at, event) in events {
+            match event {
+                Event::Heard(Input::Answer(answer)) => self.learn(answer, *at, &mut changes),
+                Event::SetupSeen(setup) => {
+                    let paused = setup.paused.iter().map(|pause| self.name_of(pause));
+                    let paused = BTreeSet::from_iter(paused);
+                    if paused != self.said.paused {
+                        changes.paused = Some(paused.iter().cloned().collect());
+                        self.said.paused = paused;
+                    }
+                }
+                Event::PausedByLimit(pause) => drop(self.said.paused.insert(self.name_of(pause))),
+                Event::LocksQueued { .. } => self.is_queued = true,
+                Event::LocksTaken { .. } | Event::LocksReleased { .. } => self.is_queued = false,
+                _ => {}
+            }
+            self.limits.see(*at, event);
+            apply(&mut self.run, *at, event);
+        }
+        changes
+    }
+
+    /// A pause of the caller or of the engine holds the same writes as one of the workflow.
+    fn name_of(&self, pause: &Pause) -> String {
+        match pause {
+            Pause::Tool(name) => name.clone(),
+            Pause::Workflow(_) | Pause::Caller(_) | Pause::Shutdown => self.run.plan().name.clone(),
+        }
+    }
+
+    /// What is first asked late may as well have been so from the start.
+    fn learn(&mut self, answer: &Answer, at: Time, changes: &mut Changes) {
+        match answer {
+            Answer::Turn(turn) => {
+                let locked = turn.behind.is_some() || turn.free_at > at;
+                if locked != std::mem::replace(&mut self.said.locked, locked) {
+                    changes.locked = Some(locked);
+                }
+            }
+            Answer::Budget { budget, used } => {
+                let theirs = used.saturating_sub(self.limits.own(budget).used(None));
+                let (name, theirs) = (self.limits.name_of(budget), theirs.max(Decimal::ZERO));
+                match self.said.used.insert(name.clone(), theirs) {
+                    None if !theirs.is_zero() => drop(self.given.used.insert(name, theirs)),
+                    Some(earlier) if earlier != theirs => drop(changes.used.insert(name, theirs)),
+                    None | Some(_) => {}
+                }
+            }
+            Answer::Session { excluded_by } => {
+                let wrote = Vec::from_iter(excluded_by.clone());
+                match self.said.wrote.replace(excluded_by.clone()) {
+                    None if !wrote.is_empty() => self.given.wrote = Some(wrote),
+                    Some(earlier) if earlier != *excluded_by => changes.wrote = Some(wrote),
+                    None | Some(_) => {}
+                }
+            }
+        }
+    }
+}
+
+/// Whether a case's run must be woken for it. In a case, a run in a lock's queue is always parked.
+fn is_progress(event: &Event, is_queued: bool) -> bool {
+    match event {
+        Event::Heard(_) | Event::SetupSeen(_) | Event::ApprovalReminded { .. } => false,
+        Event::Parked(_) | Event::Unparked => !is_queued,
+        _ => true,
+    }
+}

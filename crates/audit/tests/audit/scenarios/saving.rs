@@ -1,0 +1,373 @@
+//! Runs that meet seeded luck are saved, and their cases must pass.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use interlock_audit::Stage;
+use interlock_audit::scenario::{Coverage, Recording, Unsaveable, save};
+use interlock_core::{Digest, RunId, Time, Value};
+use interlock_dag::shared::{Answer, Question, Turn};
+use interlock_dag::*;
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use super::{checked, project, run, sources};
+
+const INPUT: &str = r#"{"id": "A1", "amount": 5.50, "skus": ["a", "b"], "name": "Åse Nordmann"}"#;
+
+fn json(text: &str) -> Value {
+    Value::parse(text.as_bytes()).unwrap()
+}
+
+fn answered(status: u16, body: &str) -> Reply {
+    Reply::Answered {
+        status,
+        body: Body::Json(json(body)),
+        retry_at: None,
+    }
+}
+
+/// Plays a driver in a world where one thing in `odds` goes wrong.
+struct World {
+    stage: Stage,
+    now: Time,
+    dice: TestRng,
+    odds: u32,
+    is_risky: bool,
+    others_used: i64,
+}
+
+impl World {
+    fn new(seed: u32, odds: u32, input: &str) -> Self {
+        let plan = project().versions["swap"][0].clone();
+        let now: Time = "2027-05-06T07:08:09.123Z".parse().unwrap();
+        let start = Start {
+            workflow: "swap".into(),
+            version: "1.0.0".into(),
+            definitions: Definitions {
+                workflow: Digest::of([&plan.source]),
+                catalogue: Digest::of([&plan.catalogue.source]),
+            },
+            input: json(input),
+            caller: Caller {
+                actor: Actor::new("host-9", &[]),
+                subject: "customer-4711".into(),
+                tier: (seed % 5 == 4).then(|| "timed".into()),
+                session: "talk-77".into(),
+            },
+            dry_run: false,
+            proposed: seed % 3 == 2,
+            traceparent: None,
+        };
+        let mut world = Self {
+            stage: Stage::new(RunId::new(now, [seed as u8; 10]), plan, start.clone()),
+            now,
+            dice: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(8)),
+            odds,
+            is_risky: seed % 2 == 1,
+            others_used: (seed / 2 % 10).into(),
+        };
+        world.stage.setup.lock_timeout_ms = 24 * 3_600_000;
+        world.give(Input::Start(Box::new(start)));
+        world
+    }
+
+    fn roll(&mut self, sides: u32) -> u32 {
+        self.dice.next_u32() % sides
+    }
+
+    fn give(&mut self, input: Input) {
+        let millis = self.roll(40).into();
+        self.now = self.now + Duration::from_millis(millis);
+        let [is_locked, is_spent, is_excluded] =
+            [2, 4, 8].map(|rarity| self.roll(self.odds * rarity) == 1);
+        let usual = self.others_used;
+        let answer = |stage: &Stage, question| match question {
+            Question::Turn { .. } => Answer::Turn(Turn {
+                behind: is_locked.then(|| RunId::first_at(Time::default())),
+                stalled: is_locked && millis % 2 == 0,
+                ..Turn::default()
+            }),
+            Question::Budget { budget, .. } => {
+                let spent = |(_, event): &&(Time, Event)| matches!(event, Event::BudgetSpent(hold) if hold.budget == budget);
+                let own = stage.events.iter().filter(spent).count() as i64;
+                let theirs = if is_spent { 999 } else { usual };
+                Answer::Budget {
+                    budget,
+                    used: (own + theirs).into(),
+                }
+            }
+            Question::Session => Answer::Session {
+                excluded_by: is_excluded.then(|| "swap".into()),
+            },
+        };
+        // A denied input leaves no trace, as in the journal.
+        drop(self.stage.hear(self.now, input, answer));
+    }
+
+    fn reply_to(&mut self, request: &Request) -> Reply {
+        let cause = "it said SECRET".to_owned();
+        if self.roll(self.odds) == 1 || request.write.is_some() && self.roll(self.odds) == 1 {
+            return match self.roll(8) {
+                0 => answered(404, r#""SECRET""#),
+                1 => answered(422, "{}"),
+                2 => answered(503, "{}"),
+                3 => Reply::Answered {
+                    status: 200,
+                    body: Body::Unreadable { cause },
+                    retry_at: None,
+                },
+                4 => Reply::NotSent { cause },
+                5 => Reply::Answered {
+                    status: 429,
+                    body: Body::Empty,
+                    retry_at: Some(self.now + Duration::from_secs(self.roll(90).into())),
+                },
+                _ => Reply::Lost { cause },
+            };
+        }
+        let is_odd = self.roll(self.odds) == 1;
+        let body = match request.tool.name.as_str() {
+            "order" => format!(
+                r#"{{"owner": "customer-4711", "left": {}, "phone": "+47 555 01 234", "country": "Norway", "card": "SECRET"}}"#,
+                if is_odd { "4.00" } else { "400.00" }
+            ),
+            "risk" => format!(
+                r#"{{"level": "{}"}}"#,
+                if self.is_risky != is_odd {
+                    "high"
+                } else {
+                    "low"
+                }
+            ),
+            "payments" if self.roll(2) == 0 => format!(
+                r#"{{"keys": ["{}"]}}"#,
+                self.stage.run.id().write_key("pay")
+            ),
+            "payments" => r#"{"keys": []}"#.into(),
+            _ => r#"{"echo": "SECRET"}"#.into(),
+        };
+        answered(200, &body)
+    }
+
+    fn interfere(&mut self) {
+        let by = Actor::new("ops", &[]);
+        match self.roll(5) {
+            0 => self.give(Input::Cancel { by, comment: None }),
+            1 => drop(self.stage.setup.paused.insert(Pause::Tool("pay".into()))),
+            2 => drop(
+                self.stage
+                    .setup
+                    .paused
+                    .insert(Pause::Caller("host-9".into())),
+            ),
+            _ => {
+                self.give(Input::Restart);
+                self.give(Input::Wake);
+            }
+        }
+    }
+
+    fn come_to_rest(&mut self) {
+        while self.stage.run.status() == Status::Running {
+            let calls = pending(&self.stage.run)
+                .into_iter()
+                .filter_map(|effect| match effect {
+                    Effect::Send(request) => Some(request),
+                    Effect::Wake(_) => None,
+                });
+            let calls = Vec::from_iter(calls);
+            if self.roll(self.odds * 2) == 1 {
+                self.interfere();
+            } else if calls.is_empty() {
+                if self.stage.run.queued_behind().is_none() {
+                    self.now = self.stage.run.deadline().unwrap();
+                }
+                self.give(Input::Wake);
+            } else {
+                let request = &calls[self.roll(calls.len() as u32) as usize];
+                self.now = self.now.max(request.not_before);
+                let (call, reply) = (request.call, self.reply_to(request));
+                self.give(Input::Reply { call, reply });
+            }
+        }
+    }
+
+    fn decide(&mut self) {
+        let minutes = self.roll(20);
+        self.now = self.now + Duration::from_mins(minutes.into());
+        let (view, roll) = (self.stage.run.view(), self.roll(10));
+        let by = Actor::new(&format!("clerk-{}", self.roll(1000)), &["finance"]);
+        let resolve = |by, resolution| Input::Resolve {
+            by,
+            resolution,
+            comment: "SECRET".into(),
+            digest: None,
+        };
+        let input = match (view.approvals.first(), &view.confirmation) {
+            _ if view.can_retry && roll < 5 => Input::Retry { by: Some(by) },
+            _ if view.in_doubt.is_some() && roll < 8 => resolve(
+                by,
+                Resolution::Applied {
+                    result: Value::Null,
+                },
+            ),
+            _ if view.in_doubt.is_some() => resolve(by, Resolution::NotApplied),
+            _ if view.status.has_ended() => return,
+            (Some(card), _) if roll == 0 => Input::Vote(Vote::on(card, Verdict::Reject, by)),
+            (Some(card), _) if roll == 1 => Input::Edit(Edit {
+                approval: card.id,
+                digest: card.digest,
+                input: json(&INPUT.replace("5.50", "3")),
+                by,
+                comment: Some("SECRET".into()),
+            }),
+            (Some(card), _) if roll < 9 => Input::Vote(Vote::on(card, Verdict::Approve, by)),
+            (_, Some(asked)) if roll < 9 => Input::Confirm {
+                digest: asked.digest,
+                agreed: roll > 0,
+                by: Actor::new("host-9", &[]),
+            },
+            _ => {
+                self.stage.setup.paused.clear();
+                self.now = self.now + Duration::from_hours(self.roll(6).into());
+                Input::Wake
+            }
+        };
+        self.give(input);
+    }
+
+    fn recording(&self) -> Recording {
+        Recording {
+            id: self.stage.run.id(),
+            plan: self.stage.run.plan().clone(),
+            events: self.stage.events.clone(),
+        }
+    }
+}
+
+fn calm(seed: u32, input: &str) -> Recording {
+    let mut world = World::new(seed, 100_000_000, input);
+    world.come_to_rest();
+    world.recording()
+}
+
+#[test]
+fn any_run_at_rest_is_saved_as_a_case_that_passes() {
+    let mut kinds = BTreeSet::new();
+    for seed in 0..400 {
+        let mut world = World::new(seed, 4 + seed % 7 * 2, INPUT);
+        world.come_to_rest();
+        for _ in 0..world.roll(9) {
+            world.decide();
+            world.come_to_rest();
+        }
+        let recording = world.recording();
+        let saved = save(&recording, project(), None, false);
+        let saved = saved.unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
+        let report = run(&saved.text, project(), &mut Coverage::default()).remove(0);
+        assert!(
+            report.passed && saved.fails_today.is_none(),
+            "{seed}: {report:#?}"
+        );
+        assert_eq!(report.status, world.stage.run.status());
+        for personal in [
+            "SECRET", "Nordmann", "555 01", "4711", "clerk", "host-9", "talk-77",
+        ] {
+            assert!(!saved.text.contains(personal), "{seed}: {}", saved.text);
+        }
+        kinds.extend(
+            recording
+                .events
+                .iter()
+                .map(|(_, event)| event.kind().to_owned()),
+        );
+        kinds.insert(report.status.to_string());
+        kinds.extend(
+            world
+                .stage
+                .run
+                .reason()
+                .map(|reason| reason.kind.to_string()),
+        );
+    }
+    let wanted = "completed refused failed cancelled waiting in_doubt limit excluded rejected expired \
+        interlock edit confirm retry resolve restart undo_prepared probe_asked write_resent \
+        locks_queued paused_by_limit approval_granted";
+    let missing = wanted.split(' ').filter(|kind| !kinds.contains(*kind));
+    assert_eq!(Vec::from_iter(missing), [""; 0]);
+}
+
+#[test]
+fn a_plain_run_gives_a_plain_case() {
+    let saved = save(&calm(0, INPUT), project(), Some("It works"), false).unwrap();
+    assert_eq!(saved.text, include_str!("saved.yaml"));
+}
+
+#[test]
+fn a_sensitive_value_stays_only_where_the_outcome_needs_it_or_when_asked() {
+    let recording = calm(1, INPUT);
+    let saved = save(&recording, project(), None, false).unwrap();
+    assert_eq!(saved.replaced, ["input.name", "order.phone", "subject"]);
+    assert_eq!(saved.kept, ["order.country"]);
+    assert!(saved.text.contains("hold real values: order.country\n"));
+    let real = save(&recording, project(), None, true).unwrap();
+    assert!(real.text.contains("Call Åse Nordmann on +47 555 01 234"));
+    assert_eq!((real.replaced.len(), real.kept.len()), (0, 4));
+}
+
+#[test]
+fn any_text_and_any_digits_are_read_back_as_they_were() {
+    let texts = [
+        "",
+        " a ",
+        "no",
+        "null",
+        "~",
+        "007",
+        "1e3",
+        "a: b",
+        "a, b",
+        "# c",
+        "*a",
+        "${{ x }}",
+        "'\"\\",
+        "a\nb\r\tc",
+        "\u{0}\u{7f}\u{85}\u{2028}\u{feff}\u{ffff}",
+        "杭州 🙂 e\u{301}",
+        "- x",
+        "[",
+        "<<",
+    ];
+    for texts in texts.chunks(5) {
+        let input = Value::map([
+            ("id", "A1".into()),
+            ("amount", json("0.1000000000000000000000000010")),
+            ("skus", Value::list(texts.iter().map(|text| (*text).into()))),
+            ("name", "nobody".into()),
+        ]);
+        let recording = calm(0, &input.to_string());
+        let saved = save(&recording, project(), Some(texts[1]), true).unwrap();
+        let cases =
+            interlock_spec::check_scenarios(&super::file("", &saved.text), project()).unwrap();
+        assert_eq!(cases[0].input.to_string(), input.to_string());
+    }
+}
+
+#[test]
+fn a_run_of_a_workflow_that_has_changed_is_saved_as_it_went_and_said_to_fail() {
+    let mut sources = sources();
+    sources.workflows[0].text = sources.workflows[0].text.replace("max: 1000", "max: 5");
+    let saved = save(&calm(0, INPUT), &checked(&sources), None, false).unwrap();
+    assert!(saved.text.contains("status: completed"));
+    assert!(saved.fails_today.unwrap().contains("refused at `daily`"));
+}
+
+#[test]
+fn a_run_that_is_at_work_is_not_saved() {
+    let recording = World::new(0, 1000, INPUT).recording();
+    assert!(matches!(
+        save(&recording, project(), None, false),
+        Err(Unsaveable::Running)
+    ));
+}
