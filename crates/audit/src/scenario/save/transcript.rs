@@ -280,11 +280,13 @@ impl Scribe {
         changes
     }
 
-    /// A pause of the caller or of the engine holds the same writes as one of the workflow.
+    /// A pause of the caller or of everything holds the same writes as one of the workflow.
     fn name_of(&self, pause: &Pause) -> String {
         match pause {
             Pause::Tool(name) => name.clone(),
-            Pause::Workflow(_) | Pause::Caller(_) | Pause::Shutdown => self.run.plan().name.clone(),
+            Pause::Workflow(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => {
+                self.run.plan().name.clone()
+            }
         }
     }
 
