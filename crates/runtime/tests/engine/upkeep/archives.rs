@@ -244,3 +244,22 @@ async fn a_server_archives_what_is_older_than_the_setting() {
     engine.journal().history(young.id).await.unwrap();
     assert_eq!(office.prove(&engine).await.contents.archived.len(), 1);
 }
+
+#[tokio::test]
+async fn a_full_file_is_closed_and_the_next_goes_on_from_it() {
+    let office = Office::new();
+    let engine = office.lab.engine().await;
+    let desk = engine.desk(Principal::administrator(ops()));
+    for _ in 0..10_001 {
+        desk.open_conversation(&NewConversation::with("mei"))
+            .await
+            .unwrap();
+    }
+    let order = ArchiveOrder {
+        before: engine.journal().now() + std::time::Duration::from_secs(1),
+        dry_run: false,
+    };
+    let moved = engine.archive(&order, ops()).await.unwrap();
+    assert_eq!((moved.conversations, office.files().len()), (10_001, 2));
+    assert_eq!(keys(&*office.lab.store, "gone/").await.len(), 10_001);
+}

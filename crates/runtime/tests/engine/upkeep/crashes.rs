@@ -44,12 +44,10 @@ async fn an_erasure_is_whole_or_not_begun_after_a_crash() {
         }
         office.lab.store = store.after_crash(keeps_unsynced).await;
         let engine = open_with_no_project(&office).await;
+        // Before the export, which would finish it too.
+        let expected = if office.holds("mei").await { 0 } else { 2 };
         let erased = office.prove(&engine).await.contents.erased;
-        assert_eq!(
-            erased,
-            if office.holds("mei").await { 0 } else { 2 },
-            "after {changes}"
-        );
+        assert_eq!(erased, expected, "after {changes}");
         outcomes[usize::from(erased > 0)] += 1;
         if erased == 0 {
             erase(&office.lab.engine().await, "mei").await.unwrap();
@@ -73,11 +71,9 @@ async fn a_move_loses_nothing_and_leaves_no_stray_copy_after_a_crash() {
             break;
         }
         office.lab.store = store.after_crash(keeps_unsynced).await;
-        let held = office
-            .prove(&open_with_no_project(&office).await)
-            .await
-            .contents;
+        let engine = open_with_no_project(&office).await;
         let is_in_store = stored(&*office.lab.store).await.contains("mei/");
+        let held = office.prove(&engine).await.contents;
         let expected = if is_in_store { (2, 0, 0) } else { (0, 2, 1) };
         assert_eq!(
             (

@@ -59,6 +59,9 @@ async fn a_customers_data_goes_and_what_the_books_need_stays() {
         "not_erased"
     );
     assert_eq!(code(erase(&engine, "mei").await), "unknown_customer");
+    let auditor = engine.desk(Principal::administrator(ops()));
+    let explained = serde_json::to_string(&auditor.explain(paid.id).await.unwrap()).unwrap();
+    assert!(explained.contains("r1") && !explained.contains("mei"));
     for term in ["mei", "mei/a"] {
         assert_eq!(found(&engine, term).await, []);
     }
