@@ -62,6 +62,25 @@ pub struct KeptWrite {
     pub result: Value,
 }
 
+impl KeptReason {
+    /// What really stopped the run, which under `refuse_as` is not what its caller was told.
+    pub fn of(run: &Run) -> Option<Self> {
+        let (told, step) = (run.reason()?, run.stopped_at());
+        let step = step.map(|index| run.plan().steps[index].id.clone());
+        // Only a gate refuses in another step's name, and it then borrows that step's kind too.
+        Some(match run.status() == Status::Refused && step != told.step {
+            true => Self {
+                kind: ReasonKind::Gate,
+                step,
+            },
+            false => Self {
+                kind: told.kind,
+                step: told.step.clone(),
+            },
+        })
+    }
+}
+
 impl KeptRun {
     /// `tools` and `workflow` are today's, whose marks count for every field that they still have.
     pub fn of(
@@ -70,16 +89,12 @@ impl KeptRun {
         tools: &Catalogue,
         workflow: Option<&Plan>,
     ) -> Self {
-        let reason = run.reason().map(|reason| KeptReason {
-            kind: reason.kind,
-            step: reason.step.clone(),
-        });
         let inputs = (Some(&run.plan().input), workflow.map(|it| &it.input));
         Self {
             workflow: run.start().workflow.clone(),
             version: run.start().version.clone(),
             status: run.status(),
-            reason,
+            reason: KeptReason::of(run),
             input: kept(run.input(), inputs),
             votes: votes(events),
             writes: writes(events, &run.plan().catalogue, tools),

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use interlock_audit::KeptReason;
 use interlock_core::{RunId, Secret, Time, Value};
 use interlock_dag::{ReasonKind, Run, Status};
 use serde::{Deserialize, Serialize};
@@ -91,18 +92,8 @@ fn summary(secret: &Secret, run: &Run) -> Summary {
 }
 
 pub fn refusal(run: &Run) -> Option<Refusal> {
-    let reason = run.reason().filter(|_| run.status() == Status::Refused)?;
-    let step = (run.stopped_at()).map(|index| run.plan().steps[index].id.clone());
-    // Only a gate refuses in another step's name, and it then borrows that step's kind too.
-    let is_disguised = step != reason.step;
-    Some(Refusal {
-        kind: if is_disguised {
-            ReasonKind::Gate
-        } else {
-            reason.kind
-        },
-        step,
-    })
+    let reason = KeptReason::of(run).filter(|_| run.status() == Status::Refused);
+    reason.map(|KeptReason { kind, step }| Refusal { kind, step })
 }
 
 /// An edited run is also found by what it was first asked for.

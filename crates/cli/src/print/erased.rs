@@ -1,6 +1,6 @@
 //! What was kept of an erased run.
 
-use interlock_audit::Erased;
+use interlock_audit::{Erased, KeptReason};
 use interlock_core::Value;
 use interlock_dag::Verdict;
 
@@ -13,6 +13,13 @@ pub fn kept(page: &mut Page, erased: &Erased) {
     ));
     let Some(run) = &erased.run else { return };
     fields(page, "  input", &run.input);
+    if let Some(KeptReason {
+        kind,
+        step: Some(step),
+    }) = &run.reason
+    {
+        page.line(format!("  stopped at {step} ({kind})"));
+    }
     for vote in &run.votes {
         let verdict = match vote.verdict {
             Verdict::Approve => "approved",

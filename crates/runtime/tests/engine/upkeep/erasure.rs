@@ -299,3 +299,19 @@ async fn rebuilding_the_indexes_passes_over_what_is_gone() {
     assert_eq!(found(&engine, "mei").await, []);
     assert_eq!(office.prove(&engine).await.contents.erased, 1);
 }
+
+#[tokio::test]
+async fn the_books_keep_the_true_refusal_and_the_caller_is_not_told_it() {
+    let rig = crate::rig::Rig::new().await;
+    let told = rig.run(crate::rig::refund("o-2001", "5")).await;
+    let engine = rig.engine().await;
+    erase(&engine, "c-100").await.unwrap();
+    let erased = engine.journal().erasure_of(told.id).await.unwrap();
+    let reason = erased.run.unwrap().reason.unwrap();
+    assert_eq!(
+        (reason.kind, reason.step),
+        (ReasonKind::Gate, Some("owner".into()))
+    );
+    let run = engine.journal().run(told.id).await.unwrap();
+    assert_eq!(crate::rig::outcome(&run), "refused tool order");
+}

@@ -16,6 +16,7 @@ async fn with_a_failed_run() -> (Office, Engine, RunId) {
 #[tokio::test]
 async fn a_retry_that_comes_first_stops_the_whole_erasure() {
     let (office, engine, run) = with_a_failed_run().await;
+    engine.journal().seal().await.unwrap();
     let (gates, own) = (&office.lab.gates, engine.clone());
     gates.shut("parting");
     let erasing = spawn(async move { erase(&own, "mei").await });

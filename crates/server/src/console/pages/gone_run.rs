@@ -18,6 +18,8 @@ pub async fn show(visit: &Visit, id: RunId) -> Outcome {
         None => Some(desk.erasure_of(id).await?),
         Some(_) => None,
     };
+    let kept_run = erased.as_ref().and_then(|erased| erased.run.as_ref());
+    let stopped_at = kept_run.and_then(|run| run.reason.as_ref()?.step.as_ref());
     let body = html! {
         div.heading {
             div {
@@ -35,7 +37,7 @@ pub async fn show(visit: &Visit, id: RunId) -> Outcome {
             dl.facts {
                 dt { (say!(language, "Started", "开始")) } dd { (moment(run.started_at)) }
                 dt { (say!(language, "Last moved", "更新")) } dd { (moment(run.updated_at)) }
-                @if let Some(step) = run.reason.as_ref().and_then(|reason| reason.step.as_ref()) {
+                @if let Some(step) = stopped_at {
                     dt { (say!(language, "Stopped at", "停止于")) } dd { code { (step) } }
                 }
                 @if let Some(erased) = &erased {
