@@ -1,6 +1,8 @@
 //! `Value` to and from JSON text. Numbers pass through serde_json as raw text, never as floats.
 
-use std::fmt;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -48,8 +50,29 @@ impl Value {
                 largest_field: largest_field(bytes),
             });
         }
-        Reader::new(MAX_INPUT_DEPTH).read(serde_json::from_slice(bytes)?)
+        read(serde_json::from_slice(bytes)?, 0, MAX_INPUT_DEPTH)
     }
+}
+
+/// How many bytes it has as JSON, without making the text.
+pub fn json_len(value: &(impl Serialize + ?Sized)) -> usize {
+    struct Counter(usize);
+
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut counter = Counter(0);
+    // Neither a value nor a counter can fail.
+    let _ = serde_json::to_writer(&mut counter, value);
+    counter.0
 }
 
 fn largest_field(bytes: &[u8]) -> Option<String> {
@@ -58,65 +81,64 @@ fn largest_field(bytes: &[u8]) -> Option<String> {
     Some(name.chars().take(80).collect())
 }
 
-struct Reader {
-    path: Vec<String>,
-    max_depth: usize,
+/// `depth` is how many lists and objects are around it.
+fn read(raw: &RawValue, depth: usize, limit: usize) -> Result<Value, JsonError> {
+    let text = raw.get();
+    Ok(match text.as_bytes().first() {
+        Some(b'{' | b'[') if depth >= limit => {
+            let field = String::new();
+            return Err(JsonError::TooDeep { field, limit });
+        }
+        Some(b'{') => read_map(serde_json::from_str(text)?, depth + 1, limit)?,
+        Some(b'[') => read_list(serde_json::from_str(text)?, depth + 1, limit)?,
+        Some(b'"') => serde_json::from_str::<String>(text)?.into(),
+        Some(b't' | b'f') => Value::Bool(text == "true"),
+        Some(b'n') => Value::Null,
+        _ => {
+            Value::exact_decimal(text).map_or_else(|| Value::WideNumber(text.into()), Value::Number)
+        }
+    })
 }
 
-impl Reader {
-    fn new(max_depth: usize) -> Self {
-        Self {
-            path: Vec::new(),
-            max_depth,
+fn read_map(Entries(entries): Entries, depth: usize, limit: usize) -> Result<Value, JsonError> {
+    let mut map = Map::new();
+    for (key, raw) in entries {
+        if key.starts_with(RESERVED_KEY_PREFIX) {
+            return Err(JsonError::ReservedKey);
         }
+        let value = read(raw, depth, limit).map_err(|error| error.under(&key))?;
+        match map.entry(key) {
+            Entry::Vacant(place) => place.insert(value),
+            Entry::Occupied(taken) => {
+                let field = taken.key().clone();
+                return Err(JsonError::RepeatedKey { field });
+            }
+        };
     }
+    Ok(map.into())
+}
 
-    fn read(&mut self, raw: &RawValue) -> Result<Value, JsonError> {
-        let text = raw.get();
-        Ok(match text.as_bytes().first() {
-            Some(b'{' | b'[') if self.path.len() >= self.max_depth => {
-                let field = self.path.first().cloned().unwrap_or_default();
-                return Err(JsonError::TooDeep {
-                    field,
-                    limit: self.max_depth,
-                });
-            }
-            Some(b'{') => self.read_map(serde_json::from_str(text)?)?,
-            Some(b'[') => self.read_list(serde_json::from_str(text)?)?,
-            Some(b'"') => serde_json::from_str::<String>(text)?.into(),
-            Some(b't' | b'f') => Value::Bool(text == "true"),
-            Some(b'n') => Value::Null,
-            _ => Value::exact_decimal(text)
-                .map_or_else(|| Value::WideNumber(text.into()), Value::Number),
-        })
-    }
+fn read_list(raws: Vec<&RawValue>, depth: usize, limit: usize) -> Result<Value, JsonError> {
+    let item = |(index, raw): (usize, &RawValue)| {
+        read(raw, depth, limit).map_err(|error| error.under(&index.to_string()))
+    };
+    let items = raws.into_iter().enumerate().map(item);
+    Ok(Value::List(Arc::new(items.collect::<Result<_, _>>()?)))
+}
 
-    fn read_map(&mut self, Entries(entries): Entries) -> Result<Value, JsonError> {
-        let mut map = Map::new();
-        for (key, raw) in entries {
-            if key.starts_with(RESERVED_KEY_PREFIX) {
-                return Err(JsonError::ReservedKey);
-            }
-            self.path.push(key.clone());
-            let value = self.read(raw)?;
-            if map.insert(key, value).is_some() {
-                return Err(JsonError::RepeatedKey {
-                    field: self.path.join("."),
-                });
-            }
-            self.path.pop();
+impl JsonError {
+    /// The place is put together on the way out, so that reading sound JSON spends nothing on it.
+    fn under(self, key: &str) -> Self {
+        match self {
+            Self::TooDeep { limit, .. } => Self::TooDeep {
+                field: key.to_owned(),
+                limit,
+            },
+            Self::RepeatedKey { field } => Self::RepeatedKey {
+                field: format!("{key}.{field}"),
+            },
+            Self::ReservedKey | Self::TooLarge { .. } | Self::Syntax(_) => self,
         }
-        Ok(map.into())
-    }
-
-    fn read_list(&mut self, raws: Vec<&RawValue>) -> Result<Value, JsonError> {
-        let mut items = Vec::with_capacity(raws.len());
-        for (index, raw) in raws.into_iter().enumerate() {
-            self.path.push(index.to_string());
-            items.push(self.read(raw)?);
-            self.path.pop();
-        }
-        Ok(Value::List(items.into()))
     }
 }
 
@@ -148,9 +170,7 @@ impl<'de> Visitor<'de> for Entries<'de> {
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let raw = Box::<RawValue>::deserialize(deserializer)?;
-        Reader::new(MAX_STORED_DEPTH)
-            .read(&raw)
-            .map_err(serde::de::Error::custom)
+        read(&raw, 0, MAX_STORED_DEPTH).map_err(serde::de::Error::custom)
     }
 }
 

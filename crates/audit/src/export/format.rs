@@ -69,16 +69,16 @@ impl ExportFilter {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct StreamLine {
+pub struct StreamLine<Path = Vec<Digest>> {
     pub name: StreamName,
     /// The archive that has its records. None of them then follows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archive: Option<String>,
     /// Every seal that has it, oldest first.
-    pub sealed: Vec<Inclusion>,
+    pub sealed: Vec<Inclusion<Path>>,
 }
 
-impl StreamLine {
+impl<Path> StreamLine<Path> {
     /// How many records the last of its seals covers.
     pub fn length(&self) -> u64 {
         self.sealed.last().map_or(0, |last| last.length)

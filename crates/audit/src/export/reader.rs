@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use interlock_core::{Digest, Time};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::lines::Lines;
 use super::{Definitions, ERASED, Flaw, Header, Kind, StreamLine, StreamName};
@@ -85,30 +84,27 @@ impl<R: BufRead> ExportReader<R> {
     }
 
     fn stream(&mut self) -> Result<Stream, Flaw> {
-        #[derive(Deserialize)]
-        struct Told<'a> {
-            at: Time,
-            kind: &'a str,
-            #[serde(borrow)]
-            payload: Option<&'a RawValue>,
-        }
-
-        let opening: StreamLine = self.lines.parse()?;
+        let opening: StreamLine<IgnoredAny> = self.lines.parse()?;
         let (line, mut text, mut places) = (self.lines.number, String::new(), Vec::new());
+        let mut dates = Dates::default();
         for _ in 0..opening.records_to_follow() {
             if self.lines.next()? != Kind::Record {
                 return Err(self.lines.flaw(format!("{} lacks a record", opening.name)));
             }
-            let record: Told = self.lines.parse()?;
+            let parts = record_parts(self.lines.json());
+            let record =
+                parts.and_then(|(at, kind, payload)| Some((dates.read(at)?, kind, payload)));
+            let (at, kind, payload) =
+                record.ok_or_else(|| self.lines.flaw("it is not a record"))?;
             let mut keep = |part: &str| {
                 text.push_str(part);
                 text.len() - part.len()..text.len()
             };
             places.push(Place {
                 line: self.lines.number,
-                at: record.at,
-                kind: keep(record.kind),
-                payload: record.payload.map(|payload| keep(payload.get())),
+                at,
+                kind: keep(kind),
+                payload: (payload != "null").then(|| keep(payload)),
             });
             if text.len() + places.len() * size_of::<Place>() > MAX_STREAM_BYTES {
                 let problem = format!("{} is larger than the limit of 1 GiB", opening.name);
@@ -124,6 +120,34 @@ impl<R: BufRead> ExportReader<R> {
             text,
             places,
         })
+    }
+}
+
+/// A record's time, kind and payload. Its other fields are most of its bytes, and only `verify`
+/// has a use for them, so they are stepped over by their places.
+fn record_parts(record: &str) -> Option<(&str, &str, &str)> {
+    const HASHES: usize = r#","digest":"","hash":""}"#.len() + 2 * 64;
+    let (_, rest) = record.strip_prefix(r#"{"format":1,"#)?.split_once(',')?;
+    let (_, rest) = rest.split_once(',')?;
+    let (at, rest) = rest.strip_prefix(r#""at":""#)?.split_once('"')?;
+    let (kind, rest) = rest.strip_prefix(r#","kind":""#)?.split_once('"')?;
+    let (_, rest) = rest.strip_prefix(r#","salt":"#)?.split_once(',')?;
+    let rest = rest.strip_prefix(r#""payload":"#)?;
+    let (payload, hashes) = rest.split_at_checked(rest.len().checked_sub(HASHES)?)?;
+    (hashes.starts_with(r#","digest":""#)).then_some((at, kind, payload))
+}
+
+/// The events of one decision share their time.
+#[derive(Default)]
+struct Dates(String, Option<Time>);
+
+impl Dates {
+    fn read(&mut self, text: &str) -> Option<Time> {
+        if self.0 != text {
+            text.clone_into(&mut self.0);
+            self.1 = text.parse().ok();
+        }
+        self.1
     }
 }
 

@@ -15,13 +15,13 @@ pub struct Head {
 /// The proof that a seal has a stream, at this length and hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Inclusion {
+pub struct Inclusion<Path = Vec<Digest>> {
     pub seal: u64,
     pub length: u64,
     pub hash: Digest,
     pub position: u32,
     /// The neighbour at each level that has one, from the leaf up.
-    pub path: Vec<Digest>,
+    pub path: Path,
 }
 
 pub struct HeadTree {

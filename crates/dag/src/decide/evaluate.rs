@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::{Map, Value};
+use interlock_core::{Map, Value, json_len};
 use interlock_spec::{Arguments, Call, EvalError, Expr, FieldError, Scope, Template, Tool};
 
 use super::stop::fail;
@@ -88,8 +88,7 @@ impl Decider<'_> {
 
     /// Counts a computed value that is about to be journaled.
     pub(super) fn weigh(&self, step: &str, value: Value) -> Flow<Value> {
-        self.computed_bytes
-            .update(|bytes| bytes + value.to_string().len());
+        self.computed_bytes.update(|bytes| bytes + json_len(&value));
         if self.computed_bytes.get() <= MAX_COMPUTED_BYTES {
             return Ok(value);
         }

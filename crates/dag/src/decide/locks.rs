@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use interlock_core::{Map, Value};
-use interlock_spec::{Arguments, Call, Tool};
+use interlock_spec::{Arguments, Call, Template, Tool};
 
 use super::evaluate::{argument, fault};
 use super::stop::fail;
@@ -16,6 +16,11 @@ const MAX_QUEUE: usize = 1_000;
 const MAX_TAKINGS: u32 = 20;
 
 type LockNames = BTreeSet<String>;
+
+fn with_undo(call: &Call) -> impl Iterator<Item = (&Tool, &Arguments)> {
+    let undo = call.undo.iter().map(|undo| (&*undo.tool, &undo.with));
+    std::iter::once((&*call.tool, &call.with)).chain(undo)
+}
 
 impl Decider<'_> {
     /// Today's `lock` is taken as well, or runs from before and after an edit would not take turns.
@@ -39,6 +44,34 @@ impl Decider<'_> {
         Ok(names)
     }
 
+    /// As `ask_for_locks`. It comes before every move, so it works the locks out only when it must.
+    pub(super) fn ask_for_known_locks(&mut self) -> Flow<bool> {
+        if self.has_foreseen_locks {
+            return Ok(false);
+        }
+        let has_asked = self.ask_for_locks(self.known_locks())?;
+        let mut writes = self.plan.steps.iter().filter_map(|step| step.write());
+        self.has_foreseen_locks = !has_asked && !writes.any(|call| self.lock_may_use_steps(call));
+        Ok(has_asked)
+    }
+
+    fn lock_may_use_steps(&self, call: &Call) -> bool {
+        let mut arguments =
+            with_undo(call).flat_map(|(tool, with)| self.lock_arguments(tool, with));
+        call.for_each.is_some() || arguments.any(|(_, template)| !template.steps().is_empty())
+    }
+
+    fn lock_arguments<'w>(
+        &self,
+        tool: &Tool,
+        with: &'w Arguments,
+    ) -> impl Iterator<Item = (&'w String, &'w Template)> {
+        with.iter().filter(move |(name, _)| {
+            (self.versions(tool).filter_map(Tool::write_rules))
+                .any(|rules| rules.lock_arguments.contains(*name))
+        })
+    }
+
     /// The locks of writes to come, and of their undos, as far as they can be told yet. One that
     /// fails to evaluate is left for its write to report, since that may yet be skipped.
     pub(super) fn known_locks(&self) -> LockNames {
@@ -53,8 +86,7 @@ impl Decider<'_> {
             .map(|index| &self.plan.steps[index])
         {
             let Some(call) = step.write() else { continue };
-            let undo = call.undo.iter().map(|undo| (&undo.tool, &undo.with));
-            for (tool, with) in std::iter::once((&call.tool, &call.with)).chain(undo) {
+            for (tool, with) in with_undo(call) {
                 names.extend(
                     self.foresee_locks(&step.id, call, tool, with)
                         .unwrap_or_default(),
@@ -71,12 +103,7 @@ impl Decider<'_> {
         tool: &Tool,
         with: &Arguments,
     ) -> Option<LockNames> {
-        let is_read = |name: &String| {
-            self.versions(tool)
-                .filter_map(Tool::write_rules)
-                .any(|rules| rules.lock_arguments.contains(name))
-        };
-        let needed: Vec<_> = with.iter().filter(|(name, _)| is_read(name)).collect();
+        let needed = Vec::from_iter(self.lock_arguments(tool, with));
         if !needed
             .iter()
             .all(|(_, template)| self.have_settled(template.steps()))

@@ -123,6 +123,8 @@ struct Decider<'a> {
     computed_bytes: Cell<usize>,
     /// The pause that keeps the next write from beginning.
     held_by: Option<Pause>,
+    /// It holds every lock that can be foreseen, and no step's result can add one.
+    has_foreseen_locks: bool,
     witness: Option<&'a Witness>,
 }
 
@@ -146,6 +148,7 @@ impl<'a> Decider<'a> {
             events: Vec::new(),
             computed_bytes: Cell::new(0),
             held_by: None,
+            has_foreseen_locks: false,
             witness: None,
         }
     }
@@ -153,6 +156,13 @@ impl<'a> Decider<'a> {
     fn emit(&mut self, event: Event) {
         let now = self.run.now;
         apply(&mut self.run, now, &event);
+        self.has_foreseen_locks &= matches!(
+            event,
+            Event::StepDone { .. }
+                | Event::StepSkipped { .. }
+                | Event::BudgetHeld { .. }
+                | Event::CallsPrepared { .. }
+        );
         self.events.push(event);
     }
 

@@ -54,7 +54,7 @@ impl Decider<'_> {
         if ready.is_empty() || self.run.now < self.run.not_before {
             return Ok(false);
         }
-        if self.run.write.is_none() && self.ask_for_locks(self.known_locks())? {
+        if self.run.write.is_none() && self.ask_for_known_locks()? {
             return Ok(true);
         }
         if self.run.stale {

@@ -1,6 +1,6 @@
 //! The limits on one evaluation: its work, and the size of what it gives.
 
-use interlock_core::{RESERVED_KEY_PREFIX, Value};
+use interlock_core::{RESERVED_KEY_PREFIX, Value, json_len};
 
 use super::val::{Outcome, Val};
 
@@ -45,7 +45,7 @@ impl Meter {
     fn measure(&mut self, value: &Val, depth: usize, bytes: &mut usize) -> Outcome<()> {
         let Some(len) = value.list_len().or(value.map_len()) else {
             self.spend(value.steps())?;
-            *bytes += value.to_json()?.to_string().len();
+            *bytes += json_len(&value.to_json()?);
             return within_size(*bytes);
         };
         let depth = deeper(depth)?;
@@ -57,7 +57,7 @@ impl Meter {
             if key.starts_with(RESERVED_KEY_PREFIX) {
                 return Err(format!("a key may not begin with `{RESERVED_KEY_PREFIX}`"));
             }
-            *bytes += Value::from(key.as_str()).to_string().len() + ":".len();
+            *bytes += json_len(key) + ":".len();
             self.measure(&item, depth, bytes)?;
         }
         within_size(*bytes)
