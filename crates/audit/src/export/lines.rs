@@ -1,6 +1,6 @@
 //! Reading an export's lines, and checking that each follows from those before it.
 
-use std::io::{BufRead, ErrorKind, Read};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::ops::Range;
 
 use interlock_core::Digest;
@@ -101,7 +101,7 @@ impl<R: BufRead> Lines<R> {
             self.text.clear();
             self.number += 1;
             let mut limited = self.input.by_ref().take(MAX_LINE_BYTES);
-            match limited.read_line(&mut self.text) {
+            match read_line(&mut limited, &mut self.text) {
                 Ok(0) => return Ok(false),
                 Ok(_) if limited.limit() == 0 => {
                     return Err(self.flaw("it is longer than the limit of 33 MiB"));
@@ -136,6 +136,17 @@ impl<R: BufRead> Lines<R> {
         }
         Ok(kind)
     }
+}
+
+/// As `BufRead::read_line`, which takes ten times as long to find the line's end.
+fn read_line(input: &mut impl BufRead, text: &mut String) -> io::Result<usize> {
+    let waiting = input.fill_buf()?;
+    let Some(end) = memchr::memchr(b'\n', waiting) else {
+        return input.read_line(text);
+    };
+    text.push_str(str::from_utf8(&waiting[..=end]).map_err(|_| ErrorKind::InvalidData)?);
+    input.consume(end + 1);
+    Ok(end + 1)
 }
 
 fn parts_of(line: &str) -> Option<(&str, &str, Kind, &str)> {

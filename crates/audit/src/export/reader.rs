@@ -11,6 +11,8 @@ use super::lines::Lines;
 use super::{Definitions, ERASED, Flaw, Header, Kind, StreamLine, StreamName};
 
 const MAX_STREAM_BYTES: usize = 1 << 30;
+const USUAL_STREAM_BYTES: usize = 8 << 10;
+const USUAL_RECORDS: usize = 64;
 
 pub struct ExportReader<R> {
     lines: Lines<R>,
@@ -85,8 +87,9 @@ impl<R: BufRead> ExportReader<R> {
 
     fn stream(&mut self) -> Result<Stream, Flaw> {
         let opening: StreamLine<IgnoredAny> = self.lines.parse()?;
-        let (line, mut text, mut places) = (self.lines.number, String::new(), Vec::new());
-        let mut dates = Dates::default();
+        let (line, mut dates) = (self.lines.number, Dates::default());
+        let mut text = String::with_capacity(USUAL_STREAM_BYTES);
+        let mut places = Vec::with_capacity(USUAL_RECORDS);
         for _ in 0..opening.records_to_follow() {
             if self.lines.next()? != Kind::Record {
                 return Err(self.lines.flaw(format!("{} lacks a record", opening.name)));
@@ -127,14 +130,19 @@ impl<R: BufRead> ExportReader<R> {
 /// has a use for them, so they are stepped over by their places.
 fn record_parts(record: &str) -> Option<(&str, &str, &str)> {
     const HASHES: usize = r#","digest":"","hash":""}"#.len() + 2 * 64;
-    let (_, rest) = record.strip_prefix(r#"{"format":1,"#)?.split_once(',')?;
-    let (_, rest) = rest.split_once(',')?;
-    let (at, rest) = rest.strip_prefix(r#""at":""#)?.split_once('"')?;
-    let (kind, rest) = rest.strip_prefix(r#","kind":""#)?.split_once('"')?;
-    let (_, rest) = rest.strip_prefix(r#","salt":"#)?.split_once(',')?;
+    let (_, rest) = split(record.strip_prefix(r#"{"format":1,"#)?, b',')?;
+    let (_, rest) = split(rest, b',')?;
+    let (at, rest) = split(rest.strip_prefix(r#""at":""#)?, b'"')?;
+    let (kind, rest) = split(rest.strip_prefix(r#","kind":""#)?, b'"')?;
+    let (_, rest) = split(rest.strip_prefix(r#","salt":"#)?, b',')?;
     let rest = rest.strip_prefix(r#""payload":"#)?;
     let (payload, hashes) = rest.split_at_checked(rest.len().checked_sub(HASHES)?)?;
     (hashes.starts_with(r#","digest":""#)).then_some((at, kind, payload))
+}
+
+fn split(text: &str, at: u8) -> Option<(&str, &str)> {
+    let place = memchr::memchr(at, text.as_bytes())?;
+    Some((text.get(..place)?, text.get(place + 1..)?))
 }
 
 /// The events of one decision share their time.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::format::{self, Blob, Fields};
+use super::format::{Blob, Fields};
 use super::journal::{Frame, Journal};
 use super::location::Location;
 use crate::{StoreError, Version};
 
 /// The digit is this layout's version: an index without the key is rebuilt.
-pub const MARK_KEY: &[u8] = b"m1";
+pub const MARK_KEY: &[u8] = b"m2";
 /// Names a segment from just before it is replaced until its locations have been moved.
 pub const MOVING_KEY: &[u8] = b"r";
 /// Locations share an entry, because sled's time to open grows with its number of entries.
@@ -32,7 +32,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// `sum` is the total `weight` of all other entries.
+    /// `sum` is the total `weight` of all buckets.
     pub fn encode(&self, sum: u64) -> Vec<u8> {
         let fields = [
             self.journal,
@@ -65,10 +65,6 @@ impl Mark {
     }
 }
 
-pub fn weight(key: &[u8], value: Option<&[u8]>) -> u64 {
-    value.map_or(0, |value| format::checksum(&[key, value]).into())
-}
-
 pub const PAST_VALUE_KEYS: &[u8] = b"l";
 
 pub fn value_key(key: &str) -> Vec<u8> {
@@ -78,6 +74,11 @@ pub fn value_key(key: &str) -> Vec<u8> {
 /// 0xff is in no UTF-8 text, so one stream's prefix never begins another's.
 pub fn stream_prefix(stream: &str) -> Vec<u8> {
     [b"s", stream.as_bytes(), &[0xff]].concat()
+}
+
+/// After all of that stream's chunks, whose numbers have 8 bytes.
+pub fn past_stream(stream: &str) -> Vec<u8> {
+    [&stream_prefix(stream)[..], &[0xff; 9]].concat()
 }
 
 /// The newest chunk sorts first, so a stream's length is one look-up.

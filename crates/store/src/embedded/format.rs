@@ -46,7 +46,7 @@ impl<'a> Fields<'a> {
         self.take(8)?.try_into().ok().map(u64::from_le_bytes)
     }
 
-    fn blob(&mut self) -> Option<Blob<'a>> {
+    pub fn blob(&mut self) -> Option<Blob<'a>> {
         let length = self.u32()? as usize;
         let offset = self.taken;
         Some(Blob {

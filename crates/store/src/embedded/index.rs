@@ -5,17 +5,14 @@ use std::io::{ErrorKind, Write};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use sled::IVec;
-
-use super::entries::{
-    self, CHUNK_RECORDS, MARK_KEY, MOVING_KEY, Mark, StoredEntry, Update, weight,
-};
+use super::buckets::{self, Bytes, Changes, weight};
+use super::entries::{self, CHUNK_RECORDS, MARK_KEY, MOVING_KEY, Mark, StoredEntry, Update};
 use super::fault::Fault;
 use super::folder;
 use super::format::Fields;
 use super::location::{LOCATION_BYTES, Location};
 use super::tree::Tree;
-use crate::{KeyRange, StoreError};
+use crate::{KeyRange, Order, StoreError};
 
 /// Holds a copy of the mark, from a clean close until the next change.
 const CLEAN_FILE: &str = "clean";
@@ -25,27 +22,6 @@ pub struct Index {
     pub mark: Mark,
     sum: u64,
     clean: bool,
-}
-
-/// A batch, and what it adds to the sum.
-#[derive(Default)]
-struct Changes {
-    batch: sled::Batch,
-    gain: u64,
-}
-
-impl Changes {
-    fn replace(&mut self, key: &[u8], old: Option<&[u8]>, new: Option<&[u8]>) {
-        if old == new {
-            return;
-        }
-        let gain = weight(key, new).wrapping_sub(weight(key, old));
-        self.gain = self.gain.wrapping_add(gain);
-        match new {
-            Some(new) => self.batch.insert(key, new),
-            None => self.batch.remove(key),
-        }
-    }
 }
 
 impl Index {
@@ -75,7 +51,7 @@ impl Index {
     /// Even when this fails, `mark` is either empty or names a frame that was synced.
     pub fn open(&mut self) -> Result<(), Fault> {
         self.tree.open()?;
-        if let Some(stored) = self.stored(MARK_KEY)? {
+        if let Some(stored) = self.tree.with(|db| db.get(MARK_KEY))? {
             (self.mark, self.sum) = Mark::decode(&stored).ok_or_else(Fault::unreadable_entry)?;
         }
         let noted = fs::read(self.dir().join(CLEAN_FILE));
@@ -92,12 +68,14 @@ impl Index {
                 Ok(if key == MARK_KEY {
                     sum
                 } else {
-                    sum.wrapping_add(weight(&key, Some(&value)))
+                    sum.wrapping_add(weight(&key, &value))
                 })
             })
         })?;
         if sum != self.sum {
-            return Err(Fault::AtOdds("it has lost some of its entries".into()));
+            return Err(Fault::AtOdds(
+                "it has lost some of its entries, or is an older version's".into(),
+            ));
         }
         Ok(())
     }
@@ -137,26 +115,22 @@ impl Index {
         let Some(mark) = update.mark else {
             return Ok(());
         };
-        let mut changes = Changes::default();
-        for (key, value) in &update.values {
-            changes.replace(key, self.stored(key)?.as_deref(), value.as_deref());
-        }
+        let mut changes = update.values.clone();
         for (key, (held, added)) in &update.chunks {
             let old = self.stored(key)?;
             let kept = old.as_deref().unwrap_or_default();
             if records_in(kept) != *held {
                 return Err(Fault::wrong_length());
             }
-            changes.replace(key, old.as_deref(), Some(&[kept, added].concat()));
+            changes.insert(key.clone(), Some([kept, added].concat()));
         }
         self.commit(changes, mark)
     }
 
     /// Notes that a segment is about to be replaced, so that after a crash only that one is read.
     pub fn expect_move(&mut self, segment: u32) -> Result<(), Fault> {
-        let (mut changes, old) = (Changes::default(), self.stored(MOVING_KEY)?);
-        changes.replace(MOVING_KEY, old.as_deref(), Some(&segment.to_le_bytes()));
-        self.commit(changes, self.mark)?;
+        let note = (MOVING_KEY.to_vec(), Some(segment.to_le_bytes().to_vec()));
+        self.commit([note].into(), self.mark)?;
         self.flush()
     }
 
@@ -174,31 +148,32 @@ impl Index {
             };
             let old = self.stored(key)?;
             if old.as_deref().and_then(entries::located_version) == Some(version) {
-                changes.replace(key, old.as_deref(), value.as_deref());
+                changes.insert(key.clone(), value.clone());
             }
         }
         for (key, (first, moved)) in &segment.chunks {
-            let old = self.stored(key)?.ok_or_else(Fault::wrong_length)?;
-            let (mut new, start) = (old.to_vec(), *first as usize * LOCATION_BYTES);
+            let mut new = self.stored(key)?.ok_or_else(Fault::wrong_length)?;
+            let start = *first as usize * LOCATION_BYTES;
             let place = new.get_mut(start..start + moved.len());
             place
                 .ok_or_else(Fault::wrong_length)?
                 .copy_from_slice(moved);
-            changes.replace(key, Some(&old), Some(&new));
+            changes.insert(key.clone(), Some(new));
         }
-        changes.replace(MOVING_KEY, self.stored(MOVING_KEY)?.as_deref(), None);
+        changes.insert(MOVING_KEY.to_vec(), None);
         self.commit(changes, self.mark)
     }
 
-    fn stored(&self, key: &[u8]) -> Result<Option<IVec>, Fault> {
-        self.tree.with(|db| db.get(key))
+    fn stored(&self, key: &[u8]) -> Result<Option<Bytes>, Fault> {
+        self.tree.with(|db| buckets::get(db, key))
     }
 
-    fn commit(&mut self, mut changes: Changes, mark: Mark) -> Result<(), Fault> {
+    fn commit(&mut self, changes: Changes, mark: Mark) -> Result<(), Fault> {
         self.forget_clean_close()?;
-        let sum = self.sum.wrapping_add(changes.gain);
-        changes.batch.insert(MARK_KEY, mark.encode(sum));
-        self.tree.with(|db| db.apply_batch(changes.batch))?;
+        let (mut batch, gain) = self.tree.with(|db| buckets::batch(db, &changes))?;
+        let sum = self.sum.wrapping_add(gain);
+        batch.insert(MARK_KEY, mark.encode(sum));
+        self.tree.with(|db| db.apply_batch(batch))?;
         (self.mark, self.sum) = (mark, sum);
         Ok(())
     }
@@ -227,13 +202,11 @@ impl Index {
         };
         let low = low.map(|key| entries::value_key(&key));
         let high = match high {
-            Bound::Unbounded => Bound::Excluded(entries::PAST_VALUE_KEYS.to_vec()),
-            bound => bound.map(|key| entries::value_key(&key)),
+            Bound::Excluded(key) => entries::value_key(&key),
+            Bound::Included(_) | Bound::Unbounded => entries::PAST_VALUE_KEYS.to_vec(),
         };
-        let found: Vec<(IVec, IVec)> = self.tree.with(|db| {
-            let ordered = range.order.walk(db.range((low, high)));
-            ordered.take(range.limit).collect()
-        })?;
+        let bounds = (low.as_ref().map(Vec::as_slice), &high[..]);
+        let found = (self.tree).with(|db| buckets::range(db, bounds, range.order, range.limit))?;
         let decoded = found.iter().map(|(key, value)| {
             Some((
                 str::from_utf8(key.get(1..)?).ok()?.to_owned(),
@@ -265,10 +238,10 @@ impl Index {
             .ok_or_else(Fault::unreadable_entry)
     }
 
-    fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(IVec, IVec)>, Fault> {
-        let prefix = entries::stream_prefix(stream);
-        self.tree
-            .with(|db| db.scan_prefix(prefix).take(limit).collect())
+    fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(Bytes, Bytes)>, Fault> {
+        let (first, past) = (entries::stream_prefix(stream), entries::past_stream(stream));
+        let bounds = (Bound::Included(&first[..]), &past[..]);
+        (self.tree).with(|db| buckets::range(db, bounds, Order::Ascending, limit))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod appender;
 mod backup;
+mod buckets;
 mod entries;
 mod fault;
 mod folder;

@@ -6,18 +6,28 @@ use num_traits::{Signed, Zero};
 
 use super::Args;
 use crate::expr::meter::Meter;
-use crate::expr::number::{MAX_PLACES, Number, TOO_LONG};
-use crate::expr::val::Outcome;
+use crate::expr::number::{MAX_PLACES, Number, Short, TOO_LONG};
+use crate::expr::val::{Outcome, Val};
 
 fn plus(a: &Number, b: &Number, meter: &mut Meter) -> Outcome<Number> {
     Number::computed(a.exact()? + b.exact()?, a.places.max(b.places), meter)
 }
 
+fn short_sum(args: &Args, sign: i128) -> Option<Val> {
+    Some(Short::of(&args.values[0])?.plus(sign, Short::of(&args.values[1])?))
+}
+
 pub(super) fn add(args: &mut Args) -> Outcome {
+    if let Some(sum) = short_sum(args, 1) {
+        return Ok(sum);
+    }
     plus(&args.number(0)?, &args.number(1)?, args.meter).map(Number::into_val)
 }
 
 pub(super) fn subtract(args: &mut Args) -> Outcome {
+    if let Some(difference) = short_sum(args, -1) {
+        return Ok(difference);
+    }
     let (a, b) = (args.number(0)?, args.number(1)?);
     result(a.exact()? - b.exact()?, a.places.max(b.places), args)
 }
@@ -74,7 +84,10 @@ pub(super) fn round(args: &mut Args, to_whole: fn(&BigRational) -> BigRational) 
         .ok()
         .filter(|places| *places <= MAX_PLACES);
     let places = places.ok_or("a number has at most 28 places")?;
-    Ok(args.number(0)?.round(places, to_whole).into_val())
+    match Short::of(&args.values[0]).and_then(|short| short.padded(places)) {
+        Some(padded) => Ok(padded),
+        None => Ok(args.number(0)?.round(places, to_whole).into_val()),
+    }
 }
 
 /// rust_decimal alone would also take `1_000`.

@@ -1,6 +1,7 @@
 //! Numbers while an expression runs: fractions, so that no operation rounds.
 
 mod digits;
+mod short;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::meter::Meter;
 use super::val::{Outcome, Val};
 
 pub(super) use digits::{MAX_PLACES, TOO_LONG, is_full};
+pub(super) use short::Short;
 
 /// Just over 1,200 digits.
 const MAX_DENOMINATOR_BITS: u64 = 4_000;

@@ -1,6 +1,7 @@
 //! Whatever happens to sled, the answers come from the journal.
 
 use super::*;
+use crate::embedded::{buckets, entries};
 
 fn index_files(site: &Site) -> Vec<PathBuf> {
     paths_under(&site.path("index"))
@@ -10,13 +11,13 @@ fn index_files(site: &Site) -> Vec<PathBuf> {
 }
 
 /// Changes sled behind the store's back.
-fn tamper(site: &Site, change: impl FnOnce(&sled::Db) -> sled::Result<Option<sled::IVec>>) {
+fn tamper(site: &Site, key: &[u8], change: impl FnOnce(Vec<u8>) -> Option<Vec<u8>>) {
     let mut tree = crate::embedded::tree::Tree::closed(site.path("index"));
-    assert!(
-        tree.open()
-            .and_then(|()| tree.with(change))
-            .is_ok_and(|old| old.is_some())
-    );
+    let change = |db: &sled::Db| {
+        let changes = [(key.to_vec(), change(buckets::get(db, key)?.unwrap()))];
+        db.apply_batch(buckets::batch(db, &changes.into())?.0)
+    };
+    assert!(tree.open().and_then(|()| tree.with(change)).is_ok());
 }
 
 #[tokio::test]
@@ -104,7 +105,7 @@ async fn an_index_from_another_journal_or_a_diverged_copy_is_rebuilt() {
 async fn entries_lost_in_a_crash_are_noticed() {
     let site = Site::new();
     site.write(0..3).await;
-    tamper(&site, |db| db.remove("kk000001"));
+    tamper(&site, b"kk000001", |_| None);
     fs::remove_file(site.path("index/clean")).unwrap();
     assert_eq!(site.steps().await, 3);
 }
@@ -113,10 +114,10 @@ async fn entries_lost_in_a_crash_are_noticed() {
 async fn a_wrong_location_heals_while_the_store_is_open() {
     let site = Site::new();
     site.write(0..3).await;
-    tamper(&site, |db| {
-        let (key, mut chunk) = db.scan_prefix("s").next().unwrap()?;
+    let first_chunk = [entries::stream_prefix(&step(0).stream), vec![0xff; 8]].concat();
+    tamper(&site, &first_chunk, |mut chunk| {
         chunk[4] += 1;
-        db.insert(key, chunk)
+        Some(chunk)
     });
     let store = site.open();
     store.append(step(3)).await.unwrap();
