@@ -10,7 +10,7 @@ use interlock_runtime::{
 };
 use tokio::task::JoinSet;
 
-use crate::Outcome;
+use crate::{Outcome, ROOT};
 
 const STARTERS: usize = 128;
 const TOOLS: [(&str, &str); 3] = [
@@ -58,8 +58,7 @@ async fn refund_all(engine: Engine, numbers: impl Iterator<Item = usize>) -> Out
 }
 
 fn project() -> Outcome<Project> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let mut sources = ProjectFiles::read(&root)?.sources;
+    let mut sources = ProjectFiles::read(Path::new(ROOT))?.sources;
     let tools = &mut sources.tools.as_mut().ok_or("no tools.yaml")?.text;
     for (tool, function) in TOOLS {
         let own = tools.find(&format!("\n{tool}:")).ok_or(tool)?;

@@ -1,4 +1,5 @@
-//! The binary's time and memory for `audit export`, `verify` and `replay`, on a million runs:
+//! The binary's time and memory for `audit export`, `verify`, `replay` and `backtest`, on a million
+//! runs:
 //!
 //!     cargo bench -p interlock-cli --bench audit
 //!
@@ -18,6 +19,7 @@ use nix::sys::time::TimeValLike;
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_interlock");
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const USUAL_RUNS: usize = 1_000_000;
 
 /// The system counts all of a process's children as one, so each job gets a parent of its own.
@@ -55,6 +57,7 @@ fn measure_all() -> Outcome {
         str::from_utf8(&key)?,
     ])?;
     again(&["measure", "replay", "export.jsonl"])?;
+    again(&["measure", "backtest", "export.jsonl", "--project", ROOT])?;
     Ok(fs::remove_file("export.jsonl")?)
 }
 
