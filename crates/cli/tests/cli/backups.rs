@@ -1,8 +1,14 @@
 //! `store backup` and `store restore`.
 
+use std::fs;
+use std::time::SystemTime;
+
+use interlock_core::Time;
 use interlock_shop::Action;
 
-use crate::desk::{Desk, approve, refund, text};
+use crate::desk::{Desk, approve, change_address, refund, text};
+
+const STREET: &str = "14 Larkspur Lane";
 
 #[test]
 fn a_restored_store_pays_nothing_until_a_person_says_so() {
@@ -55,4 +61,35 @@ fn a_slip_in_a_path_is_told_and_changes_nothing() {
     ] {
         desk.cli(&format!("store {line}")).exits(2).complains(words);
     }
+}
+
+#[test]
+fn a_restored_store_has_its_archives_and_can_erase_within_them() {
+    let desk = Desk::new();
+    desk.cli(&change_address("o-1001", STREET)).exits(0);
+    let now = Time::from(SystemTime::now());
+    desk.cli(&format!("audit archive --before {now}")).exits(0);
+    desk.cli("store backup monday").exits(0);
+    desk.cli("store restore monday --store again").exits(0);
+    let again = |line: &str| desk.cli(&format!("{line} --store again")).exits(0);
+    let key = again("audit key").out;
+    let verify = |name: &str| {
+        again(&format!("audit export --output {name}"));
+        again(&format!(
+            "audit verify {name} --key {key} --archives again/archive"
+        ));
+    };
+    let has_street = |store: &str| {
+        let mut files = fs::read_dir(desk.path(store).join("archive")).unwrap();
+        files.any(|file| {
+            fs::read_to_string(file.unwrap().path())
+                .unwrap()
+                .contains(STREET)
+        })
+    };
+    verify("before.jsonl");
+    assert!(has_street("again"));
+    again("audit erase c-100 --yes");
+    verify("after.jsonl");
+    assert!(!has_street("again") && has_street("monday") && has_street(".interlock"));
 }
