@@ -66,7 +66,9 @@ async fn a_doubt_is_told_and_then_its_end() {
     let server = post.serve().await;
     let run = server.start(invoice("o-1005")).await;
     let calls = until_heard(&receiver, 1).await;
-    assert_eq!(calls[0].body["data"]["in_doubt"], json!(run.in_doubt));
+    let mut doubt = json!(run.in_doubt);
+    doubt["args"]["invoice"] = json!("[masked]");
+    assert_eq!(calls[0].body["data"]["in_doubt"], doubt);
 
     let (by, comment) = (person("ann", "support"), "not there".to_owned());
     let resolving = (server.engine).resolve(run.id, by, Resolution::NotApplied, comment);
