@@ -65,15 +65,13 @@ pub struct KeptWrite {
 impl KeptReason {
     /// What really stopped the run, which under `refuse_as` is not what its caller was told.
     pub fn of(run: &Run) -> Option<Self> {
-        let (told, step) = (run.reason()?, run.stopped_at());
-        let step = step.map(|index| run.plan().steps[index].id.clone());
-        // Only a gate refuses in another step's name, and it then borrows that step's kind too.
-        Some(match run.status() == Status::Refused && step != told.step {
-            true => Self {
+        let told = run.reason()?;
+        Some(match run.refusing_gate() {
+            Some((step, _)) => Self {
                 kind: ReasonKind::Gate,
-                step,
+                step: Some(step.to_owned()),
             },
-            false => Self {
+            None => Self {
                 kind: told.kind,
                 step: told.step.clone(),
             },

@@ -74,3 +74,11 @@ pub fn pending(run: &Run) -> Vec<Effect> {
         .chain(run.deadline().map(Effect::Wake))
         .collect()
 }
+
+/// The calls among what is [`pending`].
+pub fn requests(run: &Run) -> impl Iterator<Item = Request> + use<> {
+    pending(run).into_iter().filter_map(|effect| match effect {
+        Effect::Send(request) => Some(request),
+        Effect::Wake(_) => None,
+    })
+}

@@ -183,6 +183,16 @@ pub enum Event {
 }
 
 impl Event {
+    /// The one that it holds, spends or gives back.
+    pub fn budget(&self) -> Option<&BudgetId> {
+        match self {
+            Self::BudgetHeld { hold, .. }
+            | Self::BudgetSpent(hold)
+            | Self::BudgetReturned(hold) => Some(&hold.budget),
+            _ => None,
+        }
+    }
+
     /// The record's `kind`, which stays when its payload is erased.
     pub fn kind(&self) -> &'static str {
         if let Self::Heard(input) = self {

@@ -16,7 +16,7 @@ pub use decide::{
     Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, next_attempt,
     tool_rule,
 };
-pub use effect::{Effect, Request, WriteTerms, pending};
+pub use effect::{Effect, Request, WriteTerms, pending, requests};
 pub use event::{
     ApprovalAsked, CallId, CardWrite, ConfirmationAsked, Doubt, Event, Hold, Holder, Pause,
     Prepared, Reason, ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,

@@ -19,6 +19,8 @@ pub enum Direction {
     Failed,
     /// Its status stays.
     OtherWrites,
+    /// Its status and its writes stay, and an approval or a confirmation is gone or weaker.
+    LessOversight,
     /// It is cancelled, in doubt or still at work.
     Otherwise,
     Unknown,
@@ -44,6 +46,7 @@ impl Change {
         let before = &history.outcome;
         let direction = match after.status {
             After::Unknown => Direction::Unknown,
+            _ if after.ends_like(before) => Direction::LessOversight,
             status if status == before.status && !after.writes_like(before) => {
                 Direction::OtherWrites
             }
@@ -58,6 +61,7 @@ impl Change {
         let rule = match direction {
             Direction::LetThrough => before.rule.clone(),
             Direction::OtherWrites => None,
+            Direction::LessOversight => after.oversight.lost_since(&before.oversight),
             _ => after.rule.clone(),
         };
         let rule = rule

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use interlock_core::{RunId, Time};
-use interlock_dag::{
-    CallId, Effect, Event, Input, Reply, Request, Run, Setup, Start, apply, pending,
-};
+use interlock_dag::{CallId, Event, Input, Reply, Request, Run, Setup, Start, apply, requests};
 use interlock_spec::Plan;
 
 use super::outcome::Outcome;
@@ -32,6 +30,8 @@ pub(super) struct Beat {
     pub shared: Vec<Event>,
     /// The calls that were out afterwards.
     pub awaited: Vec<CallKey>,
+    /// What it had written by its end.
+    pub footprint: Footprint,
     pub deadline: Option<Time>,
     pub is_queued: bool,
 }
@@ -66,14 +66,11 @@ pub(super) struct Keys(HashMap<CallId, CallKey>);
 
 impl Keys {
     pub fn requests(&mut self, run: &Run) -> Vec<(CallKey, Request)> {
-        let keyed = |effect| match effect {
-            Effect::Send(request) => {
-                let key = || CallKey::of(&request.tool.name, &request.args);
-                Some((*self.0.entry(request.call).or_insert_with(key), request))
-            }
-            Effect::Wake(_) => None,
+        let keyed = |request: Request| {
+            let key = || CallKey::of(&request.tool.name, &request.args);
+            (*self.0.entry(request.call).or_insert_with(key), request)
         };
-        pending(run).into_iter().filter_map(keyed).collect()
+        requests(run).map(keyed).collect()
     }
 }
 
@@ -122,6 +119,7 @@ impl History {
                 setup: began_under,
                 shared: shared.filter(|it| is_shared(it)).cloned().collect(),
                 awaited: Vec::from_iter(keys.requests(&run).into_iter().map(|(key, _)| key)),
+                footprint: trail.footprint(),
                 deadline: run.deadline(),
                 is_queued: run.queued_behind().is_some(),
             });

@@ -47,7 +47,7 @@ impl Ledger {
     }
 
     pub fn note(&mut self, session: SessionKey, plan: &Plan, at: Time, event: &Event) {
-        match (budget_of(event), event) {
+        match (event.budget(), event) {
             (Some(budget), _) => self.count(budget, at, event),
             (_, Event::SessionClaimed) => self.sessions.entry(session).or_default().claim(plan),
             (_, Event::SessionReturned) => {
@@ -81,27 +81,10 @@ impl Ledger {
 
 impl Account {
     pub fn count(&mut self, at: Time, event: &Event) {
-        match event {
-            Event::BudgetHeld {
-                hold,
-                counted_since,
-            } => {
-                self.window = counted_since.map(|since| at.since(since));
-                self.budget.hold(hold.amount, *counted_since);
-            }
-            Event::BudgetSpent(hold) => self.budget.spend(hold.amount, at),
-            Event::BudgetReturned(hold) => self.budget.give_back(hold.amount),
-            _ => {}
+        if let Event::BudgetHeld { counted_since, .. } = event {
+            self.window = counted_since.map(|since| at.since(since));
         }
-    }
-}
-
-pub(super) fn budget_of(event: &Event) -> Option<&BudgetId> {
-    match event {
-        Event::BudgetHeld { hold, .. } | Event::BudgetSpent(hold) | Event::BudgetReturned(hold) => {
-            Some(&hold.budget)
-        }
-        _ => None,
+        self.budget.count(at, event);
     }
 }
 

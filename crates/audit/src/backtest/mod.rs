@@ -2,11 +2,13 @@
 //! be known beforehand, and [`backtest`] then plays all its runs on one clock.
 
 mod change;
+mod disturbed;
 mod files;
 mod history;
 mod ledger;
 mod money;
 mod outcome;
+mod oversight;
 mod play;
 mod report;
 mod survey;

@@ -5,9 +5,10 @@ use std::fmt;
 use interlock_core::RunId;
 use interlock_dag::shared::BudgetId;
 use interlock_dag::{Pause, Reason, ReasonKind, Run, Status, tool_rule};
-use interlock_spec::{Limit, Plan, StepKind, Tool};
+use interlock_spec::{Limit, Tool};
 use serde::{Serialize, Serializer};
 
+use super::oversight::Oversight;
 use super::trail::{Asking, Trail, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,18 +49,21 @@ pub enum Assumption {
     WriteAccepted {
         tool: String,
     },
-    StepPassed {
-        step: String,
+    LeftToDefault {
+        field: String,
     },
     NotificationSent {
         tool: String,
     },
     UndoingFinished,
     DrawsAsRecorded,
-    ReadAtAnotherTime {
+    AnsweredAtAnotherTime {
         tool: String,
     },
     PartialCount {
+        limit: String,
+    },
+    OthersAsRecorded {
         limit: String,
     },
     PartialSession {
@@ -78,16 +82,13 @@ pub enum Assumption {
 impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::WriteAccepted { tool } => write!(
-                f,
-                "the backend accepts a call of {tool} that history lacks, and any later write"
-            ),
-            Self::StepPassed { step } => {
-                write!(
-                    f,
-                    "`{step}` passes, though it depends on a write that history lacks"
-                )
+            Self::WriteAccepted { tool } => {
+                write!(f, "the backend accepts a call of {tool} that history lacks")
             }
+            Self::LeftToDefault { field } => write!(
+                f,
+                "the caller left out `{field}`, since it has the value of its old default"
+            ),
             Self::NotificationSent { tool } => {
                 write!(f, "a call of {tool} that history lacks goes through")
             }
@@ -95,7 +96,7 @@ impl fmt::Display for Assumption {
             Self::DrawsAsRecorded => {
                 f.write_str("a run that is now held or unknown draws on limits as it did")
             }
-            Self::ReadAtAnotherTime { tool } => {
+            Self::AnsweredAtAnotherTime { tool } => {
                 write!(
                     f,
                     "{tool} answers as it did at another time in the same run"
@@ -104,6 +105,10 @@ impl fmt::Display for Assumption {
             Self::PartialCount { limit } => write!(
                 f,
                 "runs that are outside the export, or cannot be followed, drew nothing on {limit}"
+            ),
+            Self::OthersAsRecorded { limit } => write!(
+                f,
+                "runs that are erased, archived or outside the export draw on {limit} as they did, though these files might decide them otherwise"
             ),
             Self::PartialSession { workflow } => {
                 write!(
@@ -115,7 +120,7 @@ impl fmt::Display for Assumption {
                 write!(f, "a limit pauses {pause}, and that holds up no other run")
             }
             Self::SameFacts { despite } => {
-                let run = despite.map_or("an earlier run".into(), |id| format!("run {id}"));
+                let run = despite.map_or("another run".into(), |id| format!("run {id}"));
                 write!(
                     f,
                     "reads are as recorded, though {run} under the same lock would have written otherwise"
@@ -133,6 +138,7 @@ pub(super) struct Outcome {
     pub detail: Option<String>,
     pub writes: Vec<Write>,
     pub open: Vec<Asking>,
+    pub oversight: Oversight,
 }
 
 impl Outcome {
@@ -140,7 +146,7 @@ impl Outcome {
         let open = Vec::from_iter(trail.open().cloned());
         let detail = (trail.stop.as_ref()).and_then(|(_, detail)| detail.as_deref());
         let rule = match (run.reason(), &trail.unsettled, run.held_by()) {
-            (Some(reason), ..) => Some(Rule::of_reason(run.plan(), reason, detail, trail)),
+            (Some(reason), ..) => Some(Rule::of_reason(run, reason, detail, trail)),
             (_, Some(write), _) => Some(Rule::of_write(write, "the write is not settled")),
             (.., Some(pause)) => Some(Rule::plain(None, format!("{pause} is paused"))),
             (None, None, None) => open.first().map(Rule::of_asking),
@@ -151,11 +157,20 @@ impl Outcome {
             detail: (run.reason()).map(|reason| detail.unwrap_or(&reason.message).to_owned()),
             writes: Vec::from_iter(trail.writes.iter().chain(&trail.unsettled).cloned()),
             open,
+            oversight: Oversight::of(run.status(), trail),
         }
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.status == other.status && self.writes_like(other) && self.asks_like(other)
+    /// Nothing that is unknown is like anything.
+    pub fn is_like(&self, earlier: &Self) -> bool {
+        self.ends_like(earlier) && self.oversight.lost_since(&earlier.oversight).is_none()
+    }
+
+    pub fn ends_like(&self, other: &Self) -> bool {
+        self.status != After::Unknown
+            && self.status == other.status
+            && self.writes_like(other)
+            && self.asks_like(other)
     }
 
     pub fn writes_like(&self, other: &Self) -> bool {
@@ -200,16 +215,11 @@ impl Rule {
         Self::plain(asking.step.as_deref(), what)
     }
 
-    fn of_reason(plan: &Plan, reason: &Reason, detail: Option<&str>, trail: &Trail) -> Self {
-        let detail = detail.unwrap_or_default();
-        // With `refuse_as`, the reason names another step, and only the detail has the gate.
-        for step in &plan.steps {
-            if let StepKind::Gate(gate) = &step.kind
-                && detail.ends_with(&format!("is false at `{}`", step.id))
-            {
-                return Self::plain(Some(&step.id), format!("gate `{}`", gate.source()));
-            }
+    fn of_reason(run: &Run, reason: &Reason, detail: Option<&str>, trail: &Trail) -> Self {
+        if let Some((step, gate)) = run.refusing_gate() {
+            return Self::plain(Some(step), format!("gate `{}`", gate.source()));
         }
+        let (plan, detail) = (run.plan(), detail.unwrap_or_default());
         let step = reason.step.as_deref();
         let call = step.and_then(|step| plan.steps[*plan.index.get(step)?].call());
         let what = match reason.kind {

@@ -16,13 +16,15 @@ pub struct Backtest {
     pub played: u64,
     pub not_played: NotPlayed,
     pub versions: Vec<Versions>,
-    /// Of the changed runs whose outcome is known.
+    /// Of the changed runs whose outcome is known, but for those that only have less oversight.
     pub sums: Vec<Sum>,
     pub rules: Vec<Group>,
     /// Over all that were played: a run that did not change may rest on one too.
     pub assumed: Vec<Caveat>,
-    /// Oldest first.
+    /// Those whose status changes, oldest first.
     pub changed: Vec<Change>,
+    /// Those that keep their status, and change in their writes or in who is asked.
+    pub same_status: Vec<Change>,
     /// They go otherwise than recorded, but just as under the last files that history ran.
     pub already_different: Vec<Change>,
 }
@@ -74,9 +76,25 @@ impl Group {
 }
 
 impl Backtest {
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.changed.iter().chain(&self.same_status)
+    }
+
     /// A run of a workflow that is gone could not have been started.
     pub fn finds_a_change(&self) -> bool {
-        !self.changed.is_empty() || !self.not_played.no_workflow.is_empty()
+        self.changes().next().is_some() || !self.not_played.no_workflow.is_empty()
+    }
+
+    /// It played some runs, and all that anybody still can: an erased one is gone for good.
+    pub fn is_conclusive(&self) -> bool {
+        self.played > 0 && self.not_played.archived.is_empty()
+    }
+
+    pub(super) fn add(&mut self, change: Change) {
+        match change.before == change.after {
+            true => self.same_status.push(change),
+            false => self.changed.push(change),
+        }
     }
 
     pub(super) fn count_version(&mut self, one: Versions) {
@@ -114,9 +132,10 @@ impl Backtest {
 
     pub(super) fn summed_by(mut self, measure: &Measure) -> Self {
         self.changed.sort_unstable_by_key(|change| change.run);
+        self.same_status.sort_unstable_by_key(|change| change.run);
         self.already_different.sort_unstable_by_key(|it| it.run);
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for change in &self.changed {
+        for change in self.changes() {
             let key = (change.direction, &change.workflow, &change.rule);
             groups.entry(key).or_default().push(change);
         }
@@ -130,8 +149,9 @@ impl Backtest {
             sums: measure.sums(changes),
         });
         self.rules = groups.collect();
-        let is_known = |change: &&Change| change.direction != Direction::Unknown;
-        self.sums = measure.sums(self.changed.iter().filter(is_known));
+        let counts =
+            |it: &&Change| !matches!(it.direction, Direction::Unknown | Direction::LessOversight);
+        self.sums = measure.sums(self.changes().filter(counts));
         self
     }
 }

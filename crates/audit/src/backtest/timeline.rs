@@ -2,17 +2,16 @@
 //! kept from its start to its last input and moved on whenever its turn comes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
 use interlock_core::{RunId, Time};
-use interlock_spec::Plan;
 
+use super::disturbed::Disturbed;
 use super::files::Baseline;
 use super::history::History;
 use super::ledger::{Ledger, SessionKey};
 use super::play::{Play, Recalled, Scene};
 use super::survey::Extent;
-use super::{After, Assumption, Backtest, Candidate, Change, Survey, Versions};
+use super::{Assumption, Backtest, Candidate, Change, Survey, Versions};
 
 pub(super) struct Timeline<'a> {
     candidate: &'a Candidate,
@@ -21,19 +20,63 @@ pub(super) struct Timeline<'a> {
     /// How many of each session's runs are yet to finish.
     sessions: HashMap<SessionKey, usize>,
     recorded: Ledger,
-    /// Under the candidate, and under the baseline.
-    ledgers: [Ledger; 2],
+    ledgers: Sides<Ledger>,
     due: BTreeMap<(Time, RunId), Box<Live>>,
-    /// For each lock, the last run under it that would have written otherwise.
-    disturbed: HashMap<String, RunId>,
+    disturbed: Disturbed,
     report: Backtest,
 }
 
 struct Live {
     history: History,
     recalled: Recalled,
-    /// In the order of the ledgers.
-    plays: Vec<Play>,
+    plays: Sides<Play>,
+    /// The last run that had written otherwise under one of its locks while it was at work.
+    despite: Option<RunId>,
+}
+
+/// One for each set of files that is played.
+struct Sides<T> {
+    candidate: T,
+    baseline: Option<T>,
+}
+
+impl<T> Sides<T> {
+    fn iter(&self) -> impl Iterator<Item = &T> {
+        std::iter::once(&self.candidate).chain(&self.baseline)
+    }
+
+    fn with<'a, U>(
+        &'a mut self,
+        other: &'a mut Sides<U>,
+    ) -> impl Iterator<Item = (&'a mut T, &'a mut U)> {
+        let baselines = self.baseline.as_mut().zip(other.baseline.as_mut());
+        std::iter::once((&mut self.candidate, &mut other.candidate)).chain(baselines)
+    }
+}
+
+impl Live {
+    fn locks(&self) -> impl Iterator<Item = &String> {
+        (self.history.trail.locks.iter()).chain(&self.plays.candidate.trail().locks)
+    }
+
+    /// Whether, by the edit's doing, what it has written so far is not what it had by then.
+    fn has_written_otherwise(&self) -> bool {
+        let (play, history) = (&self.plays.candidate, &self.history);
+        if play.is_unknown() {
+            let mut writes = play.trail().writes.iter();
+            return writes.any(|write| !history.trail.tried.contains(&write.key));
+        }
+        let (own, recorded) = (
+            play.trail().footprint(),
+            history.beats[self.recalled.heard - 1].footprint,
+        );
+        let before_the_edit = self
+            .plays
+            .baseline
+            .as_ref()
+            .map(|it| it.trail().footprint());
+        own != recorded && before_the_edit != Some(own)
+    }
 }
 
 impl<'a> Timeline<'a> {
@@ -45,13 +88,16 @@ impl<'a> Timeline<'a> {
                 ..Backtest::default()
             },
             candidate,
+            ledgers: Sides {
+                candidate: Ledger::default(),
+                baseline: survey.baseline.as_ref().map(|_| Ledger::default()),
+            },
             baseline: survey.baseline,
             extent: survey.extent,
             sessions: survey.sessions,
             recorded: Ledger::default(),
-            ledgers: Default::default(),
             due: BTreeMap::new(),
-            disturbed: HashMap::new(),
+            disturbed: Disturbed::default(),
         }
     }
 
@@ -59,7 +105,7 @@ impl<'a> Timeline<'a> {
     pub fn admit(&mut self, history: History) {
         let (now, start) = (history.id.started_at(), &history.start);
         self.advance(Some(now));
-        (self.ledgers.iter_mut().chain([&mut self.recorded])).for_each(|ledger| ledger.sweep(now));
+        self.every_ledger().for_each(|ledger| ledger.sweep(now));
         let Some(plan) = self.candidate.plan_for(start) else {
             let lacking = &mut self.report.not_played.no_workflow;
             *lacking.entry(start.workflow.clone()).or_default() += 1;
@@ -75,12 +121,12 @@ impl<'a> Timeline<'a> {
         let before_the_edit = self.baseline.as_ref().map(|baseline| {
             (baseline.plan_for(start, plan, self.candidate)).unwrap_or(&history.plan)
         });
-        let play = |plan: &Arc<Plan>| Play::new(&history, plan.clone());
         let live = Live {
-            plays: std::iter::once(plan)
-                .chain(before_the_edit)
-                .map(play)
-                .collect(),
+            plays: Sides {
+                candidate: Play::new(&history, plan.clone()),
+                baseline: before_the_edit.map(|plan| Play::new(&history, plan.clone())),
+            },
+            despite: None,
             recalled: Recalled::new(&history),
             history,
         };
@@ -98,16 +144,18 @@ impl<'a> Timeline<'a> {
         {
             let ((now, _), mut live) = first.remove_entry();
             let has_timer = |play: &Play| self.timer(&live, play) == Some(now);
-            let sleeper = live.plays.iter().position(has_timer);
+            let is_a_timer = live.plays.iter().any(has_timer);
+            let was_over = live.plays.candidate.is_over();
             let Live {
                 history,
                 recalled,
                 plays,
+                ..
             } = &mut *live;
-            if sleeper.is_none() {
+            if !is_a_timer {
                 recalled.hear_next(history, &mut self.recorded);
             }
-            for (place, (play, ledger)) in plays.iter_mut().zip(&mut self.ledgers).enumerate() {
+            for (play, ledger) in plays.with(&mut self.ledgers) {
                 let scene = &mut Scene {
                     history,
                     recalled,
@@ -116,12 +164,17 @@ impl<'a> Timeline<'a> {
                     extent: &self.extent,
                     candidate: self.candidate,
                 };
-                match sleeper {
-                    None => play.hear_beat(scene),
-                    Some(sleeper) if sleeper == place => play.wake(scene, now),
-                    Some(_) => {}
+                if !is_a_timer {
+                    play.hear_beat(scene);
+                } else if play.timer(history, recalled.heard, self.extent.made_at) == Some(now) {
+                    play.wake(scene, now);
                 }
             }
+            let id = live.history.id;
+            if !was_over {
+                live.despite = self.disturbed.by(id, live.locks()).or(live.despite);
+            }
+            (self.disturbed).note(id, live.locks(), live.has_written_otherwise());
             self.schedule(live);
         }
     }
@@ -139,26 +192,19 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    fn judge(
-        &mut self,
-        Live {
-            history,
-            recalled,
-            plays,
-        }: Live,
-    ) {
-        self.leave(recalled.session);
-        let mut endings = plays.into_iter().map(Play::finish);
-        let Some(mut ending) = endings.next() else {
-            return;
-        };
-        let before_the_edit = endings.next();
-        let is_known = before_the_edit.is_some_and(|it| it.outcome.is_like(&ending.outcome));
+    fn judge(&mut self, live: Live) {
+        self.leave(live.recalled.session);
+        let (history, mut ending) = (live.history, live.plays.candidate.finish());
+        let before_the_edit = live.plays.baseline.map(Play::finish);
+        let is_known = before_the_edit.is_some_and(|it| ending.outcome.is_like(&it.outcome));
         let is_as_recorded = ending.outcome.is_like(&history.outcome);
-        let locks = || history.trail.locks.iter().chain(&ending.locks);
-        if let Some(earlier) = locks().find_map(|lock| self.disturbed.get(lock)) {
-            let despite = Some(*earlier);
+        if let despite @ Some(_) = live.despite {
             ending.assumes.insert(Assumption::SameFacts { despite });
+        }
+        // What changes this run might have changed those that drew beside it.
+        if !is_as_recorded {
+            let limits = ending.shared_limits.into_iter();
+            (ending.assumes).extend(limits.map(|limit| Assumption::OthersAsRecorded { limit }));
         }
         if is_known && !is_as_recorded {
             let change = Change::new(&history, ending.outcome, ending.assumes);
@@ -167,14 +213,17 @@ impl<'a> Timeline<'a> {
         for assumption in &ending.assumes {
             self.report.count_assumption(history.id, assumption);
         }
-        if ending.outcome.status != After::Unknown && !ending.outcome.writes_like(&history.outcome)
-        {
-            (self.disturbed).extend(locks().map(|lock| (lock.clone(), history.id)));
-        }
         if !is_as_recorded {
-            let change = Change::new(&history, ending.outcome, ending.assumes);
-            self.report.changed.push(change);
+            (self.report).add(Change::new(&history, ending.outcome, ending.assumes));
         }
+    }
+
+    fn every_ledger(&mut self) -> impl Iterator<Item = &mut Ledger> {
+        let Sides {
+            candidate,
+            baseline,
+        } = &mut self.ledgers;
+        [candidate, &mut self.recorded].into_iter().chain(baseline)
     }
 
     fn leave(&mut self, session: SessionKey) {
@@ -182,8 +231,8 @@ impl<'a> Timeline<'a> {
             Some(runs) if *runs > 1 => *runs -= 1,
             _ => {
                 self.sessions.remove(&session);
-                let ledgers = self.ledgers.iter_mut().chain([&mut self.recorded]);
-                ledgers.for_each(|ledger| ledger.forget(session));
+                self.every_ledger()
+                    .for_each(|ledger| ledger.forget(session));
             }
         }
     }

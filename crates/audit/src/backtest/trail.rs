@@ -45,6 +45,8 @@ pub(super) struct Asking {
     pub card: Option<(ApprovalId, String)>,
     pub digest: Digest,
     pub expires_at: Time,
+    /// How many must say yes.
+    pub votes: u32,
     writes: Vec<CallKey>,
     /// How often the input had been edited.
     edits: usize,
@@ -95,16 +97,13 @@ impl Trail {
                 }
             }
             Event::WriteMissed { .. } => self.unsettled = None,
-            Event::WriteSimulated(write) if self.writes.iter().all(|it| it.site != write.site) => {
-                self.land(Write::new(&write.site, &write.tool, &write.args));
-            }
             Event::ApprovalAsked(asked) => {
                 let (step, card) = (Some(asked.step.clone()), (asked.id, asked.role.clone()));
-                let terms = (asked.digest, asked.expires_at);
+                let terms = (asked.digest, asked.expires_at, asked.count);
                 self.ask(at, step, Some(card), terms, &asked.writes);
             }
             Event::ConfirmationAsked(asked) => {
-                let terms = (asked.digest, asked.expires_at);
+                let terms = (asked.digest, asked.expires_at, 1);
                 self.ask(at, asked.step.clone(), None, terms, &asked.writes);
             }
             Event::ApprovalGranted { step } | Event::StepSkipped { step } => {
@@ -149,6 +148,10 @@ impl Trail {
         self.items.get(step).copied().unwrap_or(1)
     }
 
+    pub fn askings(&self) -> impl Iterator<Item = &Asking> {
+        self.askings.iter()
+    }
+
     pub fn open(&self) -> impl Iterator<Item = &Asking> {
         self.askings.iter().filter(|it| it.closed_at.is_none())
     }
@@ -179,7 +182,7 @@ impl Trail {
         at: Time,
         step: Option<String>,
         card: Option<(ApprovalId, String)>,
-        (digest, expires_at): (Digest, Time),
+        (digest, expires_at, votes): (Digest, Time, u32),
         writes: &[CardWrite],
     ) {
         self.close(at, |it| it.step == step);
@@ -190,6 +193,7 @@ impl Trail {
             card,
             digest,
             expires_at,
+            votes,
             writes,
             edits: self.edits,
             closed_at: None,
@@ -221,6 +225,11 @@ impl Write {
 impl Asking {
     pub fn role(&self) -> Option<&str> {
         self.card.as_ref().map(|(_, role)| role.as_str())
+    }
+
+    /// A question before the first step is about all that follows.
+    pub fn is_about(&self, write: CallKey) -> bool {
+        self.step.is_none() || self.writes.contains(&write)
     }
 
     /// Whoever saw `self` has seen all that `other` asks about. A question before the first step

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use interlock_dag::{Event, Reason, ReasonKind};
+use interlock_dag::{Event, ReasonKind, Run};
 use interlock_spec::{Plan, Sources, Step, StepKind};
 use serde::Serialize;
 
@@ -55,11 +55,13 @@ impl WorkflowCoverage {
 }
 
 impl Coverage {
-    pub(super) fn count(&mut self, plan: &Plan, events: &[Event]) {
+    pub(super) fn count(&mut self, run: &Run, events: &[Event]) {
+        let plan = run.plan();
         let key = (plan.name.clone(), plan.version.clone());
         let seen = self.0.entry(key).or_default();
         seen.cases += 1;
-        for (step, way) in events.iter().filter_map(|event| way_of(plan, event)) {
+        let refusal = refuser(run).map(|step| (step, Way::Refused));
+        for (step, way) in events.iter().filter_map(way_of).chain(refusal) {
             seen.ways.insert((step.to_owned(), way));
             if way != Way::Skipped {
                 seen.ways.insert((step.to_owned(), Way::Begun));
@@ -116,7 +118,7 @@ fn ways_of(step: &Step) -> Vec<(&'static str, Way, &'static str)> {
     ways
 }
 
-fn way_of<'a>(plan: &'a Plan, event: &'a Event) -> Option<(&'a str, Way)> {
+fn way_of(event: &Event) -> Option<(&str, Way)> {
     Some(match event {
         Event::StepSkipped { step } => (step, Way::Skipped),
         Event::StepDone { step, .. } | Event::ApprovalGranted { step } => (step, Way::Passed),
@@ -124,26 +126,14 @@ fn way_of<'a>(plan: &'a Plan, event: &'a Event) -> Option<(&'a str, Way)> {
         Event::ApprovalAsked(asked) => (&asked.step, Way::Begun),
         Event::ConfirmationAsked(asked) => (asked.step.as_ref()?, Way::Begun),
         Event::WriteLanded { site, .. } if site.undo => (&site.step, Way::Undone),
-        Event::Stopped { reason, detail, .. } => {
-            (refuser(plan, reason, detail.as_deref())?, Way::Refused)
-        }
         _ => return None,
     })
 }
 
-fn refuser<'a>(plan: &'a Plan, reason: &'a Reason, detail: Option<&str>) -> Option<&'a str> {
+fn refuser(run: &Run) -> Option<&str> {
+    let reason = run.reason()?;
     match reason.kind {
-        ReasonKind::Gate | ReasonKind::Limit | ReasonKind::Rejected => reason.step.as_deref(),
-        // Only the detail tells a gate with `refuse_as` from the call that it passes for.
-        ReasonKind::Tool => {
-            let (_, gate) = detail?.strip_suffix('`')?.rsplit_once("` is false at `")?;
-            let step = &plan.steps[*plan.index.get(gate)?];
-            step.refuse_as.as_ref().map(|_| step.id.as_str())
-        }
-        ReasonKind::Excluded
-        | ReasonKind::Expired
-        | ReasonKind::Interlock
-        | ReasonKind::Expression
-        | ReasonKind::Cancelled => None,
+        ReasonKind::Limit | ReasonKind::Rejected => reason.step.as_deref(),
+        _ => run.refusing_gate().map(|(step, _)| step),
     }
 }

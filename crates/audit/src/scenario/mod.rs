@@ -70,7 +70,7 @@ pub fn run_case(case: &Case, coverage: &mut Coverage) -> CaseReport {
             .unwrap_or_else(|| player.left_over()),
     };
     if failures.is_empty() {
-        coverage.count(&case.plan, &events);
+        coverage.count(&player.stage.run, &events);
     }
     CaseReport {
         file: case.file.clone(),

@@ -37,14 +37,8 @@ impl Limits {
     }
 
     pub fn see(&mut self, at: Time, event: &Event) {
-        match event {
-            Event::BudgetHeld {
-                hold,
-                counted_since,
-            } => self.own(&hold.budget).hold(hold.amount, *counted_since),
-            Event::BudgetSpent(hold) => self.own(&hold.budget).spend(hold.amount, at),
-            Event::BudgetReturned(hold) => self.own(&hold.budget).give_back(hold.amount),
-            _ => {}
+        if let Some(budget) = event.budget() {
+            self.own(budget).count(at, event);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::{
-    Actor, ApprovalView, Caller, Definitions, Edit, Effect, Input, Pause, Request, Resolution,
-    Start, Status, Verdict, Vote, Wait, pending,
+    Actor, ApprovalView, Caller, Definitions, Edit, Input, Pause, Request, Resolution, Start,
+    Status, Verdict, Vote, Wait, requests,
 };
 use interlock_spec::{AtCard, Case, CaseDecision, Given, Move};
 
@@ -120,11 +120,7 @@ impl<'c> Player<'c> {
 
     /// A call needs no reply if a parallel branch stops the run meanwhile, so those with one go first.
     fn next_call(&self) -> Result<Option<(Request, Choice<'c>)>, Mismatch> {
-        let effects = pending(&self.stage.run).into_iter();
-        let calls = Vec::from_iter(effects.filter_map(|effect| match effect {
-            Effect::Send(request) => Some(request),
-            Effect::Wake(_) => None,
-        }));
+        let calls = Vec::from_iter(requests(&self.stage.run));
         let answerable = (calls.iter()).filter_map(|call| Some((call, self.backend.choose(call)?)));
         let first = answerable.min_by_key(|(call, choice)| (self.arrival(call, choice), call.call));
         match (first, calls.first()) {

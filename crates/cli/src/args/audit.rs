@@ -139,7 +139,7 @@ pub struct BacktestArgs {
     /// List every run that would go otherwise, and not three for each rule
     #[arg(long)]
     pub all: bool,
-    /// Exit with 1 if any run would go otherwise, is unknown, or has lost its workflow
+    /// Exit with 1 if any run would go otherwise, is unknown, archived or without its workflow, or if none is played
     #[arg(long)]
     pub fail_on_change: bool,
     /// Play every run under its workflow's canary, where it has one

@@ -7,10 +7,11 @@ use super::{Page, count};
 
 const EXAMPLES: usize = 3;
 
-pub fn backtest(found: &Backtest, all: bool) -> Page {
+pub fn backtest(found: &Backtest, all: bool, is_a_check: bool) -> Page {
     let most = if all { usize::MAX } else { EXAMPLES };
     let played = count(found.played as usize, "run");
-    let mut page = Page::of_line(match found.changed.len() {
+    let mut page = Page::of_line(match found.changes().count() {
+        _ if found.played == 0 => "Played no run, so nothing is known of these files.".to_owned(),
         0 => format!("Played {played}. None would go otherwise."),
         changed => format!("Played {played}. {changed} would go otherwise."),
     });
@@ -29,7 +30,7 @@ pub fn backtest(found: &Backtest, all: bool) -> Page {
     for groups in by_direction() {
         page.heading(heading(groups[0].direction));
         for group in groups {
-            tell_group(&mut page, group, &found.changed, most);
+            tell_group(&mut page, group, found, most);
         }
     }
     if !found.already_different.is_empty() {
@@ -51,9 +52,22 @@ pub fn backtest(found: &Backtest, all: bool) -> Page {
         for caveat in &found.assumed {
             let runs = count(caveat.runs as usize, "run");
             page.line(format!("  {runs}: {}", caveat.assumption));
+            let examples = Vec::from_iter(caveat.examples.iter().map(ToString::to_string));
+            let more = if caveat.runs as usize > examples.len() {
+                ", and more"
+            } else {
+                ""
+            };
+            page.line(format!("    {}{more}", examples.join(", ")));
         }
     }
     tell_coverage(&mut page, found);
+    if is_a_check && !found.is_conclusive() {
+        page.heading(match found.not_played.archived.is_empty() {
+            true => "--fail-on-change fails, since no run was played. Check the export's filter.",
+            false => "--fail-on-change fails, since archived runs were not played. Export with a --since that leaves them out.",
+        });
+    }
     page
 }
 
@@ -64,12 +78,13 @@ fn heading(direction: Direction) -> &'static str {
         Direction::LetThrough => "Now let through",
         Direction::Failed => "Now failed",
         Direction::OtherWrites => "Other writes",
+        Direction::LessOversight => "Less oversight",
         Direction::Otherwise => "Other status",
         Direction::Unknown => "Unknown",
     }
 }
 
-fn tell_group(page: &mut Page, group: &Group, changed: &[Change], most: usize) {
+fn tell_group(page: &mut Page, group: &Group, found: &Backtest, most: usize) {
     let step = group
         .rule
         .step
@@ -93,7 +108,7 @@ fn tell_group(page: &mut Page, group: &Group, changed: &[Change], most: usize) {
             sum(it, group.direction == Direction::Unknown)
         ));
     }
-    let changes = changed.iter().filter(|it| group.has(it));
+    let changes = found.changes().filter(|it| group.has(it));
     list(page, "    ", changes, group.runs, most);
 }
 

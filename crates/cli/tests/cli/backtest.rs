@@ -80,3 +80,19 @@ fn bad_input_gets_no_report() {
     desk.edit(REFUND, "call: risk.order", "call: risk.nothing");
     refuses("month.jsonl", 2, "fails its check");
 }
+
+#[test]
+fn a_check_fails_on_a_card_that_is_gone_and_on_an_empty_export() {
+    let desk = Desk::new();
+    let waiting = desk.cli(&(refund("o-1006", "300") + " --json"));
+    desk.cli(&approve(&waiting.exits(4).json())).exits(0);
+    desk.cli("audit export --workflow cancel-order --output none.jsonl")
+        .exits(0);
+    export(&desk);
+    let said = desk.cli("audit backtest none.jsonl --fail-on-change");
+    assert!(said.exits(1).out.contains("since no run was played"));
+    desk.edit(REFUND, "steps.amount > 200", "steps.amount > 500");
+    desk.edit("tools.yaml", "<= 200", "<= 500");
+    let said = desk.cli("audit backtest month.jsonl --fail-on-change");
+    insta::assert_snapshot!(said.exits(1).steady());
+}

@@ -3,6 +3,8 @@
 use interlock_core::{Decimal, Time, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::Event;
+
 /// A budget is rewritten whole at each use, so its size is bounded.
 const MAX_SPENDS: usize = 128;
 
@@ -26,6 +28,19 @@ impl Budget {
         counted.fold(self.held, |total, (_, amount)| {
             total.saturating_add(*amount)
         })
+    }
+
+    /// Whichever budget the event itself names.
+    pub fn count(&mut self, at: Time, event: &Event) {
+        match event {
+            Event::BudgetHeld {
+                hold,
+                counted_since,
+            } => self.hold(hold.amount, *counted_since),
+            Event::BudgetSpent(hold) => self.spend(hold.amount, at),
+            Event::BudgetReturned(hold) => self.give_back(hold.amount),
+            _ => {}
+        }
     }
 
     pub fn hold(&mut self, amount: Decimal, counted_since: Option<Time>) {

@@ -1,11 +1,11 @@
 //! A run's graph, with where each step stands.
 
-use interlock_spec::{Step, StepIndex, StepKind};
+use interlock_spec::{Expr, Step, StepIndex, StepKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Run;
 use crate::state::StepState;
+use crate::{ReasonKind, Run, Status};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Step)]
@@ -86,6 +86,18 @@ impl Run {
         let gate = || self.ready_steps().into_iter().find(stands_in);
         let passed = self.steps[index].is_settled();
         passed.then(gate).flatten().or(Some(index))
+    }
+
+    /// The step's id and its condition. Under `refuse_as`, the reason has another step and kind.
+    pub fn refusing_gate(&self) -> Option<(&str, &Expr)> {
+        let (_, reason) = (self.stop.as_ref()).filter(|(status, _)| *status == Status::Refused)?;
+        let step = &self.plan.steps[self.stopped_at()?];
+        match (&step.kind, reason.kind) {
+            (StepKind::Gate(gate), ReasonKind::Gate | ReasonKind::Tool) => {
+                Some((step.id.as_str(), gate))
+            }
+            _ => None,
+        }
     }
 }
 

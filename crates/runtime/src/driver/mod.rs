@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use interlock_core::{Chain, RunId};
-use interlock_dag::{CallId, Effect, Input, Reply, Request, Run, RunView, Status, pending};
+use interlock_dag::{CallId, Input, Reply, Request, Run, RunView, Status, requests};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -239,13 +239,6 @@ impl Driver {
         let poll = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
         timer.into_iter().chain(poll).min().unwrap_or(Duration::MAX)
     }
-}
-
-fn requests(run: &Run) -> impl Iterator<Item = Request> {
-    pending(run).into_iter().filter_map(|effect| match effect {
-        Effect::Send(request) => Some(request),
-        Effect::Wake(_) => None,
-    })
 }
 
 fn has_work(run: &Run) -> bool {

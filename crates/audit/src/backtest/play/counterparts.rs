@@ -1,6 +1,7 @@
 //! Which of a recorded run's limits are the same under other files, whatever they are called now.
 
 use interlock_dag::shared::BudgetId;
+use interlock_dag::tool_rule;
 use interlock_spec::{Limit, Plan, StepKind, Template};
 
 /// The budget that counts under `new` what `budget` counted under `old`. Only `max` may differ.
@@ -22,6 +23,20 @@ pub(super) fn same_budget(budget: &BudgetId, old: &Plan, new: &Plan) -> Option<B
         rule: [kind, workflow, successor?].map(str::to_owned).into(),
         per: budget.per.clone(),
     })
+}
+
+/// The `max` of each limit that counts on this budget.
+pub(super) fn maxima<'a>(budget: &BudgetId, plan: &'a Plan) -> Vec<&'a str> {
+    let of_steps =
+        limits(plan).filter(|(id, _)| matches!(&budget.rule[..], [_, _, step] if step == id));
+    let tool = (budget.rule.get(1)).and_then(|name| plan.catalogue.tools.get(name));
+    let of_tool = tool.into_iter().flat_map(|tool| {
+        let requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+        let limits = requires.filter_map(|entry| entry.limit.as_ref());
+        limits.filter(|limit| tool_rule(&tool.name, limit) == budget.rule)
+    });
+    let limits = of_steps.map(|(_, limit)| limit).chain(of_tool);
+    limits.map(|limit| limit.max.canonical()).collect()
 }
 
 fn limits(plan: &Plan) -> impl Iterator<Item = (&str, &Limit)> {

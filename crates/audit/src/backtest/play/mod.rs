@@ -2,6 +2,7 @@
 //! their order and at their times. Only where it is out of step is anything looked for elsewhere.
 
 mod counterparts;
+mod input;
 mod people;
 mod recalled;
 mod replies;
@@ -10,10 +11,11 @@ mod shares;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use interlock_core::{Map, Time, Value};
+use interlock_core::Time;
 use interlock_dag::{Event, Input, PATIENCE, Setup, Start, Status};
-use interlock_spec::Plan;
+use interlock_spec::{Plan, StepKind};
 
+use self::input::input_as_given;
 pub(super) use self::recalled::Recalled;
 use self::shares::Shares;
 use super::history::{Beat, Cue, History, Keys};
@@ -53,7 +55,8 @@ pub(super) struct Play {
 pub(super) struct Ending {
     pub outcome: Outcome,
     pub assumes: BTreeSet<Assumption>,
-    pub locks: BTreeSet<String>,
+    /// The limits on which it met what runs outside the export had drawn.
+    pub shared_limits: BTreeSet<String>,
 }
 
 impl<'a> Scene<'a> {
@@ -69,7 +72,8 @@ impl<'a> Scene<'a> {
 
 impl Play {
     pub fn new(history: &History, plan: Arc<Plan>) -> Self {
-        let input = plan.input.accept(&input_as_given(history, &plan));
+        let (given, defaulted) = input_as_given(&history.start.input, &history.plan, &plan);
+        let input = plan.input.accept(&given);
         // Its `definitions` stay: the executor only asks whether the setup names the same catalogue.
         let start = Start {
             version: plan.version.clone(),
@@ -82,6 +86,7 @@ impl Play {
             detail: Some(Vec::from_iter(faults.iter().map(ToString::to_string)).join("; ")),
             writes: Vec::new(),
             open: Vec::new(),
+            oversight: Default::default(),
         });
         Self {
             stage: Stage::new(history.id, plan, start),
@@ -91,7 +96,10 @@ impl Play {
             used: vec![false; history.beats.len()],
             inputs_left: history.beats.len() + MAX_EXTRA_INPUTS,
             halted: refused,
-            assumes: BTreeSet::new(),
+            assumes: (defaulted
+                .into_iter()
+                .map(|field| Assumption::LeftToDefault { field }))
+            .collect(),
         }
     }
 
@@ -151,8 +159,20 @@ impl Play {
         Ending {
             outcome: (self.halted).unwrap_or_else(|| Outcome::of(&self.stage.run, &self.trail)),
             assumes: self.assumes,
-            locks: self.trail.locks,
+            shared_limits: self.shares.shared_limits,
         }
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        (self.halted.as_ref()).is_some_and(|it| it.status == After::Unknown)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.halted.is_some() || self.stage.run.status().has_ended()
     }
 
     /// Does all that need not wait for history's next input.
@@ -197,24 +217,39 @@ impl Play {
         let events = std::mem::take(&mut self.stage.events);
         shares.note(scene, self.stage.run.plan(), &events[counted..]);
         for (at, event) in &events {
-            self.trail.note(*at, event);
-            self.assumes.extend(match event {
-                Event::StepAssumed { step } if !self.is_a_write(step) => {
-                    Some(Assumption::StepPassed { step: step.clone() })
-                }
+            match event {
+                Event::StepAssumed { step } => self.pass_over(scene, step),
+                Event::WriteSimulated(write) => self.pass_over(scene, &write.site.step),
                 Event::PausedByLimit(pause) if !scene.history.trail.paused_by_limit => {
                     let pause = pause.clone();
-                    Some(Assumption::PauseLifted { pause })
+                    self.assumes.insert(Assumption::PauseLifted { pause });
                 }
-                _ => None,
-            });
+                _ => {}
+            }
+            if self.halted.is_some() {
+                break;
+            }
+            self.trail.note(*at, event);
         }
         heard.is_ok()
     }
 
-    fn is_a_write(&self, step: &str) -> bool {
-        let plan = self.stage.run.plan();
-        (plan.index.get(step)).is_some_and(|index| plan.steps[*index].write().is_some())
+    /// The executor goes past a step that needs the result of an assumed write. Where that step
+    /// decides or writes anything, nothing that follows counts.
+    fn pass_over(&mut self, scene: &mut Scene, step: &str) {
+        let plan = self.stage.run.plan().clone();
+        match plan.index.get(step).map(|index| &plan.steps[*index].kind) {
+            Some(StepKind::Let(_)) => {}
+            Some(StepKind::Call(call)) if call.tool.is_notify() => {
+                let tool = call.tool.name.clone();
+                self.assumes.insert(Assumption::NotificationSent { tool });
+            }
+            _ => {
+                let what = "it needs the result of a write that history lacks";
+                scene.ledger.has_lost_track = true;
+                self.halt(scene, After::Unknown, Rule::plain(Some(step), what));
+            }
+        }
     }
 
     fn halt(&mut self, scene: &mut Scene, status: After, rule: Rule) {
@@ -226,7 +261,7 @@ impl Play {
                 self.assumes.insert(Assumption::UndoingFinished);
             }
             _ => {
-                (outcome.status, outcome.rule) = (status, Some(rule));
+                (outcome.status, outcome.rule, outcome.detail) = (status, Some(rule), None);
                 if self.shares.follow_history(scene, run) {
                     self.assumes.insert(Assumption::DrawsAsRecorded);
                 }
@@ -239,15 +274,4 @@ impl Play {
 /// Within the time that a run sits out with the facts that it has.
 fn is_about(one: Time, other: Time) -> bool {
     one.max(other).since(one.min(other)) <= PATIENCE
-}
-
-/// The recorded input has its defaults. One for a field that is now gone was not the caller's doing.
-fn input_as_given(history: &History, plan: &Plan) -> Value {
-    let mut defaults = Map::new();
-    history.plan.input.fill_defaults(&mut defaults);
-    let fields = history.start.input.as_map().into_iter().flatten();
-    let given = fields.filter(|(name, value)| {
-        defaults.get(*name) != Some(value) || plan.input.names().any(|known| known == *name)
-    });
-    Value::map(given.map(|(name, value)| (name, value.clone())))
 }

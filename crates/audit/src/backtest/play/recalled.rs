@@ -8,7 +8,7 @@ use interlock_dag::{Event, Input};
 
 use super::is_about;
 use crate::backtest::history::History;
-use crate::backtest::ledger::{Account, Ledger, SessionKey, budget_of};
+use crate::backtest::ledger::{Account, Ledger, SessionKey};
 
 pub(in crate::backtest) struct Recalled {
     /// A number of beats.
@@ -23,7 +23,7 @@ pub(in crate::backtest) struct Recalled {
 /// A recorded answer, beside what the export's own runs had come to at that moment.
 #[derive(Clone)]
 pub(super) struct Count {
-    budget: BudgetId,
+    pub budget: BudgetId,
     at: Time,
     used: Decimal,
     within: Account,
@@ -94,7 +94,7 @@ impl Recalled {
             let mut within = is_wanted(budget).then(|| recorded.account(budget))?;
             (soon[..place]
                 .iter()
-                .filter(|(_, it)| budget_of(it) == Some(budget)))
+                .filter(|(_, it)| it.budget() == Some(budget)))
             .for_each(|(at, event)| within.count(*at, event));
             Some(Count {
                 budget: budget.clone(),

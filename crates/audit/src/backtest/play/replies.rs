@@ -1,7 +1,7 @@
 //! What the tools said. A reply is history's own, for the same tool and arguments, or there is none.
 
 use interlock_core::{Time, Value};
-use interlock_dag::{Event, Input, Outcome, Request, SimulatedWrite, Site, apply, classify};
+use interlock_dag::{Event, Input, Outcome, Request, Site, apply, classify};
 
 use super::{Play, Scene, is_about};
 use crate::backtest::history::{Cue, Exchange};
@@ -55,11 +55,11 @@ impl Play {
         for (key, site, request) in self.out_of_step(scene) {
             let tool = request.tool.name.clone();
             if let Some((place, at, exchange)) = self.find_reply(scene, now, key, &request) {
-                if request.write.is_none() && !request.tool.is_notify() && !is_about(at, now) {
-                    self.assumes.insert(Assumption::ReadAtAnotherTime { tool });
+                if !is_about(at, now) {
+                    (self.assumes).insert(Assumption::AnsweredAtAnotherTime { tool });
                 }
                 self.reply(scene, now, &request, place, exchange);
-            } else if request.write.is_some() && !scene.history.trail.tried.contains(&key) {
+            } else if self.may_assume(scene, key, &site, &request) {
                 self.assumes.insert(Assumption::WriteAccepted { tool });
                 self.assume_landed(scene, now, site, &request);
             } else if request.tool.is_notify() && !request.result_is_used {
@@ -98,25 +98,23 @@ impl Play {
         next.or_else(|| answers.min_by_key(|(_, at, _)| at.millis().abs_diff(now.millis())))
     }
 
-    /// From here it is a dry run: later writes meet only the rules that need no read, and no result
-    /// is made up.
+    /// Only a whole step's result can be marked as not known, so none of its earlier items' can.
+    fn may_assume(&self, scene: &Scene, key: CallKey, site: &Site, request: &Request) -> bool {
+        let is_last = site.item.unwrap_or(0) + 1 == self.trail.items_of(&site.step);
+        request.write.is_some()
+            && !scene.history.trail.tried.contains(&key)
+            && (is_last || !request.result_is_used)
+    }
+
+    /// No result is made up. Later writes meet all their rules, and history has no reading from
+    /// after this write, so one whose rules need a read is unknown.
     fn assume_landed(&mut self, scene: &mut Scene, now: Time, site: Site, request: &Request) {
-        let mut events = vec![
-            Event::WriteLanded {
-                site: site.clone(),
-                result: Value::Null,
-                visible_at: now,
-            },
-            Event::WriteSimulated(SimulatedWrite {
-                site: site.clone(),
-                tool: request.tool.name.clone(),
-                args: request.args.clone(),
-                unknown_args: Vec::new(),
-                checked: true,
-            }),
-        ];
-        // With items to come, the executor says this itself after the last.
-        if request.result_is_used && site.item.unwrap_or(0) + 1 == self.trail.items_of(&site.step) {
+        let mut events = vec![Event::WriteLanded {
+            site: site.clone(),
+            result: Value::Null,
+            visible_at: now,
+        }];
+        if request.result_is_used {
             events.push(Event::StepAssumed { step: site.step });
         }
         self.shares.assume_writes(scene, now);

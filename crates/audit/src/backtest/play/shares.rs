@@ -8,10 +8,9 @@ use interlock_dag::{Event, Hold, Holder, Input, Run};
 use interlock_spec::Plan;
 
 use super::Scene;
-use super::counterparts::same_budget;
+use super::counterparts::{maxima, same_budget};
 use crate::backtest::Assumption;
 use crate::backtest::history::Beat;
-use crate::backtest::ledger::budget_of;
 
 #[derive(Default)]
 pub(super) struct Shares {
@@ -21,6 +20,8 @@ pub(super) struct Shares {
     spent: Vec<(Holder, BudgetId)>,
     has_claimed: bool,
     mode: Mode,
+    /// Those on which runs outside the export had drawn.
+    pub shared_limits: BTreeSet<String>,
 }
 
 #[derive(Default, PartialEq)]
@@ -90,7 +91,7 @@ impl Shares {
     pub fn follow_history(&mut self, scene: &mut Scene, run: &Run) -> bool {
         let (history, plan) = (scene.history, run.plan());
         let events = history.beats.iter().flat_map(|beat| &beat.shared);
-        let recorded = events.filter_map(|it| same_budget(budget_of(it)?, &history.plan, plan));
+        let recorded = events.filter_map(|it| same_budget(it.budget()?, &history.plan, plan));
         let (recorded, wrote) = (Vec::from_iter(recorded), !history.outcome.writes.is_empty());
         let draws = !(recorded.is_empty() && self.holds.is_empty());
         for hold in std::mem::take(&mut self.holds) {
@@ -109,7 +110,7 @@ impl Shares {
 
     fn copy(&self, scene: &mut Scene, plan: &Plan, beat: &Beat) {
         for event in &beat.shared {
-            if let Some(budget) = budget_of(event) {
+            if let Some(budget) = event.budget() {
                 let is_own = |it: &BudgetId| self.spent.iter().any(|(_, spent)| spent == it);
                 same_budget(budget, &scene.history.plan, plan)
                     .filter(|budget| !is_own(budget))
@@ -133,7 +134,7 @@ impl Shares {
                 Answer::Turn(self.turns.pop_front().or(queue).unwrap_or_default())
             }
             Question::Budget { budget, since } => Answer::Budget {
-                used: used(scene, run, &budget, since, assumes),
+                used: self.used(scene, run, &budget, since, assumes),
                 budget,
             },
             Question::Session => {
@@ -151,30 +152,40 @@ impl Shares {
             }
         }
     }
-}
 
-fn used(
-    scene: &Scene,
-    run: &Run,
-    budget: &BudgetId,
-    since: Option<Time>,
-    assumes: &mut BTreeSet<Assumption>,
-) -> Decimal {
-    let (history, now) = (scene.history, run.updated_at());
-    let is_same = |old: &_| same_budget(old, &history.plan, run.plan()).as_ref() == Some(budget);
-    let count = (scene.recalled).count(history, scene.recorded, now, is_same);
-    let is_whole = scene.extent.covers(budget, since, now) && !scene.ledger.has_lost_track;
-    if count.is_none() && !is_whole {
-        let limit = match &budget.rule[..] {
+    fn used(
+        &mut self,
+        scene: &Scene,
+        run: &Run,
+        budget: &BudgetId,
+        since: Option<Time>,
+        assumes: &mut BTreeSet<Assumption>,
+    ) -> Decimal {
+        let (history, now) = (scene.history, run.updated_at());
+        let is_same =
+            |old: &_| same_budget(old, &history.plan, run.plan()).as_ref() == Some(budget);
+        let count = (scene.recalled).count(history, scene.recorded, now, is_same);
+        let is_covered = scene.extent.covers(budget, since, now);
+        let limit = || match &budget.rule[..] {
             [_, workflow, step] => format!("the limit `{step}` of {workflow}"),
             rule => format!("a limit of {}", rule.get(1).map_or("", String::as_str)),
         };
-        assumes.insert(Assumption::PartialCount { limit });
+        if count.is_none() && (!is_covered || scene.ledger.has_lost_track) {
+            assumes.insert(Assumption::PartialCount { limit: limit() });
+        }
+        let window = since.map(|since| now.since(since));
+        let outside = (count.as_ref()).map_or(Decimal::ZERO, |count| count.outside(window));
+        if let Some(count) = count.filter(|_| !is_covered) {
+            // Under another `max`, runs that cannot be played might have drawn more, or less.
+            if maxima(&count.budget, &history.plan) != maxima(budget, run.plan()) {
+                assumes.insert(Assumption::OthersAsRecorded { limit: limit() });
+            } else if outside > Decimal::ZERO {
+                self.shared_limits.insert(limit());
+            }
+        }
+        let within = scene.ledger.account(budget).budget.used(since);
+        within.saturating_add(outside).max(Decimal::ZERO)
     }
-    let window = since.map(|since| now.since(since));
-    let outside = count.map_or(Decimal::ZERO, |count| count.outside(window));
-    let within = scene.ledger.account(budget).budget.used(since);
-    within.saturating_add(outside).max(Decimal::ZERO)
 }
 
 fn excluder(scene: &Scene, plan: &Plan) -> Option<String> {

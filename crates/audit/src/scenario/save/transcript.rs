@@ -6,8 +6,8 @@ use std::sync::Arc;
 use interlock_core::{Decimal, Time, Value};
 use interlock_dag::shared::Answer;
 use interlock_dag::{
-    Actor, Body, CallId, Effect, Event, Input, Pause, Reply, Resolution, Run, RunView, Start,
-    Status, Verdict, apply, pending,
+    Actor, Body, CallId, Event, Input, Pause, Reply, Resolution, Run, RunView, Start, Status,
+    Verdict, apply, requests,
 };
 use interlock_spec::Tool;
 
@@ -200,18 +200,15 @@ impl Scribe {
         let Input::Reply { call, reply } = input else {
             return None;
         };
-        pending(&self.run)
-            .into_iter()
-            .find_map(|effect| match effect {
-                Effect::Send(request) if request.call == *call => Some(Heard {
-                    call: *call,
-                    number: self.replies.len() + 1,
-                    at,
-                    tool: request.tool,
-                    args: request.args,
-                    reply: reply.clone(),
-                }),
-                Effect::Send(_) | Effect::Wake(_) => None,
+        requests(&self.run)
+            .find(|request| request.call == *call)
+            .map(|request| Heard {
+                call: *call,
+                number: self.replies.len() + 1,
+                at,
+                tool: request.tool,
+                args: request.args,
+                reply: reply.clone(),
             })
     }
 

@@ -1,7 +1,7 @@
 //! Gates, reads, writes and the catalogue.
 
 use interlock_audit::backtest::Direction;
-use interlock_dag::Reply;
+use interlock_dag::{Reply, Verdict};
 use serde_json::json;
 
 use super::world::*;
@@ -69,43 +69,81 @@ fn a_reading_from_hours_later_is_used_and_said_to_be() {
     world.pass(HOUR);
     world.approve(0);
     let found = Files::of(&[ORDER, RISK, REVIEW, PAY]).backtest(&world.export());
-    assert!(found.changed.is_empty());
-    assert_eq!(assumed(&found), ["1 read_at_another_time"]);
+    assert!(found.changes().next().is_none());
+    assert_eq!(assumed(&found), ["1 answered_at_another_time"]);
 }
 
 #[test]
 fn a_run_is_let_through_to_writes_that_history_lacks() {
-    let printed = "\n- { id: printed, gate: steps.settle.receipt != '' }";
-    let files = Files::of(&[
-        ORDER,
-        HOLD,
-        LINES,
-        PAY,
-        printed,
-        &call("notice", "tell", ""),
-        RECEIPT,
-    ]);
+    let notice = call("notice", "tell", "").replace("input.id", "steps.settle.receipt");
+    let files = Files::of(&[ORDER, PAY, LINES, &notice, RECEIPT]);
     let export = World::of_refunds(&files, &[600, 950]).export();
     let found = files.edit("steps.fetch.left }", "1000 }").backtest(&export);
-    // The second meets the rule of `pay` that needs no read, and its undo follows.
-    let expected = [
-        "0: refused > completed at covered",
-        "1: refused > refused at reserve",
-    ];
-    assert_eq!(changes(&found), expected);
-    assert_eq!(
-        sums(&found),
-        ["keep 0 > 8", "pay 0 0 > 1 600", "reverse 0 > 1"]
-    );
+    assert_eq!(changes(&found), ["0: refused > completed at covered"]);
+    assert_eq!(sums(&found), ["keep 0 > 3", "pay 0 0 > 1 600"]);
     assert_eq!(
         assumed(&found),
         [
-            "2 write_accepted",
-            "1 step_passed",
-            "1 step_passed",
+            "1 write_accepted",
+            "1 write_accepted",
+            "1 notification_sent",
             "1 same_facts"
         ]
     );
+}
+
+#[test]
+fn no_run_is_taken_past_a_rule_that_history_cannot_judge() {
+    let printed = "\n- { id: printed, gate: steps.settle.receipt != '' }";
+    let filed = call("filed", "keep", "").replace("input.id", "steps.settle.receipt");
+    for (steps, step, writes) in [
+        ([ORDER, HOLD, PAY, ""], "settle", 1),
+        ([ORDER, PAY, printed, HOLD], "printed", 1),
+        ([ORDER, PAY, &filed, HOLD], "filed", 1),
+    ] {
+        let files = Files::of(&steps);
+        let export = World::of_refunds(&files, &[600]).export();
+        let found = files.edit("steps.fetch.left }", "1000 }").backtest(&export);
+        assert_eq!(changes(&found), [format!("0: refused > unknown at {step}")]);
+        assert_eq!(found.changed[0].writes_after.len(), writes);
+        assert!(found.sums.is_empty());
+    }
+}
+
+#[test]
+fn a_run_that_overlaps_a_changed_one_is_marked_and_so_is_a_late_reply() {
+    let files = Files::of(&[ORDER, REVIEW, PAY]);
+    for (verdict, kind) in [
+        (Verdict::Reject, "1 write_accepted"),
+        (Verdict::Approve, "1 answered_at_another_time"),
+    ] {
+        let mut world = World::new(&files);
+        for amount in [400, 90] {
+            let run = world.begin("refund", "A", amount);
+            world.serve(run);
+            world.pass(HOUR);
+        }
+        world.vote(0, "ann", verdict);
+        world.serve(0);
+        let found = files.edit("> 100", "> 1000").backtest(&world.export());
+        assert_eq!(assumed(&found), [kind, "1 same_facts"]);
+        assert_eq!(found.assumed[1].examples, [world.runs[1].id()]);
+    }
+}
+
+#[test]
+fn a_value_that_was_its_default_takes_the_new_one() {
+    let pay = PAY.replace("amount:", "currency: \"${{ input.unit }}\", amount:");
+    let files = Files::of(&[ORDER, &pay]).edit(
+        "input: { id",
+        "input: { unit: { type: string, default: EUR }, id",
+    );
+    let export = World::of_refunds(&files, &[20]).export();
+    assert!(files.backtest(&export).assumed.is_empty());
+    let found = files.edit("EUR", "JPY").backtest(&export);
+    assert_eq!(sums(&found), ["pay EUR 1 20 > 0 0", "pay JPY 0 0 > 1 20"]);
+    assert_eq!(assumed(&found), ["1 write_accepted", "1 left_to_default"]);
+    assert!(found.changed.is_empty() && found.finds_a_change());
 }
 
 #[test]

@@ -121,7 +121,9 @@ fn changes(found: &Backtest) -> Vec<String> {
             it.after
         )
     };
-    found.changed.iter().map(tell).collect()
+    let mut changes = Vec::from_iter(found.changes());
+    changes.sort_by_key(|it| it.run);
+    changes.into_iter().map(tell).collect()
 }
 
 /// Such as `pay 2 300 > 1 100`.

@@ -35,7 +35,7 @@ fn votes_stand_for_the_same_writes_on_a_card_that_shows_more() {
         "expires: 5h",
         "expires: 5h, show: { left: \"${{ steps.fetch.left }}\" }",
     );
-    assert!(edited.backtest(&history()).changed.is_empty());
+    assert!(edited.backtest(&history()).changes().next().is_none());
 }
 
 #[test]
@@ -92,6 +92,7 @@ fn without_the_card_a_run_writes_on_its_first_facts_and_its_first_input() {
     let found = files().edit(REVIEW, "").backtest(&world.export());
     let expected = [
         "0: completed > completed at settle",
+        "1: completed > completed at review",
         "2: refused > completed at covered",
     ];
     assert_eq!(changes(&found), expected);
@@ -125,4 +126,46 @@ fn a_run_that_still_waits_has_changed_if_its_card_has() {
         .edit("role: finance", "role: legal")
         .backtest(&export);
     assert_eq!(changes(&found), ["0: waiting > waiting at review"]);
+}
+
+#[test]
+fn a_run_that_fewer_people_would_see_is_told_though_it_ends_alike() {
+    let strict = files()
+        .edit("finance,", "finance, count: 2,")
+        .edit("caller.proposed", "input.amount > 50");
+    let mut world = World::new(&strict);
+    world.refund(200);
+    world.confirm(0, true);
+    world.serve(0);
+    world.vote(0, "bob", Verdict::Approve);
+    world.approve(0);
+    assert_eq!(world.statuses(), "completed");
+    for (edited, loss) in [
+        (
+            strict.edit("> 100", "> 500"),
+            "would no longer be seen by `finance`",
+        ),
+        (
+            strict.edit("count: 2,", ""),
+            "would need 1 of `finance` to approve, and not 2",
+        ),
+        (
+            strict.edit("> 50", "> 500"),
+            "would no longer be confirmed by the customer",
+        ),
+    ] {
+        let found = edited.backtest(&world.export());
+        assert!(found.finds_a_change() && found.changed.is_empty(), "{loss}");
+        assert_eq!(found.same_status.len(), 1);
+        assert_eq!(found.rules[0].rule.what, loss);
+        assert_eq!(found.rules[0].sums[0].after.sum, Some(200.into()));
+    }
+}
+
+#[test]
+fn a_run_that_is_refused_before_its_card_has_got_past_nobody() {
+    let mut world = World::of_refunds(&files(), &[200]);
+    world.vote(0, "ann", Verdict::Reject);
+    let found = (files().edit("steps.fetch.left }", "10 }")).backtest(&world.export());
+    assert!(!found.finds_a_change());
 }

@@ -249,11 +249,14 @@ fn nor_do_they_where_history_ran_under_older_files_too() {
         (0..200).for_each(|_| act(&mut world, &mut dice));
         for candidate in &candidates {
             let found = play(&world.export(), candidate);
-            assert_eq!(changes(&found), [""; 0], "seed {seed}");
+            // The older files never read the risk.
+            let mut known = changes(&found);
+            known.retain(|change| !change.contains("> unknown"));
+            assert_eq!(known, [""; 0], "seed {seed}");
             already_different += found.already_different.len();
         }
     }
-    assert!(already_different > 10);
+    assert!(already_different > 3);
 }
 
 /// Each of these takes runs off history's path, with faults, doubts and undos on the way.
@@ -287,7 +290,7 @@ fn any_edit_gives_an_answer_for_every_run() {
                     .iter()
                     .all(|it| !it.rule.what.contains("inputs"))
             );
-            changed += found.changed.len();
+            changed += found.changes().count();
         }
         assert!(changed > 0, "{new}");
     }

@@ -71,13 +71,13 @@ fn spending_outside_the_export_counts_where_history_asked_and_is_owned_up_to_els
     let early = DAILY.replace("steps.wanted", "input.amount");
     let found = tighter.edit("daily", "renamed").backtest(&export);
     assert_eq!(changes(&found), ["2: completed > refused at renamed"]);
-    assert!(found.assumed.is_empty());
+    assert_eq!(assumed(&found), ["2 others_as_recorded"]);
     for recounted in [
         tighter.edit("window: 24h } }", "window: 48h } }"),
         Files::of(&[ORDER, &early, PAY]),
     ] {
         let found = recounted.backtest(&export);
-        assert!(found.changed.is_empty());
+        assert!(found.changes().next().is_none());
         assert_eq!(assumed(&found), ["2 partial_count"]);
         assert!(recounted.backtest(&world.export()).assumed.is_empty());
     }
@@ -161,7 +161,7 @@ fn a_claim_in_the_same_millisecond_does_not_overtake_a_question() {
         world.reply(run, read, world.usual_reply(read));
     }
     assert_eq!(world.statuses(), "running waiting");
-    assert!(files.backtest(&world.export()).changed.is_empty());
+    assert!(files.backtest(&world.export()).changes().next().is_none());
 }
 
 /// The same customers and approvers, at the same times, whatever the files.
@@ -207,4 +207,21 @@ fn a_new_or_tighter_limit_refuses_just_the_runs_that_it_really_would() {
         refused += expected.len();
     }
     assert!(refused > 20);
+}
+
+#[test]
+fn a_refusal_that_rests_on_an_erased_runs_draw_says_so() {
+    let files = Files::of(&[ORDER, PAY]);
+    let world = World::of_refunds(&files, &[150, 20]);
+    let export = world.export_of(ExportFilter::default(), |run| {
+        [Kept::Erased, Kept::Whole][run]
+    });
+    let lowered = files.edit("max: 9000", "max: 100");
+    assert_eq!(
+        assumed(&lowered.backtest(&export)),
+        ["1 others_as_recorded"]
+    );
+    assert!(files.backtest(&export).assumed.is_empty());
+    let whole = lowered.backtest(&world.export());
+    assert_eq!(changes(&whole), ["0: completed > refused at settle"]);
 }

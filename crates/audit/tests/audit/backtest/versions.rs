@@ -74,3 +74,28 @@ fn every_run_is_played_or_counted_as_not() {
         r#"{"erased":1,"archived":{"old.jsonl":1},"no_workflow":{"gone":1}}"#
     );
 }
+
+#[test]
+fn what_is_unknown_under_the_last_files_too_is_still_unknown() {
+    let mut world = World::of_refunds(&Files::of(&[ORDER, PAY]), &[50]);
+    world.load(&Files::of(&[ORDER, RISK, PAY]));
+    world.refund(1);
+    let small = "\n- { id: small, gate: input.amount < 10 }";
+    let found = Files::of(&[ORDER, RISK, small, PAY]).backtest(&world.export());
+    assert_eq!(changes(&found), ["0: completed > unknown at score"]);
+    assert!(found.already_different.is_empty());
+}
+
+#[test]
+fn nothing_is_concluded_from_no_runs_or_with_archived_ones() {
+    let files = Files::of(&[ORDER, PAY]);
+    let world = World::of_refunds(&files, &[1, 2]);
+    for (kept, is_conclusive) in [
+        ([Kept::Erased, Kept::Whole], true),
+        ([Kept::Archived, Kept::Whole], false),
+        ([Kept::Erased, Kept::Nothing], false),
+    ] {
+        let found = files.backtest(&world.export_of(ExportFilter::default(), |run| kept[run]));
+        assert_eq!(found.is_conclusive(), is_conclusive);
+    }
+}

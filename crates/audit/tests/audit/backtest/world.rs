@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use interlock_audit::*;
-use interlock_core::{Digest, RunId, Time, Value};
+use interlock_core::{Chain, Digest, RunId, Salt, Time, Value};
 use interlock_dag::shared::{Answer, Budget, BudgetId, LockQueue, Question, Session, Turn};
 use interlock_dag::*;
 use interlock_spec::Checked;
@@ -225,14 +225,7 @@ impl World {
     }
 
     pub fn requests(&self, run: usize) -> Vec<Request> {
-        let request = |effect| match effect {
-            Effect::Send(request) => Some(request),
-            Effect::Wake(_) => None,
-        };
-        pending(&self.runs[run])
-            .into_iter()
-            .filter_map(request)
-            .collect()
+        requests(&self.runs[run]).collect()
     }
 
     pub fn usual_reply(&self, request: &Request) -> Reply {
@@ -319,14 +312,9 @@ impl World {
 
     /// With no more of a proof than a reader looks at.
     pub fn export_of(&self, filter: ExportFilter, kept: impl Fn(usize) -> Kept) -> String {
-        #[derive(serde::Serialize)]
-        struct Record<'a, T> {
-            at: Time,
-            kind: &'a str,
-            payload: T,
-        }
         fn record(at: Time, kind: &str, payload: impl serde::Serialize) -> Vec<u8> {
-            serde_json::to_vec(&Record { at, kind, payload }).unwrap()
+            let payload = serde_json::value::to_raw_value(&payload).unwrap();
+            serde_json::to_vec(&Chain::new("any").extend(at, kind, Salt([7; 16]), payload)).unwrap()
         }
 
         let header = json!({"format": EXPORT_FORMAT, "at": self.now, "filter": filter});

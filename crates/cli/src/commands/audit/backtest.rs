@@ -29,8 +29,11 @@ pub fn backtest(context: &Context, args: &BacktestArgs) -> Outcome {
     let survey = Survey::of(export.read()?).map_err(unsound)?;
     let found =
         backtest::backtest(export.read()?, survey, &candidate, &measure).map_err(unsound)?;
-    context.print(&found, || print::backtest(&found, args.all))?;
-    Ok(match args.fail_on_change && found.finds_a_change() {
+    context.print(&found, || {
+        print::backtest(&found, args.all, args.fail_on_change)
+    })?;
+    let fails = found.finds_a_change() || !found.is_conclusive();
+    Ok(match args.fail_on_change && fails {
         true => Exit::Failed,
         false => Exit::Done,
     })
