@@ -72,6 +72,7 @@ impl Failure {
             }
             Self::OpeningStore(
                 StoreError::NotAStore { .. }
+                | StoreError::IsABackup { .. }
                 | StoreError::NotAFolder { .. }
                 | StoreError::NoJournal { .. }
                 | StoreError::Occupied { .. }

@@ -62,6 +62,11 @@ pub enum StoreError {
         path.display()
     )]
     NotAStore { path: PathBuf },
+    #[error(
+        "{} is a backup, not a store; `interlock store restore` makes a store of it",
+        path.display()
+    )]
+    IsABackup { path: PathBuf },
     #[error("{} is a file, and a store is a folder; name a new or empty folder", path.display())]
     NotAFolder { path: PathBuf },
     #[error("there is no store at {}; name the one in use", path.display())]
@@ -96,6 +101,7 @@ pub enum StoreError {
         found: u32,
         known: u32,
     },
+    /// From a read or a rewrite, it fails that call alone.
     #[error(
         "{} is damaged at offset {offset}: {problem}; restore the store from a backup",
         path.display()
@@ -171,6 +177,15 @@ pub trait Store: Send + Sync {
     /// bytes are in no file of the store. After a crash each record is old or new: do it again.
     /// A read meanwhile may find a stream's earlier records new and its later ones old.
     async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError>;
+
+    /// Those of these streams that damage to a file keeps from being rewritten, each with the
+    /// cause. Their own records may be sound.
+    async fn find_damage(
+        &self,
+        _streams: Vec<String>,
+    ) -> Result<Vec<(String, String)>, StoreError> {
+        Ok(Vec::new())
+    }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError>;
 

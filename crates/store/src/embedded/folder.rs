@@ -14,6 +14,8 @@ pub const JOURNAL: &str = "journal";
 pub const INDEX: &str = "index";
 /// Not the store's own, but part of its backups.
 pub const ARCHIVE: &str = "archive";
+/// What makes a folder a finished backup.
+pub const MANIFEST: &str = "backup.json";
 /// How long to wait for a lock.
 pub const PATIENCE: Duration = Duration::from_secs(5 * 60);
 const FILE_MODE: u32 = 0o600;
@@ -97,6 +99,11 @@ fn check_unused(dir: &Path) -> Result<(), StoreError> {
     let journal = dir.join(JOURNAL);
     if has_index(dir) {
         return Err(StoreError::JournalGone { path: journal });
+    }
+    if dir.join(MANIFEST).is_file() {
+        return Err(StoreError::IsABackup {
+            path: dir.to_owned(),
+        });
     }
     let foreign = |path: &PathBuf| {
         let own = *path == journal && path.is_dir() || *path == journal.join(journal::DRAFT);

@@ -110,6 +110,17 @@ impl Journal {
         }
     }
 
+    /// The next segment is read too, since only that tells where this one should end.
+    pub fn damage_in(&self, segment: u32) -> Option<StoreError> {
+        let next = segment.checked_add(1).filter(|it| self.path(*it).exists());
+        let error = self
+            .walk(segment, next.unwrap_or(segment), |_| Ok(()))
+            .err();
+        error.filter(
+            |it| matches!(it, StoreError::Damaged { path, .. } if *path == self.path(segment)),
+        )
+    }
+
     /// One or more.
     pub fn commits<'a>(&self, frame: &Frame<'a>) -> Result<Vec<StoredCommit<'a>>, StoreError> {
         let commits = format::decode_commits(frame.body).filter(|it| !it.is_empty());

@@ -81,8 +81,11 @@ impl Location {
         }
     }
 
-    /// Blamed on the index at first. Rebuilding it then finds out whether the journal is at fault.
+    /// The index is to blame, unless the segment fails its own checks.
     fn mismatch(&self, journal: &Journal) -> Fault {
+        if let Some(damage) = journal.damage_in(self.segment) {
+            return damage.into();
+        }
         Fault::AtOdds(format!(
             "it does not match {} at offset {}",
             journal.path(self.segment).display(),

@@ -188,6 +188,11 @@ impl Store for EmbeddedStore {
         self.blocking(move || rewriter.run(rewrites)).await
     }
 
+    async fn find_damage(&self, streams: Vec<String>) -> Result<Vec<(String, String)>, StoreError> {
+        self.off_thread(move |shared| shared.find_damage(&streams))
+            .await
+    }
+
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {
         self.shared.healing(|| self.shared.get(key))
     }

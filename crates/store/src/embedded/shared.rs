@@ -1,5 +1,6 @@
 //! What callers and the writer thread share.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 
@@ -214,6 +215,20 @@ impl Shared {
         let mut records = Location::fetch_all(&locations, &self.journal)?;
         records.extend(tail);
         Ok(records)
+    }
+
+    pub fn find_damage(&self, streams: &[String]) -> Result<Vec<(String, String)>, Fault> {
+        let (mut checked, mut found) = (HashMap::new(), Vec::new());
+        for stream in streams {
+            let locations = self.running()?.index.locations(stream)?;
+            let cause = locations.iter().find_map(|&Location { segment, .. }| {
+                let check = || self.journal.damage_in(segment);
+                let damage = checked.entry(segment).or_insert_with(check);
+                damage.as_ref().map(ToString::to_string)
+            });
+            found.extend(cause.map(|cause| (stream.clone(), cause)));
+        }
+        Ok(found)
     }
 
     pub fn get(&self, key: &str) -> Result<Option<Entry>, Fault> {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::archive::Archives;
 use super::{bad_backup, write_file};
 use crate::StoreError;
+use crate::embedded::folder::MANIFEST;
 
-pub const MANIFEST: &str = "backup.json";
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 16 << 20;
 

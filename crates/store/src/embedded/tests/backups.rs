@@ -56,7 +56,7 @@ async fn a_backup_of_an_open_store_has_all_that_was_synced_and_is_private() {
     assert_eq!(fs::read_dir(elsewhere.path("backups")).unwrap().count(), 1);
     assert!(matches!(
         EmbeddedStore::open(&backup),
-        Err(StoreError::NotAStore { .. })
+        Err(StoreError::IsABackup { .. })
     ));
 
     let restored = restore(&backup).unwrap();

@@ -129,7 +129,7 @@ async fn an_older_segment_may_not_be_torn_emptied_or_foreign() {
 }
 
 #[tokio::test]
-async fn damage_in_an_older_segment_stops_the_store_when_it_is_read() {
+async fn damage_in_an_older_segment_fails_only_what_needs_that_segment() {
     let site = Site::with_segments_of(100);
     let start = site.write(0..3).await[0];
     edit(&site.segment(1), |bytes| {
@@ -137,11 +137,20 @@ async fn damage_in_an_older_segment_stops_the_store_when_it_is_read() {
         bytes[at] ^= 1;
     });
     let store = site.open();
-    let Err(StoreError::Stopped(cause)) = store.read("run").await else {
-        panic!("the damaged record was served");
+    assert_damaged(
+        &store.read("run").await.unwrap_err(),
+        &site.segment(1),
+        start,
+    );
+    let other = Commit {
+        stream: "other".into(),
+        ..step(0)
     };
-    assert_damaged(&cause, &site.segment(1), start);
-    assert!(store.append(step(3)).await.is_err());
+    store.append(other).await.unwrap();
+    store.sync().await.unwrap();
+    assert_eq!(store.read("other").await.unwrap(), [record(0)]);
+    let found = store.find_damage(vec!["other".into(), "run".into()]).await;
+    assert!(matches!(&found.unwrap()[..], [(stream, _)] if stream == "run"));
 }
 
 #[tokio::test]
