@@ -53,6 +53,10 @@ impl ConversationId {
     pub fn new(at: Time, random: [u8; 10]) -> Self {
         Self(RunId::new(at, random).0)
     }
+
+    pub fn started_at(self) -> Time {
+        RunId(self.0).started_at()
+    }
 }
 
 impl RunId {

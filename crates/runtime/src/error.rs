@@ -153,7 +153,10 @@ impl Error {
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        Self::Store(Arc::new(error))
+        match error {
+            StoreError::Damaged { .. } => Self::Unreadable(error.to_string()),
+            error => Self::Store(Arc::new(error)),
+        }
     }
 }
 

@@ -22,6 +22,7 @@ pub const DEFINITIONS: &str = "definition/";
 pub const SEALS: &str = "seal/";
 pub const UNSEALED: &str = "unsealed/";
 pub const ERASING: &str = "erasing/";
+pub const SEARCHES: &str = "find/";
 pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
@@ -83,6 +84,11 @@ pub fn gone(stream: &str) -> String {
 /// What is still to be done of the erasure that is this action.
 pub fn erasing(action: u64) -> String {
     format!("{ERASING}{action}")
+}
+
+/// The prefix of the customer's erasures that did not find all their streams in the archives.
+pub fn unreached(customer: &str) -> String {
+    format!("unreached/{customer}/")
 }
 
 pub fn seal(number: u64) -> String {
@@ -160,7 +166,7 @@ pub fn held(pause: &str) -> String {
 
 pub fn found_by(secret: &Secret, term: &str) -> String {
     let digest = secret.digest(["find", &term.trim().to_lowercase()]);
-    format!("find/{}/", short(digest))
+    format!("{SEARCHES}{}/", short(digest))
 }
 
 /// The cards of one workflow that one role may decide.

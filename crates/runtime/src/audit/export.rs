@@ -1,10 +1,14 @@
 //! Writing an export, in bounded memory. It hands out what is stored and judges none of it: that is
 //! for whoever verifies.
 
-use interlock_audit::{EXPORT_FORMAT, ExportFilter, ExportWriter, Header, Seal, StreamLine};
+use interlock_audit::{
+    EXPORT_FORMAT, ExportFilter, ExportWriter, Header, Seal, StreamLine, StreamName,
+};
 use interlock_store::{Entry, Order};
 use tokio::sync::mpsc;
 
+use super::archive::Shelf;
+use super::erasure::blanked;
 use super::prover::Prover;
 use super::sealer::Cut;
 use super::selection::Selection;
@@ -21,6 +25,12 @@ pub struct Export {
     chunks: mpsc::Receiver<Result<Vec<u8>, Error>>,
 }
 
+/// As they stood when an export began.
+struct Erasures {
+    last: Option<Entry>,
+    is_any_unfinished: bool,
+}
+
 impl Export {
     /// Whole lines. After an error the file has no closing seal, and does not verify.
     pub async fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Error> {
@@ -35,17 +45,20 @@ impl Journal {
         check(&filter)?;
         let (journal, sealer) = (self.clone(), self.clone());
         let begin = async move || {
-            sealer.finish_what_can_be().await?;
+            sealer.finish_what_can_be(&Shelf::default()).await?;
             Ok((
                 sealer.cut().await?,
-                sealer.store.get(keys::LAST_ERASURE).await?,
+                Erasures {
+                    last: sealer.store.get(keys::LAST_ERASURE).await?,
+                    is_any_unfinished: sealer.is_erasing().await?,
+                },
             ))
         };
-        let (cut, last_erasure) = self.in_turn(begin).await?;
+        let (cut, erasures) = self.in_turn(begin).await?;
         let ((sender, chunks), streams) = (mpsc::channel(CHUNKS_AHEAD), cut.streams);
         tokio::spawn(async move {
             let outlet = |chunk| async { sender.send(Ok(chunk)).await.is_ok() };
-            let outcome = write(&journal, filter, cut, last_erasure, outlet).await;
+            let outcome = write(&journal, filter, cut, erasures, outlet).await;
             // The reader may take the end for its leave to close the store.
             drop(journal);
             if let Err(error) = outcome {
@@ -74,7 +87,7 @@ async fn write<F: Future<Output = bool>>(
     journal: &Journal,
     filter: ExportFilter,
     cut: Cut,
-    last_erasure: Option<Entry>,
+    erasures: Erasures,
     outlet: impl Fn(Vec<u8>) -> F,
 ) -> Result<(), Error> {
     let header = Header {
@@ -88,7 +101,7 @@ async fn write<F: Future<Output = bool>>(
     let mut seals = (journal.walk(keys::SEALS)).between(None, past_the_cut, Order::Ascending);
     let mut selection = Selection::new(journal, &header.filter).await?;
     let mut prover = Prover::up_to(journal, cut.seal.number);
-    let send = async |chunk| match journal.store.get(keys::LAST_ERASURE).await? == last_erasure {
+    let send = async |chunk| match journal.store.get(keys::LAST_ERASURE).await? == erasures.last {
         true => Ok(outlet(chunk).await),
         false => Err(Error::ExportAgain),
     };
@@ -96,7 +109,7 @@ async fn write<F: Future<Output = bool>>(
         if let Some((_, seal)) = seals.next_value::<Seal>().await? {
             writer.seal(&seal)?;
         } else if let Some(name) = selection.next().await? {
-            write_stream(journal, prover.line_of(name).await?, &mut writer).await?;
+            write_stream(journal, prover.line_of(name).await?, &erasures, &mut writer).await?;
         } else {
             return send(writer.end(&cut.seal, &cut.key)?).await.map(drop);
         }
@@ -109,6 +122,7 @@ async fn write<F: Future<Output = bool>>(
 async fn write_stream(
     journal: &Journal,
     mut line: StreamLine,
+    erasures: &Erasures,
     writer: &mut ExportWriter,
 ) -> Result<(), Error> {
     if line.length() == 0 {
@@ -120,8 +134,18 @@ async fn write_stream(
     {
         line.archive = Some(gone.archive.ok_or(Error::ExportAgain)?);
         stored.clear();
+    } else if erasures.is_any_unfinished && is_erased(journal, line.name, &stored).await? {
+        stored = blanked(&stored)?;
     }
     writer.stream(&line)?;
     (stored.iter().take(line.length() as usize)).for_each(|record| writer.record(record));
     Ok(())
+}
+
+/// Though the store may still have its payloads.
+async fn is_erased(journal: &Journal, name: StreamName, stored: &[Vec<u8>]) -> Result<bool, Error> {
+    Ok(match name {
+        StreamName::Action(_) => stored.len() > 1,
+        _ => (journal.gone(name).await?).is_some_and(|gone| gone.erased_at.is_some()),
+    })
 }

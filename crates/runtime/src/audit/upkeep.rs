@@ -1,15 +1,16 @@
 //! What erasing and archiving share. They take turns, and each first finishes what a crash cut off.
 
-use interlock_audit::StreamName;
+use interlock_audit::{Head, StreamName};
 use interlock_core::{Chain, ConversationId};
 use interlock_dag::{Run, pending};
-use interlock_store::{Rewrite, StoreError};
-use serde::de::IgnoredAny;
+use interlock_store::Rewrite;
 use tokio::runtime::Handle;
 
+use super::archive::Shelf;
+use super::heads::Sealed;
 use crate::conversations::Record;
 use crate::journal::{Gone, Transaction};
-use crate::{Error, Journal, keys};
+use crate::{Error, Journal, Project, keys};
 
 /// A run or conversation that is about to be erased or archived.
 #[derive(Clone)]
@@ -63,13 +64,13 @@ pub(super) fn is_closed(run: &Run) -> bool {
     run.status().has_ended() && !run.needs_attention() && pending(run).is_empty()
 }
 
-/// The commit then holds only if nothing is appended to the stream from now on: an append sets the
-/// first of these keys, and the sealer, which removes it, changes the second.
-pub(super) async fn hold_still(keys: &mut Transaction<'_>, name: StreamName) -> Result<(), Error> {
-    for key in [keys::unsealed, keys::sealed] {
-        keys.get::<IgnoredAny>(&key(&name.to_string())).await?;
-    }
-    Ok(())
+/// Gives its length. The commit then holds only if nothing is appended to the stream from now on: an
+/// append sets the first of these keys, and the sealer, which removes it, changes the second.
+pub(super) async fn hold_still(keys: &mut Transaction<'_>, name: StreamName) -> Result<u64, Error> {
+    let stream = name.to_string();
+    let unsealed = keys.get::<Head>(&keys::unsealed(&stream)).await?;
+    let sealed = keys.get::<Sealed>(&keys::sealed(&stream)).await?;
+    Ok(unsealed.map_or(sealed.unwrap_or_default().length, |head| head.length))
 }
 
 impl Journal {
@@ -92,62 +93,57 @@ impl Journal {
     }
 
     /// Nothing that is unfinished keeps the engine from running.
-    pub(crate) async fn finish_upkeep(&self) -> Result<(), Error> {
-        let is_erasing = self.walk(keys::ERASING).next().await?.is_some();
-        if !is_erasing && self.store.get(keys::ARCHIVING).await?.is_none() {
+    pub(crate) async fn finish_upkeep(&self, project: &Project) -> Result<(), Error> {
+        if matches!(self.is_erasing().await, Ok(false))
+            && matches!(self.store.get(keys::ARCHIVING).await, Ok(None))
+        {
             return Ok(());
         }
-        let journal = self.clone();
-        match self
-            .in_turn(async move || journal.finish_what_can_be().await)
+        let (journal, shelf) = (self.clone(), Shelf::of(project));
+        self.in_turn(async move || journal.finish_what_can_be(&shelf).await)
             .await
-        {
-            Err(error @ Error::Store(_)) => return Err(error),
-            Err(error) => tracing::error!("an erasure or archiving is unfinished: {error}"),
-            Ok(()) => {}
+    }
+
+    pub(super) async fn is_erasing(&self) -> Result<bool, Error> {
+        Ok(self.walk(keys::ERASING).next().await?.is_some())
+    }
+
+    pub(super) async fn finish_what_can_be(&self, shelf: &Shelf) -> Result<(), Error> {
+        self.put_off(self.finish_moving(shelf).await).await?;
+        let erasures = async {
+            for (number, job) in self.erasures(keys::ERASING).await? {
+                self.put_off(job.take_up(self, shelf, number).await).await?;
+            }
+            Ok(())
+        };
+        self.put_off(erasures.await).await
+    }
+
+    /// Upkeep that fails is tried again later, and stops nothing else.
+    pub(super) async fn put_off(&self, outcome: Result<(), Error>) -> Result<(), Error> {
+        if let Err(error) = outcome {
+            self.need_running().await?;
+            tracing::error!("an erasure or archiving has to wait: {error}");
         }
         Ok(())
     }
 
-    /// Afterwards the store has no payload of an erased customer, though an archive may.
-    pub(super) async fn finish_what_can_be(&self) -> Result<(), Error> {
-        let mut outcomes = vec![self.finish_moving().await];
-        for (number, job) in self.unfinished_erasures().await? {
-            outcomes.push(job.finish(self, number, &[]).await);
+    pub(super) async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), Error> {
+        if let Err(error) = self.store.rewrite(rewrites).await {
+            self.need_running().await?;
+            return Err(Error::Unfinished(error.to_string()));
         }
-        outcomes.into_iter().try_for_each(put_off)
+        Ok(())
     }
 
-    pub(super) async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), Error> {
-        self.store
-            .rewrite(rewrites)
-            .await
-            .map_err(|error| match error {
-                StoreError::RewriteFailed { .. } | StoreError::Busy { .. } => {
-                    Error::Unfinished(error.to_string())
-                }
-                stopped => stopped.into(),
-            })
+    /// The one failure that is fatal to upkeep is a store that has stopped, and that refuses a sync.
+    async fn need_running(&self) -> Result<(), Error> {
+        Ok(self.store.sync().await?)
     }
 
     pub(super) async fn commit_keys(&self, keys: Transaction<'_>) -> Result<(), Error> {
         let commit = keys.into_commit(&Chain::new(keys::META));
         self.store.append(commit).await?;
         Ok(self.store.sync().await?)
-    }
-}
-
-/// Work on an archive waits until the file, its folder and the signing key are at hand.
-pub(super) fn put_off(outcome: Result<(), Error>) -> Result<(), Error> {
-    match outcome {
-        Err(
-            error @ (Error::ArchiveNeeded { .. }
-            | Error::ArchiveUnwritable { .. }
-            | Error::CannotSign(_)),
-        ) => {
-            tracing::error!("an erasure or archiving is unfinished: {error}");
-            Ok(())
-        }
-        outcome => outcome,
     }
 }

@@ -39,7 +39,7 @@ pub struct Engine {
 impl Engine {
     pub async fn open(store: Arc<dyn Store>, project: Project, host: Host) -> Result<Self, Error> {
         let journal = Journal::open(store, host.clone()).await?;
-        journal.finish_upkeep().await?;
+        journal.finish_upkeep(&project).await?;
         journal.masking.put_in_force(&project);
         let loaded = Arc::new(Loaded::new(project, &host, &journal));
         Ok(Self::over(Context::new(journal, loaded, host, false)))

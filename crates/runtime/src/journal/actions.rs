@@ -1,5 +1,5 @@
 //! What was done to the engine and not to a run: loads, pauses, tokens. Actions are numbered
-//! without gaps, and each is a stream of one record, or two once erased. Their shapes are a stored format.
+//! without gaps, and each is a stream of one record, and one more for each erasure. Their shapes are a stored format.
 
 use interlock_audit::Erased;
 use interlock_core::{Chain, Digest, Time};
@@ -113,7 +113,7 @@ pub struct ActionRecord {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ActionPayload {
-    by: Option<Actor>,
+    pub by: Option<Actor>,
     pub action: Action,
 }
 

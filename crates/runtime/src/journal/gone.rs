@@ -1,7 +1,7 @@
 //! Runs and conversations that were erased or archived, and what can still be told of them.
 
 use interlock_audit::{Erased, KeptReason, StreamName};
-use interlock_core::{Chain, ConversationId, RunId, Time, Value};
+use interlock_core::{Chain, ConversationId, Record, RunId, Time, Value};
 use interlock_dag::{Reason, Run, RunView, StandingWrite};
 use interlock_store::{Commit, StoreError};
 use serde::{Deserialize, Serialize};
@@ -70,13 +70,16 @@ impl Journal {
         let stored = self.store.read(chain.stream()).await?;
         let gone = self.gone(name).await?;
         let gone = (gone.filter(|it| it.erased_at.is_some())).ok_or(Error::NotErased(id))?;
-        if let Some(archive) = gone.archive {
+        let mut last: Option<Record> = None;
+        if let Some(archive) = gone.archive.clone() {
+            // The store keeps this record alone, unless the erasure never reached the archive.
             let what = format!("run {id}");
-            return Err(Error::Archived { what, archive });
-        }
-        let mut last = None;
-        for bytes in &stored {
-            last = Some(chain.follow(bytes)?);
+            let kept = stored.last().filter(|bytes| !bytes.is_empty());
+            last = serde_json::from_slice(kept.ok_or(Error::Archived { what, archive })?)?;
+        } else {
+            for bytes in &stored {
+                last = Some(chain.follow(bytes)?);
+            }
         }
         self.store.sync().await?;
         match last.filter(|last| last.kind == interlock_audit::ERASED) {

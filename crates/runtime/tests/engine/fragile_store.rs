@@ -88,6 +88,15 @@ impl FragileStore {
         Arc::new(store)
     }
 
+    /// Gives the store that it lies over every commit that it took.
+    pub async fn pass_on_to(&self, base: &dyn Store) {
+        let commits = self.log.lock().unwrap().commits.clone();
+        for commit in commits {
+            let expect = Vec::new();
+            base.append(Commit { expect, ..commit }).await.unwrap();
+        }
+    }
+
     fn admit_change(&self) -> Result<(), StoreError> {
         let mut log = self.log.lock().unwrap();
         log.stopped |= log.changes_left == Some(0);

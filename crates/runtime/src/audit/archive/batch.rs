@@ -54,7 +54,20 @@ impl Batch {
                 break;
             }
         }
+        batch.leave_the_damaged(journal).await?;
         Ok(batch)
+    }
+
+    /// The store could never drop their records, and the move would never end.
+    async fn leave_the_damaged(&mut self, journal: &Journal) -> Result<(), Error> {
+        let streams = self.members.keys().map(StreamName::to_string).collect();
+        let damaged = BTreeMap::from_iter(journal.store.find_damage(streams).await?);
+        for cause in BTreeSet::from_iter(damaged.values()) {
+            tracing::warn!("what shares a file with damage is not archived: {cause}");
+        }
+        (self.members).retain(|name, _| !damaged.contains_key(&name.to_string()));
+        self.left += damaged.len();
+        Ok(())
     }
 
     /// Of runs, and of conversations.

@@ -3,20 +3,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use interlock_audit::{StoredStreams, StreamName, verify_archive};
-use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use crate::audit::prover::Prover;
-use crate::{Engine, Error, Journal};
+use crate::{Error, Journal, Project};
 
 const IN_THE_STORE: &str = "archive";
 
-/// The folder that the settings name, if they do. This is a stored format.
-#[derive(Clone, Serialize, Deserialize)]
+/// The folder that today's settings name, if they do. It is never stored, since a project may be
+/// moved or copied.
+#[derive(Default)]
 pub(in crate::audit) struct Shelf(Option<PathBuf>);
+
+/// What a file and the store have of some streams between them.
+pub(in crate::audit) struct Fetched {
+    /// It lacks those that an erasure has taken from the file, if the store was restored since.
+    pub whole: BTreeMap<StreamName, Vec<Vec<u8>>>,
+    pub is_any_in_the_file: bool,
+    /// Those that the file's streams are under.
+    pub seals: BTreeSet<u64>,
+}
 
 pub(in crate::audit) struct Archive {
     pub name: String,
@@ -25,11 +34,23 @@ pub(in crate::audit) struct Archive {
 }
 
 impl Shelf {
-    pub fn of(engine: &Engine) -> Self {
-        let project = &engine.context.loaded().project;
+    pub fn of(project: &Project) -> Self {
         let named = project.settings.archive.folder.as_ref();
         let folder = named.map(|folder| project.folder.join(folder));
         Self(folder.map(|folder| std::path::absolute(&folder).unwrap_or(folder)))
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// For work that was begun with a folder named: a command that reads no project knows none.
+    pub fn need_outside(&self) -> Result<(), Error> {
+        let problem = "it needs the folder that `archive.folder` named. Run `interlock resume` in the project, with that setting";
+        match self.is_outside() {
+            true => Ok(()),
+            false => Err(Error::Unfinished(problem.to_owned())),
+        }
     }
 
     pub fn folder(&self, journal: &Journal) -> Result<PathBuf, Error> {
@@ -41,6 +62,7 @@ impl Shelf {
         })
     }
 
+    /// Where a new one goes.
     pub fn archive(&self, journal: &Journal, name: &str) -> Result<Archive, Error> {
         Ok(Archive {
             name: name.to_owned(),
@@ -48,6 +70,30 @@ impl Shelf {
             is_in_the_store: self.0.is_none(),
         })
     }
+
+    /// The store's own folder has those from before the settings named another. It gives none only
+    /// for one that was said to be destroyed, and one that is here is not, whatever was said.
+    pub fn copies(
+        &self,
+        journal: &Journal,
+        name: &str,
+        is_destroyed: bool,
+    ) -> Result<Vec<Archive>, Error> {
+        let mut copies = vec![self.archive(journal, name)?];
+        let missing = copies[0].missing();
+        if self.is_outside() {
+            copies.extend(Self::default().archive(journal, name).ok());
+        }
+        copies.retain(|copy| !is_absent(&copy.path()));
+        match copies.is_empty() && !is_destroyed {
+            true => Err(missing),
+            false => Ok(copies),
+        }
+    }
+}
+
+fn is_absent(path: &Path) -> bool {
+    path.try_exists().is_ok_and(|exists| !exists)
 }
 
 impl Archive {
@@ -59,18 +105,11 @@ impl Archive {
         self.path().with_extension("draft")
     }
 
-    /// One that is here is not destroyed, whatever was said.
-    pub fn is_among<'a>(&self, destroyed: impl IntoIterator<Item = &'a String>) -> bool {
-        destroyed.into_iter().any(|name| *name == self.name)
-            && self.path().try_exists().is_ok_and(|exists| !exists)
-    }
-
     /// Not where its whole folder is missing, as when a disk is not mounted.
     pub fn is_lost(&self) -> bool {
-        let is_absent = |path: PathBuf| path.try_exists().is_ok_and(|exists| !exists);
         (self.is_in_the_store || self.folder.is_dir())
-            && is_absent(self.path())
-            && is_absent(self.draft_path())
+            && is_absent(&self.path())
+            && is_absent(&self.draft_path())
     }
 
     /// Puts the draft in its place, if there is one.
@@ -108,47 +147,45 @@ impl Archive {
         &self,
         journal: &Journal,
         streams: &BTreeSet<StreamName>,
-    ) -> Result<BTreeMap<StreamName, Vec<Vec<u8>>>, Error> {
+    ) -> Result<Fetched, Error> {
         self.verify()?;
         let mut found = BTreeMap::new();
         for name in streams {
             found.insert(*name, journal.store.read(&name.to_string()).await?);
         }
         let (mut reader, mut prover) = (self.read()?, Prover::up_to(journal, u64::MAX));
+        let (mut is_any_in_the_file, mut seals) = (false, BTreeSet::new());
         while let Some((line, records)) = reader.next_stream().map_err(|flaw| self.damaged(flaw))? {
+            seals.extend(line.sealed.iter().map(|it| it.seal));
+            let Some(stored) = found.get_mut(&line.name) else {
+                continue;
+            };
+            is_any_in_the_file = true;
             // Anyone can sign a file, so only what the store's own seals have is taken from it.
-            if let Some(stored) = found.get_mut(&line.name)
-                && prover
-                    .line_of(line.name)
-                    .await?
-                    .sealed
-                    .starts_with(&line.sealed)
-            {
-                let dropped = stored
-                    .iter_mut()
-                    .zip(records)
-                    .filter(|(own, _)| own.is_empty());
+            let own_line = prover.line_of(line.name).await?;
+            if own_line.sealed.starts_with(&line.sealed) {
+                let pairs = stored.iter_mut().zip(records);
+                let dropped = pairs.filter(|(own, _)| own.is_empty());
                 dropped.for_each(|(own, archived)| *own = archived);
             }
+            if stored.iter().any(Vec::is_empty) {
+                return Err(self.needed(format!("its {} is not this store's", line.name)));
+            }
         }
-        match found
-            .iter()
-            .find(|(_, stored)| stored.iter().any(Vec::is_empty))
-        {
-            Some((name, _)) => Err(self.needed(format!("it lacks {name}"))),
-            None => Ok(found),
-        }
+        found.retain(|_, stored| !stored.iter().any(Vec::is_empty));
+        Ok(Fetched {
+            whole: found,
+            is_any_in_the_file,
+            seals,
+        })
     }
 
     pub async fn write_without(
         &self,
         journal: &Journal,
         streams: &BTreeSet<StreamName>,
+        seals: BTreeSet<u64>,
     ) -> Result<(), Error> {
-        let (mut reader, mut seals) = (self.read()?, BTreeSet::new());
-        while let Some((line, _)) = reader.next_stream().map_err(|flaw| self.damaged(flaw))? {
-            seals.extend(line.sealed.iter().map(|it| it.seal));
-        }
         let write = async {
             let mut draft = Draft::begin(journal, self, journal.cut().await?, seals).await?;
             let mut reader = self.read()?;
@@ -174,11 +211,15 @@ impl Archive {
     fn open(&self) -> Result<BufReader<File>, Error> {
         // Opening a pipe would wait for ever.
         if !self.path().is_file() {
-            return Err(self.needed("it is not there".to_owned()));
+            return Err(self.missing());
         }
         let file = File::open(self.path())
             .map_err(|cause| self.needed(format!("it cannot be read ({cause})")))?;
         Ok(BufReader::new(file))
+    }
+
+    fn missing(&self) -> Error {
+        self.needed("it is not there".to_owned())
     }
 
     fn damaged(&self, flaw: interlock_audit::Flaw) -> Error {

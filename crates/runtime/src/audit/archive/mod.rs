@@ -60,8 +60,12 @@ impl Engine {
         self.archive_as(order, Some(by)).await
     }
 
+    pub(super) fn shelf(&self) -> Shelf {
+        Shelf::of(&self.context.loaded().project)
+    }
+
     async fn archive_as(&self, order: &ArchiveOrder, by: Option<Actor>) -> Result<Archival, Error> {
-        let folder = Shelf::of(self).folder(self.journal())?;
+        let folder = self.shelf().folder(self.journal())?;
         let mut all = Archival {
             folder: folder.display().to_string(),
             ..Archival::default()
@@ -86,14 +90,14 @@ impl Engine {
         after: &str,
         by: Option<&Actor>,
     ) -> Result<(Batch, Option<String>), Error> {
-        let journal = self.journal();
-        journal.finish_moving().await?;
+        let (journal, shelf) = (self.journal(), self.shelf());
+        journal.finish_moving(&shelf).await?;
         while !self.is_draining() {
             let batch = Batch::choose(self, order.before, after).await?;
             if order.dry_run || batch.members.is_empty() {
                 return Ok((batch, None));
             }
-            if let Some(name) = journal.move_out(&batch, Shelf::of(self), by).await? {
+            if let Some(name) = journal.move_out(&batch, &shelf, by).await? {
                 return Ok((batch, Some(name)));
             }
         }
@@ -116,9 +120,8 @@ impl Engine {
                     .await
                 {
                     Ok(_) | Err(Error::ShuttingDown) => done = Some(before),
-                    Err(error @ Error::Store(_)) => return Err(error),
                     Err(error) => {
-                        tracing::error!("old history could not be archived: {error}");
+                        self.journal().put_off(Err(error)).await?;
                         tokio::time::sleep(WAITS_AFTER_A_FAILURE).await;
                     }
                 }

@@ -1,8 +1,7 @@
 //! Moving one batch. The file is noted, written, synced and verified; one commit then says that its
 //! streams are there; and only after that does the store drop their records.
 
-use interlock_audit::{Head, StreamName};
-use interlock_core::RunId;
+use interlock_audit::StreamName;
 use interlock_dag::Actor;
 use interlock_store::Rewrite;
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ use super::draft::Draft;
 use super::{Archive, Shelf};
 use crate::audit::heads::Sealed;
 use crate::audit::prover::Prover;
-use crate::audit::upkeep::Parting;
+use crate::audit::upkeep::{Parting, hold_still};
 use crate::journal::{Gone, Transaction};
 use crate::{Action, Error, Journal, keys};
 
@@ -20,9 +19,17 @@ use crate::{Action, Error, Journal, keys};
 #[derive(Serialize, Deserialize)]
 struct Moving {
     archive: String,
-    folder: Shelf,
-    /// Empty until the file counts.
-    streams: Vec<StreamName>,
+    /// In the folder that the settings name, and not the store's own.
+    is_outside: bool,
+    stage: Stage,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Stage {
+    Writing,
+    /// The file counts, and has these.
+    Dropping(Vec<StreamName>),
 }
 
 impl Journal {
@@ -30,35 +37,32 @@ impl Journal {
     pub(super) async fn move_out(
         &self,
         batch: &Batch,
-        folder: Shelf,
+        shelf: &Shelf,
         by: Option<&Actor>,
     ) -> Result<Option<String>, Error> {
         let mut moving = Moving {
             archive: name_for(batch),
-            folder,
-            streams: Vec::new(),
+            is_outside: shelf.is_outside(),
+            stage: Stage::Writing,
         };
-        let (archive, mut keys) = (
-            moving.folder.archive(self, &moving.archive)?,
-            self.transaction(),
-        );
+        let (archive, mut keys) = (shelf.archive(self, &moving.archive)?, self.transaction());
         keys.set(keys::ARCHIVING, &moving)?;
         self.commit_keys(keys).await?;
-        moving.streams.extend(batch.members.keys());
+        let streams = Vec::from_iter(batch.members.keys().copied());
+        moving.stage = Stage::Dropping(streams.clone());
         let is_moved = async {
             Ok(self.write(batch, &archive).await? && self.hand_over(batch, &moving, by).await?)
         };
         match is_moved.await {
             Ok(true) => {
                 archive.publish()?;
-                self.drop_records(&moving.streams, self.transaction())
-                    .await?;
+                self.drop_records(&streams, self.transaction()).await?;
                 Ok(Some(moving.archive))
             }
             // The commit may have gone through or not, and the next opening will know.
             Err(error @ Error::Store(_)) => Err(error),
             outcome => {
-                let tidied = self.finish_moving().await;
+                let tidied = self.finish_moving(shelf).await;
                 outcome.and(tidied).map(|()| None)
             }
         }
@@ -104,7 +108,7 @@ impl Journal {
         loop {
             let mut acting = self.begin_action().await?;
             for (parting, length) in batch.members.values() {
-                if length_of(&mut acting.keys, parting.name).await? != *length {
+                if hold_still(&mut acting.keys, parting.name).await? != *length {
                     return Ok(false);
                 }
                 let mut parting: Parting = parting.clone();
@@ -124,23 +128,26 @@ impl Journal {
         }
     }
 
-    pub(in crate::audit) async fn finish_moving(&self) -> Result<(), Error> {
-        let Some(mut moving) = self.value::<Moving>(keys::ARCHIVING).await? else {
+    pub(in crate::audit) async fn finish_moving(&self, shelf: &Shelf) -> Result<(), Error> {
+        let Some(moving) = self.value::<Moving>(keys::ARCHIVING).await? else {
             return Ok(());
         };
-        let (archive, mut keys) = (
-            moving.folder.archive(self, &moving.archive)?,
-            self.transaction(),
-        );
-        if moving.streams.is_empty() {
-            archive.discard_draft()?;
-        } else if archive.is_lost() {
-            moving.streams = self.take_back_the_whole(moving.streams, &mut keys).await?;
-        } else {
-            archive.publish()?;
-            archive.verify()?;
-        }
-        self.drop_records(&moving.streams, keys).await
+        let shelf = match moving.is_outside {
+            true => shelf.need_outside().map(|()| shelf)?,
+            false => &Shelf::default(),
+        };
+        let (archive, mut keys) = (shelf.archive(self, &moving.archive)?, self.transaction());
+        let streams = match moving.stage {
+            Stage::Writing => archive.discard_draft().map(|()| Vec::new())?,
+            Stage::Dropping(streams) if archive.is_lost() => {
+                self.take_back_the_whole(streams, &mut keys).await?
+            }
+            Stage::Dropping(streams) => {
+                archive.publish()?;
+                archive.verify().map(|()| streams)?
+            }
+        };
+        self.drop_records(&streams, keys).await
     }
 
     /// As in a backup from just then that lacks the file. Gives those that have lost records already.
@@ -169,16 +176,19 @@ impl Journal {
         Ok(rest)
     }
 
-    /// Ends the move, in one commit with `keys`.
+    /// Ends the move, in one commit with `keys`. What an erasure kept stays at hand.
     async fn drop_records(
         &self,
         streams: &[StreamName],
         mut keys: Transaction<'_>,
     ) -> Result<(), Error> {
         let mut rewrites = Vec::new();
-        for stream in streams.iter().map(StreamName::to_string) {
+        for &name in streams {
+            let (stream, gone) = (name.to_string(), self.gone(name).await?);
+            let staying = u64::from(gone.is_some_and(|gone| gone.erased_at.is_some()));
             let sealed = self.value::<Sealed>(&keys::sealed(&stream)).await?;
-            let records = vec![Vec::new(); sealed.unwrap_or_default().length as usize];
+            let dropped = sealed.unwrap_or_default().length.saturating_sub(staying);
+            let records = vec![Vec::new(); dropped as usize];
             rewrites.push(Rewrite { stream, records });
         }
         self.rewrite(rewrites).await?;
@@ -187,27 +197,12 @@ impl Journal {
     }
 }
 
-/// The commit then holds only while the stream is that long.
-async fn length_of(keys: &mut Transaction<'_>, name: StreamName) -> Result<u64, Error> {
-    let stream = name.to_string();
-    let unsealed = keys.get::<Head>(&keys::unsealed(&stream)).await?;
-    let sealed = keys.get::<Sealed>(&keys::sealed(&stream)).await?;
-    let sealed = sealed.unwrap_or_default().length;
-    Ok(unsealed.map_or(sealed, |head| head.length))
-}
-
 /// The day of its oldest stream. The random part keeps a restored store from using a name again.
 fn name_for(batch: &Batch) -> String {
-    let began = batch.members.keys().filter_map(|name| {
-        // A conversation's id holds its time just as a run's does.
-        Some(
-            name.to_string()
-                .split_once('/')?
-                .1
-                .parse::<RunId>()
-                .ok()?
-                .started_at(),
-        )
+    let began = batch.members.keys().filter_map(|name| match name {
+        StreamName::Run(id) => Some(id.started_at()),
+        StreamName::Conversation(id) => Some(id.started_at()),
+        StreamName::Action(_) | StreamName::Definition(_) => None,
     });
     let day = began.min().unwrap_or_default().to_string();
     format!("{day:.10}-{}.jsonl", hex::encode(rand::random::<[u8; 6]>()))

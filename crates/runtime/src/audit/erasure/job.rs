@@ -1,22 +1,19 @@
 //! Carrying out an erasure that has been decided. Every step can be done again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use interlock_audit::{ERASED, Erased, KeptRun, StreamName};
-use interlock_core::{Chain, Digest, Record, RunId};
-use interlock_dag::Definitions;
-use interlock_spec::Catalogue;
-use interlock_store::Rewrite;
+use interlock_audit::StreamName;
+use interlock_core::Digest;
 use serde::{Deserialize, Serialize};
 
+use super::ErasureOrder;
+use super::eraser::Eraser;
 use super::survey::Survey;
-use super::{ErasureOrder, actions};
-use crate::audit::archive::{Archive, Shelf};
-use crate::journal::{ActionPayload, Gone, Transaction, digest_of, id_in, payload_of};
-use crate::{Engine, Error, Journal, index, keys};
+use crate::audit::archive::Shelf;
+use crate::journal::{Gone, Transaction, digest_of, id_in};
+use crate::{Engine, Error, Journal, keys};
 
-const BYTES_PER_REWRITE: usize = 32 << 20;
+type Streams = BTreeSet<StreamName>;
 
 /// It names the files that were in force, since whoever opens the store after a crash may have
 /// none. This is a stored format, and holds no personal data.
@@ -24,21 +21,27 @@ const BYTES_PER_REWRITE: usize = 32 << 20;
 pub(in crate::audit) struct Job {
     /// As `keys::customer` names them.
     pub customer: String,
-    pub streams: Vec<StreamName>,
+    in_the_store: Streams,
+    in_archives: BTreeMap<String, Streams>,
     /// The actions that pause the customer as a caller.
-    pauses: BTreeSet<u64>,
-    catalogue: Option<Digest>,
-    workflows: BTreeMap<String, Digest>,
-    folder: Shelf,
-    /// The archives that were said to be destroyed.
-    destroyed: BTreeSet<String>,
+    pub pauses: BTreeSet<u64>,
+    pub catalogue: Option<Digest>,
+    pub workflows: BTreeMap<String, Digest>,
+    /// Whether the settings named a folder for archives.
+    is_outside: bool,
+    /// The archives that need not be there.
+    pub destroyed: BTreeSet<String>,
 }
 
 impl Journal {
-    pub(in crate::audit) async fn unfinished_erasures(&self) -> Result<Vec<(u64, Job)>, Error> {
-        let (mut walk, mut jobs) = (self.walk(keys::ERASING), Vec::new());
-        while let Some((key, job)) = walk.next_value().await? {
-            jobs.push((id_in(&key)?, job));
+    /// Those under this prefix. One that cannot be read stands in no other's way.
+    pub(in crate::audit) async fn erasures(&self, prefix: &str) -> Result<Vec<(u64, Job)>, Error> {
+        let (mut walk, mut jobs) = (self.walk(prefix), Vec::new());
+        while let Some((key, job)) = walk.next().await? {
+            match serde_json::from_slice(&job) {
+                Ok(job) => jobs.push((id_in(&key)?, job)),
+                Err(error) => self.put_off(Err(error.into())).await?,
+            }
         }
         Ok(jobs)
     }
@@ -48,6 +51,7 @@ impl Job {
     /// Stores the files in force, ahead of the commit that names them.
     pub(super) async fn new(
         engine: &Engine,
+        shelf: &Shelf,
         order: &ErasureOrder,
         survey: &Survey,
     ) -> Result<Self, Error> {
@@ -67,191 +71,159 @@ impl Job {
         if !(project.catalogue.tools.is_empty() && workflows.is_empty()) {
             catalogue = Some(keep(&project.catalogue.source).await?);
         }
+        let archived = survey.archives.values().flatten().copied().collect();
         let pauses = survey.actions.iter().filter(|(_, is_caller)| **is_caller);
         Ok(Self {
             customer: keys::customer(&journal.secret, &order.subject),
-            streams: survey.streams().collect(),
+            in_the_store: &Streams::from_iter(survey.streams()) - &archived,
+            in_archives: survey.archives.clone(),
             pauses: pauses.map(|(number, _)| *number).collect(),
             catalogue,
             workflows,
-            folder: Shelf::of(engine),
+            is_outside: shelf.is_outside(),
             destroyed: survey.destroyed.clone(),
         })
     }
 
-    /// What is in the store comes first, since an archive may no longer be at hand.
-    pub async fn finish(
-        &self,
-        journal: &Journal,
-        number: u64,
-        destroyed: &[String],
-    ) -> Result<(), Error> {
-        let mut eraser = Eraser::new(journal, self, number).await?;
-        let mut archives = BTreeMap::<_, BTreeSet<_>>::new();
-        for &name in &self.streams {
-            match journal.gone(name).await?.and_then(|gone| gone.archive) {
-                Some(archive) => _ = archives.entry(archive).or_default().insert(name),
-                None => {
-                    eraser
-                        .erase(name, journal.store.read(&name.to_string()).await?)
-                        .await?
+    pub fn streams(&self) -> impl Iterator<Item = StreamName> {
+        let archived = self.in_archives.values().flatten();
+        self.in_the_store.iter().chain(archived).copied()
+    }
+
+    /// As `finish`, for whoever comes upon it, and may not know where the archives are.
+    pub async fn take_up(self, journal: &Journal, shelf: &Shelf, number: u64) -> Result<(), Error> {
+        if self.is_outside && !self.in_archives.is_empty() && !shelf.is_outside() {
+            let mut eraser = Eraser::new(journal, &self, number).await?;
+            self.erase_in_the_store(journal, &mut eraser).await?;
+            return shelf.need_outside();
+        }
+        self.finish(journal, shelf, number).await.map(drop)
+    }
+
+    /// Whether a file has turned up with a stream that was not reached.
+    pub async fn is_within_reach(&self, journal: &Journal, shelf: &Shelf) -> Result<bool, Error> {
+        for (name, streams) in &self.in_archives {
+            for copy in shelf.copies(journal, name, true)? {
+                if copy.fetch(journal, streams).await?.is_any_in_the_file {
+                    return Ok(true);
                 }
             }
         }
-        eraser.flush().await?;
-        for (name, streams) in archives {
-            let archive = self.folder.archive(journal, &name)?;
-            if !(archive.is_among(destroyed) || archive.is_among(&self.destroyed)) {
-                eraser.erase_from(&archive, &streams).await?;
-            }
-        }
-        let mut keys = journal.transaction();
-        keys.remove(keys::erasing(number));
-        journal.commit_keys(keys).await
-    }
-}
-
-struct Eraser<'a> {
-    journal: &'a Journal,
-    job: &'a Job,
-    /// With nothing kept.
-    blank: Erased,
-    catalogue: Arc<Catalogue>,
-    rewrites: Vec<Rewrite>,
-    waiting_bytes: usize,
-}
-
-impl<'a> Eraser<'a> {
-    async fn new(journal: &'a Journal, job: &'a Job, number: u64) -> Result<Self, Error> {
-        let action = journal.action(number).await?;
-        let nameless = || Error::Unreadable(format!("action {number} is not an erasure"));
-        let blank = Erased {
-            by: action.by.ok_or_else(nameless)?,
-            at: action.at,
-            erasure: number,
-            run: None,
-            action: None,
-        };
-        let catalogue = match job.catalogue {
-            Some(digest) => journal.definitions.catalogue(digest).await?,
-            None => Catalogue::empty(),
-        };
-        Ok(Self {
-            journal,
-            job,
-            blank,
-            catalogue,
-            rewrites: Vec::new(),
-            waiting_bytes: 0,
-        })
+        Ok(false)
     }
 
-    /// Their chains come back to the store, where the erasure's record is, and the file loses them.
-    async fn erase_from(
-        &mut self,
-        archive: &Archive,
-        streams: &BTreeSet<StreamName>,
-    ) -> Result<(), Error> {
-        let journal = self.journal;
-        for (name, stored) in archive.fetch(journal, streams).await? {
-            self.erase(name, stored).await?;
-        }
-        self.flush().await?;
-        archive.write_without(journal, streams).await?;
-        let mut keys = journal.transaction();
-        for &name in streams {
-            let gone = Gone {
-                archive: None,
-                ..journal.gone(name).await?.unwrap_or_default()
+    /// Gives the archives that it wrote again. A part that fails keeps no other from being done.
+    pub async fn finish(
+        self,
+        journal: &Journal,
+        shelf: &Shelf,
+        number: u64,
+    ) -> Result<Vec<String>, Error> {
+        let mut eraser = Eraser::new(journal, &self, number).await?;
+        let mut outcome = self.erase_in_the_store(journal, &mut eraser).await;
+        let (mut rewritten, mut unreached) = (BTreeSet::new(), BTreeMap::new());
+        for (name, streams) in &self.in_archives {
+            let erase = async {
+                let streams = still_in(journal, Some(name), streams).await?;
+                let is_needless = streams.is_empty() || self.destroyed.contains(name);
+                for copy in shelf.copies(journal, name, is_needless)? {
+                    if eraser.erase_from(&copy, &streams).await? {
+                        rewritten.insert(name.clone());
+                    }
+                }
+                let rest = take_back(journal, streams).await?;
+                unreached.extend((!rest.is_empty()).then(|| (name.clone(), rest)));
+                Ok(())
             };
-            keys.set(keys::gone(&name.to_string()), &gone)?;
+            outcome = outcome.and(erase.await);
+        }
+        outcome?;
+        self.end(journal, number, unreached).await?;
+        Ok(Vec::from_iter(rewritten))
+    }
+
+    async fn erase_in_the_store(
+        &self,
+        journal: &Journal,
+        eraser: &mut Eraser<'_>,
+    ) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        for name in still_in(journal, None, &self.in_the_store).await? {
+            let erase = async {
+                let stored = journal.store.read(&name.to_string()).await?;
+                eraser.erase(name, stored).await
+            };
+            outcome = outcome.and(erase.await);
+        }
+        outcome.and(eraser.flush().await)
+    }
+
+    /// What no file had is noted, in case one turns up.
+    async fn end(
+        self,
+        journal: &Journal,
+        number: u64,
+        unreached: BTreeMap<String, Streams>,
+    ) -> Result<(), Error> {
+        let mut keys = journal.transaction();
+        let note = format!("{}{number}", keys::unreached(&self.customer));
+        keys.remove(keys::erasing(number));
+        if unreached.is_empty() {
+            keys.remove(note);
+        } else {
+            let rest = Self {
+                in_the_store: Streams::new(),
+                destroyed: unreached.keys().cloned().collect(),
+                in_archives: unreached,
+                ..self
+            };
+            forget_searches(journal, &rest.streams().collect(), &mut keys).await?;
+            keys.set(note, &rest)?;
         }
         journal.commit_keys(keys).await
     }
+}
 
-    async fn erase(&mut self, name: StreamName, stored: Vec<Vec<u8>>) -> Result<(), Error> {
-        let mut chain = Chain::new(name.to_string());
-        let records = stored.iter().map(|bytes| chain.follow(bytes));
-        let mut records = records.collect::<Result<Vec<_>, _>>()?;
-        if records.last().is_some_and(|last| last.kind != ERASED) {
-            self.append_erased(name, &stored, &records, chain).await?;
-        }
-        for record in records.iter_mut().filter(|record| record.kind != ERASED) {
-            (record.salt, record.payload) = (None, None);
-        }
-        let records = records.iter().map(serde_json::to_vec);
-        let records = records.collect::<Result<Vec<_>, _>>()?;
-        self.waiting_bytes += records.iter().map(Vec::len).sum::<usize>();
-        let stream = name.to_string();
-        self.rewrites.push(Rewrite { stream, records });
-        match self.waiting_bytes >= BYTES_PER_REWRITE {
-            true => self.flush().await,
-            false => Ok(()),
+/// One that is done may have moved since, while the job waited for another.
+async fn still_in(
+    journal: &Journal,
+    archive: Option<&String>,
+    streams: &Streams,
+) -> Result<Streams, Error> {
+    let mut found = Streams::new();
+    for &name in streams {
+        let place = journal.gone(name).await?.and_then(|gone| gone.archive);
+        found.extend((place.as_ref() == archive).then_some(name));
+    }
+    Ok(found)
+}
+
+/// Notes which of them the store has again, and gives the others.
+async fn take_back(journal: &Journal, streams: Streams) -> Result<Streams, Error> {
+    let (mut keys, mut rest) = (journal.transaction(), Streams::new());
+    for name in streams {
+        let (stream, gone) = (name.to_string(), journal.gone(name).await?);
+        if journal.store.read(&stream).await?.iter().any(Vec::is_empty) {
+            rest.insert(name);
+        } else if let Some(gone) = gone {
+            let archive = None;
+            keys.set(keys::gone(&stream), &Gone { archive, ..gone })?;
         }
     }
+    journal.commit_keys(keys).await.map(|()| rest)
+}
 
-    async fn append_erased(
-        &self,
-        name: StreamName,
-        stored: &[Vec<u8>],
-        records: &[Record],
-        mut chain: Chain,
-    ) -> Result<(), Error> {
-        let (mut erased, mut keys) = (self.blank.clone(), self.journal.transaction());
-        match (name, records) {
-            (StreamName::Run(id), _) => {
-                erased.run = Some(self.kept_of(id, stored, &mut keys).await?)
-            }
-            (StreamName::Action(number), [record]) => {
-                let mut payload: ActionPayload = payload_of(record)?;
-                actions::strip(&mut payload.action, self.job.pauses.contains(&number));
-                erased.action = Some(serde_json::from_slice(&serde_json::to_vec(&payload)?)?);
-            }
-            _ => {}
-        }
-        keys.set(keys::LAST_ERASURE, &erased.erasure)?;
-        // It may be long after the decision, and a record is dated when it is stored.
-        let at = (records.iter().map(|it| it.at)).fold(self.journal.now(), Ord::max);
-        let commit = keys.into_commit_of(&mut chain, [(at, ERASED, &erased)])?;
-        Ok(self.journal.store.append(commit).await?)
-    }
-
-    /// The run is then found only by what is kept.
-    async fn kept_of(
-        &self,
-        id: RunId,
-        stored: &[Vec<u8>],
-        keys: &mut Transaction<'_>,
-    ) -> Result<KeptRun, Error> {
-        let (journal, history) = (self.journal, self.journal.fold(id, stored).await?);
-        let today = self.job.workflows.get(&history.run.start().workflow);
-        let plan = match today.zip(self.job.catalogue) {
-            Some((&workflow, catalogue)) => Some(
-                journal
-                    .definitions
-                    .plan(Definitions {
-                        workflow,
-                        catalogue,
-                    })
-                    .await?,
-            ),
-            None => None,
-        };
-        let kept = KeptRun::of(
-            &history.run,
-            &history.events,
-            &self.catalogue,
-            plan.as_deref(),
-        );
-        for key in index::searches_beyond(&journal.secret, &history.run, &kept.input) {
+/// Only a run's records tell its terms, so without them the whole index is read.
+async fn forget_searches(
+    journal: &Journal,
+    streams: &Streams,
+    keys: &mut Transaction<'_>,
+) -> Result<(), Error> {
+    let mut searches = journal.walk(keys::SEARCHES);
+    while let Some((key, _)) = searches.next().await? {
+        if streams.contains(&StreamName::Run(id_in(&key)?)) {
             keys.remove(key);
         }
-        Ok(kept)
     }
-
-    async fn flush(&mut self) -> Result<(), Error> {
-        self.waiting_bytes = 0;
-        let rewrites = std::mem::take(&mut self.rewrites);
-        self.journal.rewrite(rewrites).await
-    }
+    Ok(())
 }

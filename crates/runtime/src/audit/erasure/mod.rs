@@ -2,6 +2,7 @@
 //! can be read or added to. The rest follows from that commit, and can be done again.
 
 mod actions;
+mod eraser;
 mod job;
 mod survey;
 
@@ -11,9 +12,10 @@ use interlock_dag::Actor;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(super) use self::eraser::blanked;
 use self::job::Job;
 use self::survey::Survey;
-use super::upkeep::put_off;
+use super::archive::Shelf;
 use crate::request::{check_actor, check_name};
 use crate::{Action, Engine, Error, keys};
 
@@ -90,7 +92,8 @@ impl Engine {
         if self.is_draining() {
             return Err(Error::ShuttingDown);
         }
-        let (journal, resumed) = (self.journal(), self.resume_erasures(order).await?);
+        let (journal, shelf) = (self.journal(), self.shelf());
+        let resumed = self.resume_erasures(order, &shelf).await?;
         loop {
             let mut acting = journal.begin_action().await?;
             let survey = Survey::take(self, order, &mut acting.keys).await?;
@@ -101,13 +104,13 @@ impl Engine {
             let erasure = Erasure {
                 tokens: Vec::from_iter(survey.tokens.iter().map(|(_, id)| *id)),
                 notices: survey.notices.len(),
-                archives: Vec::from_iter(survey.archives.keys().cloned()),
+                archives: Vec::from_iter(survey.rewritten.iter().cloned()),
                 ..Erasure::of((!order.dry_run).then_some(number), &streams)
             };
             if order.dry_run {
                 return Ok(erasure);
             }
-            let job = Job::new(self, order, &survey).await?;
+            let job = Job::new(self, &shelf, order, &survey).await?;
             survey.add_to(&mut acting.keys).await?;
             acting.keys.set(keys::erasing(number), &job)?;
             acting.keys.set(keys::LAST_ERASURE, &number)?;
@@ -119,33 +122,44 @@ impl Engine {
             };
             if acting.commit(Some(by), action).await? {
                 self.admissions.forget().await;
-                job.finish(journal, number, &order.destroyed).await?;
+                job.finish(journal, &shelf, number).await?;
                 return Ok(erasure);
             }
         }
     }
 
     /// Gives this customer's, if one was unfinished. Another's must not stand in their way.
-    async fn resume_erasures(&self, order: &ErasureOrder) -> Result<Option<Erasure>, Error> {
-        let (journal, mut resumed) = (self.journal(), None);
+    async fn resume_erasures(
+        &self,
+        order: &ErasureOrder,
+        shelf: &Shelf,
+    ) -> Result<Option<Erasure>, Error> {
+        let (journal, mut own) = (self.journal(), Vec::new());
         let customer = keys::customer(&journal.secret, &order.subject);
-        journal.finish_moving().await?;
-        for (number, job) in journal.unfinished_erasures().await? {
-            let is_theirs = job.customer == customer;
-            let destroyed = if is_theirs { &order.destroyed[..] } else { &[] };
-            let outcome = match order.dry_run {
-                true => Ok(()),
-                false => job.finish(journal, number, destroyed).await,
-            };
-            if is_theirs {
-                outcome?;
-                resumed = Some(Erasure::of(
-                    (!order.dry_run).then_some(number),
-                    &job.streams,
-                ));
-            } else {
-                put_off(outcome)?;
+        journal.finish_moving(shelf).await?;
+        for (number, job) in journal.erasures(keys::ERASING).await? {
+            if job.customer == customer {
+                own.push((number, job));
+            } else if !order.dry_run {
+                journal
+                    .put_off(job.take_up(journal, shelf, number).await)
+                    .await?;
             }
+        }
+        for (number, job) in journal.erasures(&keys::unreached(&customer)).await? {
+            if job.is_within_reach(journal, shelf).await? {
+                own.push((number, job));
+            }
+        }
+        let mut resumed = None;
+        for (number, mut job) in own {
+            job.destroyed.extend(order.destroyed.iter().cloned());
+            let streams = Vec::from_iter(job.streams());
+            let mut erasure = Erasure::of((!order.dry_run).then_some(number), &streams);
+            if !order.dry_run {
+                erasure.archives = job.finish(journal, shelf, number).await?;
+            }
+            resumed = Some(erasure);
         }
         Ok(resumed)
     }

@@ -7,11 +7,10 @@ use interlock_core::{ConversationId, RunId};
 use interlock_dag::Run;
 
 use super::{ErasureOrder, actions};
-use crate::audit::archive::Shelf;
 use crate::audit::upkeep::{Parting, hold_still, is_closed};
 use crate::conversations::Record;
 use crate::journal::Transaction;
-use crate::{Engine, Error, keys, notices};
+use crate::{Engine, Error, Journal, keys, notices};
 
 const MAX_NAMED: usize = 20;
 
@@ -24,6 +23,8 @@ pub(super) struct Survey {
     pub tokens: Vec<(String, u64)>,
     pub notices: Vec<String>,
     pub archives: BTreeMap<String, BTreeSet<StreamName>>,
+    /// Those of the archives that are to be written again.
+    pub rewritten: BTreeSet<String>,
     pub destroyed: BTreeSet<String>,
     /// The keys by which the customer's name finds their streams.
     indexed: Vec<String>,
@@ -45,14 +46,13 @@ impl Survey {
         // Conversations first, so that no run that one of them has proposed is missed.
         let mut walk = journal.walk(&talks);
         while let Some(id) = walk.next_id().await? {
-            hold_still(keys, StreamName::Conversation(id)).await?;
-            let found = survey.conversation(engine, id, subject).await?;
+            let name = StreamName::Conversation(id);
+            let found = survey.look_at(engine, name, subject, keys).await?;
             survey.add(found, format!("{talks}{id}"));
         }
         let mut walk = journal.walk(&runs);
         while let Some(id) = walk.next_run().await? {
-            hold_still(keys, StreamName::Run(id)).await?;
-            let found = survey.run(engine, id, subject).await?;
+            let found = (survey.look_at(engine, StreamName::Run(id), subject, keys)).await?;
             survey.add(found, format!("{runs}{id}"));
         }
         survey.refuse_if_open()?;
@@ -62,6 +62,10 @@ impl Survey {
             (gone.erased_at, gone.customer) = (Some(now), None);
         }
         survey.actions = actions::naming(journal, subject).await?;
+        let streams = survey.streams().map(|name| name.to_string()).collect();
+        if let Some((_, cause)) = journal.store.find_damage(streams).await?.pop() {
+            return Err(Error::Unreadable(format!("{cause}. Nothing was erased")));
+        }
         survey.tokens = engine
             .tokens_made_by(|id| survey.actions.contains_key(&id))
             .await?;
@@ -101,18 +105,29 @@ impl Survey {
     }
 
     /// The index also finds an order of that name, and the name in other letters.
-    async fn run(
+    async fn look_at(
         &mut self,
         engine: &Engine,
+        name: StreamName,
+        subject: &str,
+        keys: &mut Transaction<'_>,
+    ) -> Result<Option<Parting>, Error> {
+        let journal = engine.journal();
+        hold_still(keys, name).await?;
+        match (journal.gone(name).await?, name) {
+            (Some(gone), _) => Ok((gone.is_of(journal, subject)).then(|| Parting::new(name, gone))),
+            (None, StreamName::Run(id)) => self.run(journal, id, subject).await,
+            (None, StreamName::Conversation(id)) => self.conversation(engine, id).await.map(Some),
+            (None, _) => Ok(None),
+        }
+    }
+
+    async fn run(
+        &mut self,
+        journal: &Journal,
         id: RunId,
         subject: &str,
     ) -> Result<Option<Parting>, Error> {
-        let (journal, name) = (engine.journal(), StreamName::Run(id));
-        if let Some(gone) = journal.gone(name).await? {
-            return Ok(gone
-                .is_of(journal, subject)
-                .then(|| Parting::new(name, gone)));
-        }
         let run = journal.load(id).await?.run;
         if run.start().caller.subject != subject {
             return Ok(None);
@@ -126,20 +141,14 @@ impl Survey {
         &mut self,
         engine: &Engine,
         id: ConversationId,
-        subject: &str,
-    ) -> Result<Option<Parting>, Error> {
-        let (journal, name) = (engine.journal(), StreamName::Conversation(id));
-        if let Some(gone) = journal.gone(name).await? {
-            return Ok(gone
-                .is_of(journal, subject)
-                .then(|| Parting::new(name, gone)));
-        }
+    ) -> Result<Parting, Error> {
+        let journal = engine.journal();
         if engine.context.seats.is_taken(id) {
             self.open
                 .push(format!("conversation {id} has a turn under way"));
         }
         let record = Record::load(journal, id).await?;
-        Parting::of_conversation(journal, &record).await.map(Some)
+        Parting::of_conversation(journal, &record).await
     }
 
     fn refuse_if_open(&mut self) -> Result<(), Error> {
@@ -156,18 +165,18 @@ impl Survey {
 
     /// All that could stop the erasure halfway is tried before it begins.
     async fn check_archives(&mut self, engine: &Engine, order: &ErasureOrder) -> Result<(), Error> {
-        let (journal, shelf) = (engine.journal(), Shelf::of(engine));
+        let (journal, shelf) = (engine.journal(), engine.shelf());
         for (name, streams) in &self.archives {
-            let archive = shelf.archive(journal, name)?;
-            if archive.is_among(&order.destroyed) {
-                self.destroyed.insert(name.clone());
-            } else {
-                archive.fetch(journal, streams).await?;
+            let copies = shelf.copies(journal, name, order.destroyed.contains(name))?;
+            self.destroyed
+                .extend(copies.is_empty().then(|| name.clone()));
+            for copy in copies {
+                if copy.fetch(journal, streams).await?.is_any_in_the_file {
+                    self.rewritten.insert(name.clone());
+                }
             }
         }
-        self.archives
-            .retain(|name, _| !self.destroyed.contains(name));
-        match self.archives.is_empty() {
+        match self.rewritten.is_empty() {
             true => Ok(()),
             false => journal.check_signer().await,
         }

@@ -1,9 +1,6 @@
 //! An erasure and a move, stopped at every append, sync and part of a rewrite.
 
-use std::sync::Arc;
-
 use super::*;
-use crate::fragile_store::FragileStore;
 
 /// The first run is in an archive if that is asked for.
 async fn fragile(has_an_archive: bool) -> (Office, Engine, Arc<FragileStore>) {
@@ -20,10 +17,11 @@ async fn fragile(has_an_archive: bool) -> (Office, Engine, Arc<FragileStore>) {
     (office, engine, store)
 }
 
-/// As a command that only reads opens it.
-async fn open_with_no_project(office: &Office) -> Engine {
+/// First as a command that only reads opens it, which knows no folder for archives.
+async fn reopen(office: &Office) -> Engine {
     let (store, host) = (office.lab.store.clone(), office.lab.host());
-    Engine::open(store, Project::absent(), host).await.unwrap()
+    Engine::open(store, Project::absent(), host).await.unwrap();
+    office.lab.engine().await
 }
 
 #[tokio::test]
@@ -43,13 +41,16 @@ async fn an_erasure_is_whole_or_not_begun_after_a_crash() {
             break;
         }
         office.lab.store = store.after_crash(keeps_unsynced).await;
-        let engine = open_with_no_project(&office).await;
+        // The marks of the moment of decision hold.
+        (office.lab).edit("refund.yaml", ", keep: true", "");
+        let engine = reopen(&office).await;
         // Before the export, which would finish it too.
         let expected = if office.holds("mei").await { 0 } else { 2 };
         let erased = office.prove(&engine).await.contents.erased;
         assert_eq!(erased, expected, "after {changes}");
         outcomes[usize::from(erased > 0)] += 1;
         if erased == 0 {
+            (office.lab).edit("refund.yaml", "type: number", "type: number, keep: true");
             erase(&office.lab.engine().await, "mei").await.unwrap();
         }
         for run in runs {
@@ -71,7 +72,7 @@ async fn a_move_loses_nothing_and_leaves_no_stray_copy_after_a_crash() {
             break;
         }
         office.lab.store = store.after_crash(keeps_unsynced).await;
-        let engine = open_with_no_project(&office).await;
+        let engine = reopen(&office).await;
         let is_in_store = stored(&*office.lab.store).await.contains("mei/");
         let held = office.prove(&engine).await.contents;
         let expected = if is_in_store { (2, 0, 0) } else { (0, 2, 1) };
@@ -99,7 +100,7 @@ async fn a_store_whose_new_archive_is_lost_keeps_the_records_that_it_still_has()
         office.lab.store = store.after_crash(false).await;
         if !keys(&*office.lab.store, "gone/").await.is_empty() {
             fs::remove_file(&office.files()[0]).unwrap();
-            let engine = open_with_no_project(&office).await;
+            let engine = reopen(&office).await;
             return assert_eq!(office.prove(&engine).await.contents.runs, 2);
         }
     }
@@ -127,5 +128,38 @@ async fn an_erasure_whose_archive_went_away_in_a_crash_is_finished_once_that_is_
         assert_eq!(erase(&engine, "mei").await.unwrap().runs.len(), 2);
         assert!(!office.holds("mei").await);
         return assert_eq!(office.prove(&engine).await.contents.erased, 3);
+    }
+}
+
+#[tokio::test]
+async fn a_copy_of_a_crashed_project_works_on_its_own_archives() {
+    for is_erasing in [true, false] {
+        for changes in 0.. {
+            let (mut office, engine, store) = fragile(is_erasing).await;
+            store.stop_after(changes);
+            let outcome = match is_erasing {
+                true => erase(&engine, "mei").await.map(drop),
+                false => archive(&engine).await.map(drop),
+            };
+            if outcome.is_ok() {
+                break;
+            }
+            office.lab.store = store.after_crash(false).await;
+            let path = office.folder.path().to_str().unwrap();
+            assert!(!stored(&*office.lab.store).await.contains(path));
+            let (before, copy) = (office.in_files(), TempDir::new().unwrap());
+            for file in office.files() {
+                fs::copy(&file, copy.path().join(file.file_name().unwrap())).unwrap();
+            }
+            office.lab.sources.settings.text = settings(&copy, "");
+            let mut original = std::mem::replace(&mut office.folder, copy);
+            let engine = reopen(&office).await;
+            let outcome = code(erase(&engine, "mei").await);
+            assert!(matches!(outcome, "ok" | "unknown_customer"), "{outcome}");
+            assert!(!office.holds("mei").await);
+            assert_eq!(office.prove(&engine).await.contents.erased, 2);
+            std::mem::swap(&mut office.folder, &mut original);
+            assert_eq!(office.in_files(), before);
+        }
     }
 }

@@ -2,17 +2,22 @@
 
 mod archives;
 mod crashes;
+mod damage;
 mod erasure;
+mod names;
+mod places;
 mod races;
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use interlock_audit::{Verified, replay, verify, verify_archive};
 use interlock_runtime::*;
-use interlock_store::KeyRange;
+use interlock_store::{EmbeddedStore, KeyRange};
 use tempfile::TempDir;
 
+use crate::fragile_store::FragileStore;
 use crate::lab::*;
 use crate::rig::{json, keyed, vote};
 
@@ -39,6 +44,13 @@ impl Office {
             "receipt: { type: string, keep: true }",
         );
         Self { lab, folder }
+    }
+
+    /// With an embedded store in this folder.
+    fn on_disk(store: &TempDir) -> Self {
+        let mut office = Self::new();
+        office.lab.store = Arc::new(EmbeddedStore::open(store.path()).unwrap());
+        office
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -128,6 +140,13 @@ pub async fn prove(engine: &Engine, folder: &TempDir) -> Verified {
 
 pub async fn erase(engine: &Engine, subject: &str) -> Result<Erasure, Error> {
     engine.erase(&ErasureOrder::of(subject), ops()).await
+}
+
+fn having_destroyed(archive: &str, subject: &str) -> ErasureOrder {
+    ErasureOrder {
+        destroyed: vec![archive.into()],
+        ..ErasureOrder::of(subject)
+    }
 }
 
 /// All that is older than this second.
