@@ -114,7 +114,7 @@ pub struct EraseArgs {
     /// Tell what would be erased, and erase nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Do not ask first, even at a terminal
+    /// Do not ask first. With no terminal it never asks: it erases, unless an answer other than yes is piped in
     #[arg(long)]
     pub yes: bool,
     /// The name of an archive that no longer exists anywhere; repeat it for more

@@ -147,11 +147,12 @@ async fn show(context: &Context, id: RunId) -> Outcome {
         Err(failure) if matches!(failure.code(), Some("forbidden" | "erased" | "archived")) => {
             let run: RunView = context.get(&["runs", &id.to_string()], &()).await?;
             let mut page = print::run::summary(&run, &context.occasion());
-            if failure.code() == Some("erased") && run.archive.is_none() {
-                let erased = context
-                    .get(&["runs", &id.to_string(), "erasure"], &())
-                    .await?;
-                print::erased::kept(&mut page, &erased);
+            if failure.code() == Some("erased") {
+                match (context.get(&["runs", &id.to_string(), "erasure"], &())).await {
+                    // Its archive was destroyed, and with it all that could have been kept.
+                    Err(failure) if failure.code() == Some("archived") => {}
+                    erased => print::erased::kept(&mut page, &erased?),
+                }
             }
             context.print(&run, || page)
         }

@@ -3,10 +3,15 @@
 use std::fmt::Display;
 
 use interlock_dag::{ApprovalView, RunView};
-use interlock_runtime::{ActionRecord, ListedConversation, PauseView, TokenView, VersionView};
+use interlock_runtime::{
+    Action, ActionRecord, ListedConversation, PauseView, TokenView, VersionView,
+};
+use serde_json::json;
 
 use super::json_line;
 use super::page::{name, quoted};
+
+const MAX_DEED_CHARS: usize = 200;
 
 pub fn run_heading() -> String {
     run_columns([&"RUN", &"STARTED", &"STATUS", &"WORKFLOW", &"FOR"])
@@ -176,8 +181,30 @@ pub fn action(record: &ActionRecord) -> String {
             .by
             .as_ref()
             .map_or("(the engine)".to_owned(), |by| name(&by.name)),
-        &json_line(&record.action).unwrap_or_else(|failure| failure.to_string()),
+        &deed(&record.action),
     ])
+}
+
+fn deed(action: &Action) -> String {
+    let mut deed = match action {
+        Action::Loaded {
+            workflows,
+            skills,
+            skipped_skills,
+            ..
+        } => json_line(&json!({
+            "kind": "loaded",
+            "workflows": workflows.len(),
+            "skills": skills.len(),
+            "skipped_skills": skipped_skills.len(),
+        })),
+        action => json_line(action),
+    }
+    .unwrap_or_else(|failure| failure.to_string());
+    if let Some((cut, _)) = deed.char_indices().nth(MAX_DEED_CHARS) {
+        deed.replace_range(cut.., "… (--json has the rest)");
+    }
+    deed
 }
 
 fn action_columns(cells: [&dyn Display; 4]) -> String {

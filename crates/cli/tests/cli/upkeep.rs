@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 use std::time::SystemTime;
 
 use interlock_core::Time;
 
-use crate::desk::{Desk, approve, change_address, refund, text};
+use crate::desk::{Desk, approve, change_address, refund, text, wait_until};
 
 fn holds(path: &Path, words: &str) -> bool {
     match fs::read_dir(path) {
@@ -118,4 +119,48 @@ fn a_server_archives_and_erases_and_the_archives_are_held_to_an_export() {
     );
     export(&desk);
     desk.cli(&together).exits(0);
+}
+
+#[test]
+fn a_piped_no_erases_nothing_and_a_silent_pipe_holds_nothing_up() {
+    let desk = Desk::new();
+    desk.cli(&change_address("o-1001", "3 Quay Road")).exits(0);
+    for answer in ["n\n", "no", "\n"] {
+        desk.typing("audit erase c-100", answer)
+            .exits(2)
+            .complains("nothing was erased");
+    }
+    desk.typing("audit erase c-999", "y\n")
+        .exits(2)
+        .complains("nothing of that customer");
+    let mut command = desk.command("audit erase c-100");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    let _open = child.stdin.take();
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn what_an_erasure_kept_is_still_told_once_it_is_archived() {
+    let desk = Desk::new();
+    desk.cli(&refund("o-1006", "5")).exits(0);
+    let show = format!("runs show {}", text(&desk.only_run()["id"]));
+    desk.cli("audit erase c-100").exits(0);
+    desk.cli(&archive_all()).exits(0);
+    let shown = desk.cli(&show).exits(0).out;
+    assert!(
+        shown.contains(".jsonl") && shown.contains("o-1006"),
+        "{shown}"
+    );
+    desk.cli(&format!("{} --archives .interlock/archive", export(&desk)))
+        .exits(0);
+}
+
+#[test]
+fn the_rows_of_actions_are_short() {
+    let desk = Desk::with_skills();
+    let _server = desk.serve();
+    desk.edit("workflows/refund.yaml", "version: 1.0.0", "version: 1.1.0");
+    wait_until(|| desk.cli("actions").out.contains("loaded"));
+    let rows = desk.cli("actions").exits(0).out;
+    assert!(rows.lines().all(|row| row.len() < 130), "{rows}");
 }

@@ -17,9 +17,14 @@ pub async fn erase(context: &Context, args: EraseArgs) -> Outcome {
         };
         (context.post(Need::Erasing, &["audit", "erasures"], &order)).await
     };
-    if !(args.dry_run || args.yes) && question::can_ask() {
-        let card = tell(&args.subject, &send(true).await?);
-        question::need_yes(&card, "This cannot be undone. Erase?", "nothing was erased")?;
+    if !(args.dry_run || args.yes) {
+        let otherwise = "nothing was erased";
+        if question::can_ask() {
+            let card = tell(&args.subject, &send(true).await?);
+            question::need_yes(&card, "This cannot be undone. Erase?", otherwise)?;
+        } else {
+            question::heed_piped_answer(otherwise)?;
+        }
     }
     let erasure = send(args.dry_run).await?;
     context.print(&erasure, || tell(&args.subject, &erasure))

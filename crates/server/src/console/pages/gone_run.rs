@@ -2,7 +2,7 @@
 
 use interlock_core::{RunId, Value};
 use interlock_dag::Verdict;
-use interlock_runtime::Erased;
+use interlock_runtime::{Erased, Error};
 use maud::{Markup, html};
 
 use crate::console::parts::frame::{Screen, Section};
@@ -14,9 +14,9 @@ use crate::console::words::say;
 pub async fn show(visit: &Visit, id: RunId) -> Outcome {
     let (desk, language) = (visit.desk()?, visit.language);
     let run = desk.run(id).await?;
-    let erased = match run.archive {
-        None => Some(desk.erasure_of(id).await?),
-        Some(_) => None,
+    let erased = match desk.erasure_of(id).await {
+        Err(Error::NotErased(_) | Error::Archived { .. }) => None,
+        erased => Some(erased?),
     };
     let kept_run = erased.as_ref().and_then(|erased| erased.run.as_ref());
     let stopped_at = kept_run.and_then(|run| run.reason.as_ref()?.step.as_ref());
