@@ -5,6 +5,7 @@ pub mod backtest;
 mod erased;
 mod explain;
 mod export;
+mod listing;
 mod proof;
 mod replay;
 pub mod scenario;
@@ -17,6 +18,7 @@ pub use export::{
     Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
     ExportWriter, Flaw, Header, StoredStreams, Stream, StreamLine, StreamName, kept_seal,
 };
+pub use listing::ListedRun;
 pub use proof::{
     BadKey, Head, HeadTree, Inclusion, PublicKey, Seal, SealTerms, Signature, SigningKey,
 };

@@ -18,7 +18,7 @@ pub(super) struct Sent<'e> {
     pub args: &'e Value,
 }
 
-/// Whatever the backend said to them. Further attempts at one write are that write.
+/// Those that passed their rules, whatever came of sending them. Further attempts at one write are that write.
 pub(super) fn writes<'e>(events: impl IntoIterator<Item = &'e Event>) -> Vec<Sent<'e>> {
     let begun = events.into_iter().filter_map(|event| match event {
         Event::WriteBegan {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use interlock_audit::PublicKey;
 use interlock_core::{RunId, Time};
+use interlock_dag::Status;
 
-use super::time;
+use super::{one_of, time};
 
 #[derive(Subcommand)]
 pub enum AuditVerb {
@@ -18,6 +19,8 @@ pub enum AuditVerb {
     Seal,
     /// Write history as JSON Lines, ending in a signed seal
     Export(ExportArgs),
+    /// List the runs in an export, or find one by its order, refund or customer
+    Runs(ExportedRunsArgs),
     /// Tell in plain words why one run wrote, or why not
     Explain(ExplainArgs),
     /// Prove that an export is as the store signed it
@@ -41,6 +44,7 @@ impl AuditVerb {
         matches!(
             self,
             Self::Explain(ExplainArgs { from: Some(_), .. })
+                | Self::Runs(_)
                 | Self::Verify(_)
                 | Self::Replay { .. }
                 | Self::Backtest(_)
@@ -78,8 +82,20 @@ pub struct ExportArgs {
 }
 
 #[derive(Args)]
+pub struct ExportedRunsArgs {
+    /// The export, or - for standard input
+    pub file: PathBuf,
+    /// Only runs whose id begins so, or with this customer, or this value in their input or writes
+    #[arg(long, value_name = "TEXT")]
+    pub search: Option<String>,
+    /// Only runs with this status
+    #[arg(long, value_parser = one_of::<Status>())]
+    pub status: Option<Status>,
+}
+
+#[derive(Args)]
 pub struct ExplainArgs {
-    /// The run's id
+    /// The run's id, which `runs list` finds in a store and `audit runs` in an export
     pub run: RunId,
     /// Write it as one HTML page, to a new file that only you can read
     #[arg(long, value_name = "FILE")]

@@ -22,8 +22,8 @@ use url::Url;
 
 pub use self::approvals::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 pub use self::audit::{
-    ArchiveArgs, AuditVerb, BacktestArgs, EraseArgs, ExplainArgs, ExportArgs, RotateArgs,
-    VerifyArgs,
+    ArchiveArgs, AuditVerb, BacktestArgs, EraseArgs, ExplainArgs, ExportArgs, ExportedRunsArgs,
+    RotateArgs, VerifyArgs,
 };
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};

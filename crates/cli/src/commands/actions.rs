@@ -10,12 +10,11 @@ use crate::print::rows;
 
 pub async fn list(context: &Context, most: Most) -> Outcome {
     let table = Table {
-        path: "actions",
         heading: rows::action_heading(),
         row: rows::action,
         if_empty: "No actions.",
     };
     let query = |cursor, limit| Paging { cursor, limit };
-    list::print(context, &table, most.limit, query).await?;
+    list::print(context, "actions", &table, most.limit, query).await?;
     Ok(Exit::Done)
 }

@@ -35,7 +35,6 @@ async fn order(context: &Context, id: ApprovalId, verb: &str, body: &impl Serial
 
 async fn list(context: &Context, args: InboxArgs) -> Outcome {
     let table = Table {
-        path: "approvals",
         heading: rows::approval_heading(),
         row: rows::approval,
         if_empty: "No open approvals.",
@@ -47,7 +46,7 @@ async fn list(context: &Context, args: InboxArgs) -> Outcome {
         limit,
         ..InboxQuery::default()
     };
-    let first = list::print(context, &table, args.most.limit, query).await?;
+    let first = list::print(context, "approvals", &table, args.most.limit, query).await?;
     if let Some(first) = first.filter(|_| !context.json) {
         let show = ["approvals", "show", &first.id.to_string()];
         let mut page = Page::of_line("");

@@ -18,7 +18,6 @@ pub async fn execute(context: &Context, verb: ConversationsVerb) -> Outcome {
 
 async fn list(context: &Context, args: ConversationsArgs) -> Outcome {
     let table = Table {
-        path: "conversations",
         heading: rows::conversation_heading(),
         row: rows::conversation,
         if_empty: "No conversations.",
@@ -31,7 +30,7 @@ async fn list(context: &Context, args: ConversationsArgs) -> Outcome {
         cursor,
         limit,
     };
-    list::print(context, &table, args.most.limit, query).await?;
+    list::print(context, "conversations", &table, args.most.limit, query).await?;
     Ok(Exit::Done)
 }
 

@@ -15,7 +15,6 @@ use crate::print::{self, Page, Reader};
 const PAGE_ITEMS: usize = 250;
 
 pub struct Table<T> {
-    pub path: &'static str,
     pub heading: String,
     pub row: fn(&T) -> String,
     pub if_empty: &'static str,
@@ -24,6 +23,7 @@ pub struct Table<T> {
 /// `query` takes a cursor and a page's size. Gives the first item, if the reader is still there.
 pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
     context: &Context,
+    path: &str,
     table: &Table<T>,
     limit: Option<NonZeroUsize>,
     query: impl Fn(Option<String>, Option<usize>) -> Q,
@@ -31,7 +31,7 @@ pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
     let (mut left, mut cursor, mut first) = (limit.map_or(usize::MAX, usize::from), None, None);
     loop {
         let query = query(cursor, Some(left.min(PAGE_ITEMS)));
-        let get = async |api: &Client| api.get(&[table.path], &query).await;
+        let get = async |api: &Client| api.get(&[path], &query).await;
         let interlock_runtime::Page { items, next } = context.call(Need::Listing, get).await?;
         let mut page = Page::default();
         for item in items {
@@ -47,17 +47,27 @@ pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
             break;
         }
     }
-    print::to_stdout(&match (context.json, &first) {
-        (true, None) => Page::of_line("[]"),
-        (true, Some(_)) => Page::of_line("]"),
-        (false, None) => Page::of_line(table.if_empty),
-        (false, Some(_)) => Page::default(),
-    })?;
+    print::to_stdout(&table.end(first.is_none(), context.json))?;
     Ok(first)
 }
 
 impl<T: Serialize> Table<T> {
-    fn add(&self, page: &mut Page, item: &T, is_first: bool, json: bool) -> Result<(), Failure> {
+    pub fn end(&self, is_empty: bool, json: bool) -> Page {
+        match (json, is_empty) {
+            (true, true) => Page::of_line("[]"),
+            (true, false) => Page::of_line("]"),
+            (false, true) => Page::of_line(self.if_empty),
+            (false, false) => Page::default(),
+        }
+    }
+
+    pub fn add(
+        &self,
+        page: &mut Page,
+        item: &T,
+        is_first: bool,
+        json: bool,
+    ) -> Result<(), Failure> {
         if json {
             let lead = if is_first { '[' } else { ',' };
             page.line(format!("{lead}{}", print::json_line(item)?));

@@ -57,7 +57,6 @@ async fn list(context: &Context, args: ListArgs) -> Outcome {
         ..RunFilter::default()
     };
     let table = Table {
-        path: "runs",
         heading: rows::run_heading(),
         row: rows::run,
         if_empty: "No runs.",
@@ -67,7 +66,7 @@ async fn list(context: &Context, args: ListArgs) -> Outcome {
         limit,
         ..filter.clone()
     };
-    list::print(context, &table, args.most.limit, query).await?;
+    list::print(context, "runs", &table, args.most.limit, query).await?;
     Ok(Exit::Done)
 }
 

@@ -118,7 +118,13 @@ fn tell(context: &Context, diagnostics: &[Diagnostic], sources: &Sources) -> Out
 fn from_project(project: &Path, path: &Path) -> Result<String, Failure> {
     let found = path.canonicalize().or(project.join(path).canonicalize());
     let found = found.map_err(|cause| {
-        Failure::Usage(format!("cannot read {}: {}", path.display(), cause.kind()))
+        Failure::Usage(match cause.kind() {
+            io::ErrorKind::NotFound => format!(
+                "there is no file or folder {}; to test one workflow, name it with --workflow",
+                path.display()
+            ),
+            cause => format!("cannot read {}: {cause}", path.display()),
+        })
     })?;
     let inside = project.canonicalize().ok();
     if inside.as_ref() == Some(&found) {

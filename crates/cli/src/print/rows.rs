@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use interlock_audit::ListedRun;
 use interlock_dag::{ApprovalView, RunView};
 use interlock_runtime::{
     Action, ActionRecord, ListedConversation, PauseView, TokenView, VersionView,
@@ -33,6 +34,21 @@ pub fn run(run: &RunView) -> String {
         &run.status,
         &run.workflow,
         &format!("{subject}{note}"),
+    ])
+}
+
+pub fn exported_run(run: &ListedRun) -> String {
+    let subject = match (&run.subject, &run.archive) {
+        (Some(subject), _) => name(subject),
+        (None, Some(archive)) => format!("(archived in {})", name(archive)),
+        (None, None) => "(erased)".to_owned(),
+    };
+    run_columns([
+        &run.id,
+        &run.started_at.to_the_second(),
+        &run.status.map_or("-".to_owned(), |it| it.to_string()),
+        &run.workflow.as_deref().map_or("-".to_owned(), name),
+        &subject,
     ])
 }
 

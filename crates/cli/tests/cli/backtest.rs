@@ -96,3 +96,19 @@ fn a_check_fails_on_a_card_that_is_gone_and_on_an_empty_export() {
     let said = desk.cli("audit backtest month.jsonl --fail-on-change");
     insta::assert_snapshot!(said.exits(1).steady());
 }
+
+#[test]
+fn a_cancellation_is_not_paid_past_rules_that_history_cannot_judge() {
+    let desk = Desk::new();
+    let cancel = run("cancel-order", r#"{"order_id":"o-1002"}"#) + " --json";
+    let reject = approve(&desk.cli(&cancel).exits(4).json()).replace("approve", "reject");
+    desk.cli(&reject).exits(3);
+    export(&desk);
+    desk.edit("workflows/cancel-order.yaml", "!= 'low'", "== 'high'");
+    let found = desk
+        .cli("audit backtest month.jsonl --json")
+        .exits(0)
+        .json();
+    assert_eq!(found["changed"][0]["after"], "unknown");
+    assert_eq!(found["sums"], serde_json::json!([]));
+}

@@ -78,7 +78,7 @@ fn what_changed_during_a_wait_is_told_twice() {
     let status = "steps.order.status (from the step order)";
     for words in [
         "Reading 1: it read order.query. (superseded)".to_owned(),
-        "the same values and outcome: owner, refundable, not_refunded.".to_owned(),
+        "The steps `owner`, `refundable`, `not_refunded` came out here just as below".to_owned(),
         format!(
             "passed. (superseded)\n      steps.order.status == 'completed'\n        {status}: \"completed\""
         ),
@@ -318,4 +318,43 @@ fn the_conversation_is_only_for_those_who_may_see_traces() {
     let messages = &origin(&auditor)["conversation"]["messages"];
     assert_eq!(messages[0]["text"], "I want a refund for o-1005");
     assert_eq!(origin(&held), json!("withheld"));
+}
+
+#[test]
+fn a_run_is_found_in_an_export_by_its_order_or_its_refund() {
+    let desk = Desk::new();
+    let paid = desk.cli(&(refund("o-1005", "12.50") + " --json"));
+    let id = paid.exits(0).json()["id"].take();
+    desk.cli(&refund("o-1007", "20")).exits(3);
+    desk.cli("audit export --output all.jsonl").exits(0);
+    fs::remove_dir_all(desk.path(".interlock")).unwrap();
+    fs::remove_file(desk.path("interlock.yaml")).unwrap();
+    let found = |flags: &str| {
+        let said = desk.cli(&format!("audit runs all.jsonl --json {flags}"));
+        let runs = said.exits(0).json();
+        Vec::from_iter(runs.as_array().unwrap().iter().map(|it| it["id"].clone()))
+    };
+    for flags in ["--search O-1005", "--search r-1", "--status completed"] {
+        assert_eq!(found(flags), std::slice::from_ref(&id), "{flags}");
+    }
+    assert_eq!(found(&format!("--search {}", &text(&id)[..30])).len(), 1);
+    assert_eq!(
+        (found("--search c-100").len(), found("--search o-100").len()),
+        (2, 0)
+    );
+    assert_snapshot!("found", desk.cli("audit runs all.jsonl").exits(0).steady());
+    let forgotten = desk.cli(&format!("audit explain {}", text(&id)));
+    forgotten.exits(2).complains("with --from");
+}
+
+#[test]
+fn a_notification_that_was_turned_away_is_not_told_as_made() {
+    let desk = Desk::new();
+    fail(&desk, Action::Ticket, 404, false);
+    desk.cli(&change_address("o-1002", "3 Quay Road"));
+    let told = explain(&desk, "").exits(0).out;
+    assert!(
+        told.contains("It tried to notify support.ticket."),
+        "{told}"
+    );
 }

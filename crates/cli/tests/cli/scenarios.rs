@@ -90,7 +90,7 @@ fn filters_choose_cases_and_no_case_at_all_is_no_pass() {
         .complains("no workflow `nothing`");
     desk.cli("test nothing.yaml")
         .exits(2)
-        .complains("cannot read nothing.yaml");
+        .complains("no file or folder nothing.yaml; to test one workflow, name it with --workflow");
     desk.cli("test --name finance --fail-on-gaps").exits(2);
     fs::remove_dir_all(desk.path("scenarios")).unwrap();
     desk.cli("test").exits(2).complains("there are no cases");
@@ -184,7 +184,14 @@ fn a_saved_case_has_no_sensitive_value_and_a_run_that_is_gone_is_not_saved() {
     let save = format!("runs save {}", text(&done.exits(0).json()["id"]));
     let said = desk.cli(&format!("{save} --out case.yaml")).exits(0);
     assert!(
-        said.out.contains("real data: input.address"),
+        said.out.contains("real data: input.address.country"),
+        "{}",
+        said.out
+    );
+    let kept = said.out.lines().find(|line| line.contains("real data"));
+    let mut kept = kept.unwrap().trim_end_matches('.').split(", ");
+    assert!(
+        kept.all(|field| field.ends_with(".country")),
         "{}",
         said.out
     );

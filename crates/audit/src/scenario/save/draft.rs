@@ -26,12 +26,14 @@ pub(super) struct Details {
     people: bool,
     /// The fields of replies that their tools' `output` does not declare.
     undeclared: bool,
+    /// The same, within the fields that it declares.
+    undeclared_within: bool,
 }
 
 impl Details {
     pub const ALL: Self = Self::every(true);
     pub const NONE: Self = Self::every(false);
-    pub const OMISSIONS: [fn(Self) -> Self; 6] = [
+    pub const OMISSIONS: [fn(Self) -> Self; 7] = [
         |it| Self { order: false, ..it },
         |it| Self { times: false, ..it },
         |it| Self {
@@ -50,6 +52,10 @@ impl Details {
             undeclared: false,
             ..it
         },
+        |it| Self {
+            undeclared_within: false,
+            ..it
+        },
     ];
 
     const fn every(is_given: bool) -> Self {
@@ -60,6 +66,7 @@ impl Details {
             session: is_given,
             people: is_given,
             undeclared: is_given,
+            undeclared_within: is_given,
         }
     }
 }
@@ -223,14 +230,19 @@ impl Draft<'_> {
         let is_ignored = tool.write_rules().is_some() || tool.is_notify();
         let kept = match (&tool.output, result) {
             (_, Value::Null) => return None,
-            _ if self.details.undeclared => result.clone(),
-            (Some(output), _) => Value::map(
-                output
-                    .names()
-                    .filter_map(|name| Some((name, result.get(name)?.clone()))),
-            ),
-            (None, _) if is_ignored => return None,
-            (None, _) => result.clone(),
+            (Some(output), Value::Map(fields)) => {
+                let schemas = Map::from_iter(output.schemas());
+                Value::map(fields.iter().filter_map(|(name, value)| {
+                    let kept = match schemas.get(name) {
+                        Some(schema) if !self.details.undeclared_within => declared(schema, value),
+                        None if !self.details.undeclared => return None,
+                        _ => value.clone(),
+                    };
+                    Some((name, kept))
+                }))
+            }
+            (None, _) if is_ignored && !self.details.undeclared => return None,
+            _ => result.clone(),
         };
         Some(Yaml::Data(kept))
     }
@@ -337,6 +349,23 @@ impl Draft<'_> {
 }
 
 type Said = Vec<(&'static str, Option<Yaml>)>;
+
+/// An object that names no `properties`, or gives a schema for others, declares all that it has.
+fn declared(schema: &Value, value: &Value) -> Value {
+    let others = (schema.get("additionalProperties")).filter(|it| it.as_map().is_some());
+    match (value, schema.get("items"), schema.get("properties")) {
+        (Value::List(items), Some(schema), _) => {
+            Value::list(items.iter().map(|item| declared(schema, item)))
+        }
+        (Value::Map(fields), _, named) if named.or(others).is_some() => {
+            Value::map(fields.iter().filter_map(|(name, inner)| {
+                let schema = named.and_then(|named| named.get(name)).or(others)?;
+                Some((name, declared(schema, inner)))
+            }))
+        }
+        _ => value.clone(),
+    }
+}
 
 fn calls(sent: &[Sent]) -> Yaml {
     let call = |one: &Sent| Yaml::keys([(one.tool, Some(Yaml::Data(one.args.clone())))]);

@@ -4,6 +4,7 @@
 //! replaced, if the case still passes without it. So no guess about what matters can be wrong.
 
 mod draft;
+mod personal;
 mod stand_ins;
 mod transcript;
 mod yaml;
@@ -15,7 +16,8 @@ use interlock_dag::{Event, Status};
 use interlock_spec::{Checked, MAX_FILE_BYTES, Plan, SourceFile, check_scenarios};
 
 use self::draft::{Details, Draft};
-use self::stand_ins::{Personal, StandIns};
+use self::personal::Personal;
+use self::stand_ins::StandIns;
 use super::{Coverage, run_case};
 
 pub struct Recording {

@@ -4,95 +4,42 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_core::{Decimal, Time, Value};
-use interlock_spec::{Catalogue, Fields, Mark, Plan};
 
-use super::transcript::{Did, Transcript};
+use super::personal::{Personal, Secret};
 
 /// Each plays the case once. Values that are left untried stay, and are reported.
 const MAX_TRIALS: usize = 300;
 /// A shorter value is looked for in other text only as a word of its own.
 const DISTINCTIVE_BYTES: usize = 4;
 
-/// Each personal string or number as text, with the fields that hold it.
-#[derive(Default)]
-pub(super) struct Personal(BTreeMap<String, BTreeSet<String>>);
-
 impl Personal {
-    /// The customer's id, people's names, and what any of these files marks as sensitive.
-    pub fn of(transcript: &Transcript, plans: &[&Plan], catalogues: &[&Catalogue]) -> Self {
-        let (mut found, caller) = (Self::default(), &transcript.start.caller);
-        found.add("subject", &caller.subject.as_str().into());
-        found.add("session", &caller.session.as_str().into());
-        found.add("caller", &caller.actor.name.as_str().into());
-        let mut inputs = vec![&transcript.start.input];
-        let mut results = Vec::from_iter(transcript.results());
-        for decided in &transcript.decisions {
-            match &decided.does {
-                Did::AtCard { by, input, .. } => {
-                    found.add("by", &by.name.as_str().into());
-                    inputs.extend(input);
-                }
-                Did::Applied(tool, result) => results.push((&tool.name, result)),
-                Did::Word(..) | Did::Wait | Did::Given(_) => {}
-            }
-        }
-        for plan in plans {
-            (inputs.iter()).for_each(|input| found.add_marked("input", &plan.input, input));
-        }
-        for tools in catalogues.iter().map(|catalogue| &catalogue.tools) {
-            for (name, args) in &transcript.calls {
-                (tools.get(name).iter()).for_each(|it| found.add_marked(name, &it.input, args));
-            }
-            for (name, result) in &results {
-                let output = tools.get(*name).and_then(|tool| tool.output.as_ref());
-                (output.iter()).for_each(|output| found.add_marked(name, output, result));
-            }
-        }
-        found
-    }
-
-    fn add_marked(&mut self, owner: &str, fields: &Fields, values: &Value) {
-        for (name, value) in values.as_map().into_iter().flatten() {
-            let alone = Value::map([(name, value.clone())]);
-            for marked in fields.marked(Mark::Sensitive, &alone) {
-                self.add(&format!("{owner}.{name}"), &marked);
-            }
-        }
-    }
-
-    fn add(&mut self, field: &str, value: &Value) {
-        match value {
-            Value::List(items) => items.iter().for_each(|item| self.add(field, item)),
-            Value::Map(fields) => fields.values().for_each(|inner| self.add(field, inner)),
-            Value::Null | Value::Bool(_) => {}
-            Value::Text(_) | Value::Number(_) | Value::WideNumber(_) => {
-                let text = value.canonical().to_text();
-                if text.contains(char::is_alphanumeric) {
-                    self.0.entry(text).or_default().insert(field.to_owned());
-                }
-            }
-        }
+    fn texts(&self) -> impl Iterator<Item = &String> {
+        self.0.keys().filter_map(|secret| match secret {
+            Secret::Text(text) => Some(text),
+            Secret::Flag(_) => None,
+        })
     }
 
     /// Only those that appear in `values`.
     pub fn within(mut self, values: &[Value]) -> Self {
         let mut finder = StandIns::default();
-        (self.0.keys()).for_each(|real| finder.insert(real.clone(), String::new()));
+        self.texts()
+            .for_each(|real| finder.insert(real.clone(), String::new()));
         let mut seen = BTreeSet::new();
         for value in values {
-            finder.replace(value, &mut |real| seen.extend([real.to_owned()]));
+            finder.replace(value, None, &mut |real| seen.extend([real.to_owned()]));
         }
-        self.0.retain(|real, _| seen.contains(real));
+        (self.0).retain(|it, _| !matches!(it, Secret::Text(real) if !seen.contains(real)));
         self
     }
 
     /// Tries all at once, and halves whatever changes the outcome.
     pub fn stand_ins(&self, mut passes: impl FnMut(&StandIns) -> bool) -> StandIns {
         let mut counts = BTreeMap::<String, usize>::new();
-        let made_up = self.0.keys().map(|real| {
+        let made_up = self.texts().map(|real| {
             let count = counts.entry(made_up(real, 0)).or_default();
             let mut candidates = (*count + 1..).map(|number| (number, made_up(real, number)));
-            let fresh = candidates.find(|(_, it)| !self.0.contains_key(it));
+            let fresh = candidates.find(|(_, it)| !self.0.contains_key(&Secret::Text(it.clone())));
             let (number, stand_in) = fresh.unwrap_or_default();
             *count = number;
             (real.clone(), stand_in)
@@ -109,6 +56,21 @@ impl Personal {
                 untried.extend(<[_; 2]>::from(some.split_at(some.len() / 2)));
             }
         }
+        // A case that passes with either value tells nothing by the one that it has.
+        let flags = self.0.keys().filter_map(|secret| match secret {
+            Secret::Flag(key) => Some(key),
+            Secret::Text(_) => None,
+        });
+        for key in flags.take(MAX_TRIALS) {
+            let mut trial = taken.clone();
+            let is_free = [true, false].into_iter().all(|value| {
+                trial.flags.insert(key.clone(), value);
+                passes(&trial)
+            });
+            if is_free {
+                taken = trial;
+            }
+        }
         taken
     }
 
@@ -116,8 +78,7 @@ impl Personal {
     pub fn fields(&self, stand_ins: &StandIns) -> (Vec<String>, Vec<String>) {
         let fields = |is_replaced: bool| {
             let values = self.0.iter();
-            let values =
-                values.filter(|(real, _)| stand_ins.by_real.contains_key(*real) == is_replaced);
+            let values = values.filter(|(real, _)| stand_ins.hides(real) == is_replaced);
             BTreeSet::from_iter(values.flat_map(|(_, fields)| fields).cloned())
         };
         let kept = fields(false);
@@ -130,6 +91,8 @@ impl Personal {
 pub(super) struct StandIns {
     by_real: BTreeMap<String, String>,
     lengths: BTreeSet<usize>,
+    /// What the booleans under each of these keys become.
+    flags: BTreeMap<String, bool>,
 }
 
 impl StandIns {
@@ -138,23 +101,34 @@ impl StandIns {
         self.by_real.insert(real, stand_in);
     }
 
-    pub fn put_in(&self, value: &Value) -> Value {
-        self.replace(value, &mut |_| ())
+    fn hides(&self, secret: &Secret) -> bool {
+        match secret {
+            Secret::Text(real) => self.by_real.contains_key(real),
+            Secret::Flag(key) => self.flags.contains_key(key),
+        }
     }
 
-    fn replace(&self, value: &Value, met: &mut impl FnMut(&str)) -> Value {
+    pub fn put_in(&self, value: &Value) -> Value {
+        self.replace(value, None, &mut |_| ())
+    }
+
+    fn replace(&self, value: &Value, flag: Option<bool>, met: &mut impl FnMut(&str)) -> Value {
         match value {
-            Value::Null | Value::Bool(_) => value.clone(),
+            Value::Null => Value::Null,
+            Value::Bool(real) => flag.unwrap_or(*real).into(),
             Value::Text(text) => self.replace_in_text(text, met).into(),
             Value::Number(_) | Value::WideNumber(_) => {
                 let stand_in = self.whole(&value.canonical().to_text(), met);
                 let number = stand_in.and_then(|digits| Value::parse(digits.as_bytes()).ok());
                 number.unwrap_or(value.clone())
             }
-            Value::List(items) => Value::list(items.iter().map(|item| self.replace(item, met))),
+            Value::List(items) => {
+                Value::list(items.iter().map(|item| self.replace(item, flag, met)))
+            }
             Value::Map(fields) => Value::map(fields.iter().map(|(key, inner)| {
+                let flag = self.flags.get(key).copied();
                 let key = self.whole(key, met).unwrap_or(key).to_owned();
-                (key, self.replace(inner, met))
+                (key, self.replace(inner, flag, met))
             })),
         }
     }

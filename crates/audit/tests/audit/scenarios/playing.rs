@@ -223,3 +223,13 @@ fn a_restart_with_a_write_in_flight_asks_the_probe() {
         &PAID.replace("completed", "in_doubt"),
     ]);
 }
+
+#[test]
+fn a_write_that_cannot_be_sent_is_still_one_that_the_run_tried() {
+    let unsendable = "replies: { pay: { error: unsendable } }";
+    passes(&[unsendable, &PAID.replace("completed", "failed")]);
+    assert_eq!(
+        failures(&[unsendable, "expect: { status: failed }"]).len(),
+        1
+    );
+}

@@ -8,6 +8,7 @@ use interlock_audit::scenario::{Coverage, Recording, Unsaveable, save};
 use interlock_core::{Digest, RunId, Time, Value};
 use interlock_dag::shared::{Answer, Question, Turn};
 use interlock_dag::*;
+use interlock_spec::Checked;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -39,7 +40,11 @@ struct World {
 
 impl World {
     fn new(seed: u32, odds: u32, input: &str) -> Self {
-        let plan = project().versions["swap"][0].clone();
+        Self::of(project(), seed, odds, input)
+    }
+
+    fn of(project: &Checked, seed: u32, odds: u32, input: &str) -> Self {
+        let plan = project.versions["swap"][0].clone();
         let now: Time = "2027-05-06T07:08:09.123Z".parse().unwrap();
         let start = Start {
             workflow: "swap".into(),
@@ -129,7 +134,7 @@ impl World {
         let is_odd = self.roll(self.odds) == 1;
         let body = match request.tool.name.as_str() {
             "order" => format!(
-                r#"{{"owner": "customer-4711", "left": {}, "phone": "+47 555 01 234", "country": "Norway", "card": "SECRET"}}"#,
+                r#"{{"owner": "customer-4711", "left": {}, "phone": "+47 555 01 234", "country": "Norway", "card": "SECRET", "lines": [{{"sku": "a", "price": "SECRET"}}]}}"#,
                 if is_odd { "4.00" } else { "400.00" }
             ),
             "risk" => format!(
@@ -170,13 +175,7 @@ impl World {
 
     fn come_to_rest(&mut self) {
         while self.stage.run.status() == Status::Running {
-            let calls = pending(&self.stage.run)
-                .into_iter()
-                .filter_map(|effect| match effect {
-                    Effect::Send(request) => Some(request),
-                    Effect::Wake(_) => None,
-                });
-            let calls = Vec::from_iter(calls);
+            let calls = Vec::from_iter(requests(&self.stage.run));
             if self.roll(self.odds * 2) == 1 {
                 self.interfere();
             } else if calls.is_empty() {
@@ -370,4 +369,35 @@ fn a_run_that_is_at_work_is_not_saved() {
         save(&recording, project(), None, false),
         Err(Unsaveable::Running)
     ));
+}
+
+#[test]
+fn keys_booleans_and_undeclared_parts_are_hidden_and_what_is_left_is_named_exactly() {
+    let mut sources = sources();
+    let fields = "input:
+  contacts: { type: object, sensitive: true }
+  pregnant: { type: boolean, sensitive: true }
+  to: { sensitive: true, type: object, properties: { city: { type: string }, adult: { type: boolean } } }
+";
+    let workflow = &mut sources.workflows[0].text;
+    *workflow = (workflow.replacen("input:\n", fields, 1))
+        .replace("caller.subject\n", "caller.subject && input.to.adult\n");
+    let lines =
+        "lines: { type: array, items: { type: object, properties: { sku: { type: string } } } }";
+    let tools = &mut sources.tools.as_mut().unwrap().text;
+    *tools = tools.replace("    left:", &format!("    {lines}\n    left:"));
+    let more = r#"{"contacts": {"jane.doe@example.com": "sister"}, "pregnant": true,
+        "to": {"city": "Oslo", "adult": true}, "#;
+    let project = checked(&sources);
+    let mut world = World::of(&project, 0, 100_000_000, &INPUT.replacen('{', more, 1));
+    world.come_to_rest();
+    let saved = save(&world.recording(), &project, None, false).unwrap();
+    for real in ["jane", "sister", "pregnant: true", "Oslo", "SECRET"] {
+        assert!(!saved.text.contains(real), "{real}: {}", saved.text);
+    }
+    assert!(saved.text.contains("lines:") && saved.fails_today.is_none());
+    assert_eq!(saved.kept, ["input.to.adult", "order.country"]);
+    for field in ["input.contacts.*", "input.pregnant", "input.to.city"] {
+        assert!(saved.replaced.iter().any(|it| it == field), "{field}");
+    }
 }

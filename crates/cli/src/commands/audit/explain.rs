@@ -7,6 +7,7 @@ use std::thread;
 
 use interlock_audit::{Explanation, Flaw, Provenance, PublicKey, explain_from_export, verify};
 use interlock_core::RunId;
+use interlock_runtime::Error;
 use interlock_server::explanation_page;
 use interlock_spec::Language;
 
@@ -23,7 +24,7 @@ pub async fn explain(context: &Context, args: ExplainArgs) -> Outcome {
         Some(path) => from_export(path, args.run, args.key)?,
         None => {
             let path = ["runs", &args.run.to_string(), "explanation"];
-            context.get(&path, &()).await?
+            context.get(&path, &()).await.map_err(without_a_project)?
         }
     };
     let (Some(mut file), Some(path)) = (file, &args.html) else {
@@ -35,6 +36,16 @@ pub async fn explain(context: &Context, args: ExplainArgs) -> Outcome {
     context.print(&explanation, || {
         Page::of_line(format!("Wrote {}.", path.display()))
     })
+}
+
+fn without_a_project(failure: Failure) -> Failure {
+    match failure {
+        Failure::Engine(Error::NoProject(folder)) => Failure::Usage(format!(
+            "{} is not a project folder. Name an export with --from, or a project with --project",
+            folder.display()
+        )),
+        other => other,
+    }
 }
 
 fn from_export(path: &Path, run: RunId, key: Option<PublicKey>) -> Result<Explanation, Failure> {
@@ -49,7 +60,7 @@ fn from_export(path: &Path, run: RunId, key: Option<PublicKey>) -> Result<Explan
     let found = found.map_err(|flaw| Failure::Export(path.to_owned(), flaw))?;
     found.ok_or_else(|| {
         Failure::Usage(format!(
-            "{} has no run {run}; export again, with no filter or with one that it fits",
+            "{} has no run {run}; `interlock audit runs` lists those that it has. Or export again, with no filter or with one that it fits",
             path.display()
         ))
     })

@@ -8,6 +8,7 @@ mod export;
 mod input;
 mod keys;
 mod replay;
+mod runs;
 mod verify;
 
 use super::{Context, Outcome};
@@ -20,6 +21,7 @@ pub async fn execute(context: &Context, verb: AuditVerb) -> Outcome {
         AuditVerb::Seal => keys::seal(context).await,
         AuditVerb::Export(args) => export::export(context, args).await,
         AuditVerb::Explain(args) => explain::explain(context, args).await,
+        AuditVerb::Runs(args) => runs::runs(context, &args),
         AuditVerb::Backtest(args) => backtest::backtest(context, &args),
         AuditVerb::Erase(args) => erase::erase(context, args).await,
         AuditVerb::Archive(args) => archive::archive(context, &args).await,

@@ -80,16 +80,22 @@ fn point(language: Language, happening: &Happening, before: &[Happening]) -> Opt
             call,
             reading,
             reply,
-        } => routine(called(language, *purpose, &call.tool, *reading))
-            .with(use_of(language, call))
-            .with(reply.iter().flat_map(|it| returned(language, it)))
-            .with(reply.is_none().then(|| {
-                Part::Note(say!(
-                    language,
-                    "No answer is on record.",
-                    "没有收到答复的记录。"
-                ))
-            })),
+        } => routine(called(
+            language,
+            *purpose,
+            &call.tool,
+            *reading,
+            reply.as_ref(),
+        ))
+        .with(use_of(language, call))
+        .with(reply.iter().flat_map(|it| returned(language, it)))
+        .with(reply.is_none().then(|| {
+            Part::Note(say!(
+                language,
+                "No answer is on record.",
+                "没有收到答复的记录。"
+            ))
+        })),
         What::Check {
             check,
             is_overruled: true,
@@ -156,7 +162,14 @@ fn point(language: Language, happening: &Happening, before: &[Happening]) -> Opt
     })
 }
 
-fn called(language: Language, purpose: CallPurpose, tool: &str, reading: Option<usize>) -> String {
+fn called(
+    language: Language,
+    purpose: CallPurpose,
+    tool: &str,
+    reading: Option<usize>,
+    reply: Option<&Returned>,
+) -> String {
+    let is_accepted = matches!(reply.and_then(|it| it.status), Some(200..300));
     match (purpose, reading) {
         (CallPurpose::Read, Some(number)) => say!(
             language,
@@ -176,7 +189,14 @@ fn called(language: Language, purpose: CallPurpose, tool: &str, reading: Option<
             "It asked {tool} whether the write had landed.",
             "通过 {tool} 查看写入是否生效。"
         ),
-        (CallPurpose::Notify, _) => say!(language, "It notified {tool}.", "通过 {tool} 发出通知。"),
+        (CallPurpose::Notify, _) if is_accepted => {
+            say!(language, "It notified {tool}.", "通过 {tool} 发出通知。")
+        }
+        (CallPurpose::Notify, _) => say!(
+            language,
+            "It tried to notify {tool}.",
+            "尝试通过 {tool} 发出通知。"
+        ),
     }
 }
 

@@ -98,10 +98,11 @@ pub fn reading(language: Language, tool: &str, first: usize, later: usize) -> Po
 pub fn checks<'a>(language: Language, checks: impl Iterator<Item = &'a Happening>) -> Point {
     let mut steps = Vec::from_iter(checks.filter_map(|it| Some(it.site.as_ref()?.to_string())));
     steps.dedup();
-    let steps = listed(language, steps);
+    let noun = if steps.len() == 1 { "step" } else { "steps" };
+    let steps = listed(language, steps.iter().map(|step| format!("`{step}`")));
     let sentence = say!(
         language,
-        "Checked here and again below, with the same values and outcome: {steps}.",
+        "The {noun} {steps} came out here just as below, with the same values.",
         "以下各步在此检查过，后面再次检查时的值和结果都相同：{steps}。"
     );
     Point::new(Tone::Routine, sentence)

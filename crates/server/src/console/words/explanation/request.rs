@@ -39,11 +39,23 @@ pub fn points(language: Language, request: &Asking) -> Vec<Point> {
 pub fn sentence(language: Language, request: &Asking) -> String {
     let (by, workflow) = (name(&request.by.name), name(&request.workflow));
     let (customer, at) = (name(&request.subject), in_utc(request.at));
-    say!(
-        language,
-        "{by} asked for {workflow} for the customer {customer}, at {at}.",
-        "{by} 于 {at} 为客户 {customer} 发起了 {workflow}。"
-    )
+    match &request.origin {
+        None => say!(
+            language,
+            "{by} asked for {workflow} for the customer {customer}, at {at}.",
+            "{by} 于 {at} 为客户 {customer} 发起了 {workflow}。"
+        ),
+        Some(Origin::Conversation(it)) if it.proposer != Proposer::Agent => say!(
+            language,
+            "The customer {customer} wrote in a chat, which led to {workflow} at {at}. The chat was run by {by}.",
+            "客户 {customer} 在对话中提出请求，由此于 {at} 发起了 {workflow}。该对话由 {by} 接入。"
+        ),
+        Some(_) => say!(
+            language,
+            "A conversation for the customer {customer} led to {workflow} at {at}. It was run by {by}.",
+            "为客户 {customer} 进行的对话于 {at} 发起了 {workflow}。该对话由 {by} 接入。"
+        ),
+    }
 }
 
 fn conversation(language: Language, proposed: &Proposed) -> Point {
