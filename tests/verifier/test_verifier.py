@@ -17,7 +17,7 @@ EXPORTS = [*WHOLE, "filtered", "empty", "archive"]
 def flaws(history, file, key, extends=None):
     """The line that each verifier names, or None where it accepts the file."""
     words = [str(file), "--key", history.keys[key], *(["--extends", extends] if extends else [])]
-    first = json.loads(history.interlock("audit", "verify", "--json", *words, exits=None))
+    first = json.loads(history.interlock("audit", "verify", "--json", *words, *(["--partly"] if extends else []), exits=None))
     command = [sys.executable, verify.__file__, *words]
     second = subprocess.run(command, cwd=history.folder, capture_output=True, text=True, timeout=120, check=False)
     named = re.search(r"^line (\d+): ", second.stdout, re.MULTILINE)

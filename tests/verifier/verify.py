@@ -118,6 +118,8 @@ class Verifier:
         self.lines, self.key, self.earlier = lines, key, earlier
         self.trees: dict[int, tuple[int, bytes]] = {}
         self.proved: Counter[int] = Counter()
+        self.keys: list[str] = []
+        self.erasures: set[int] | None = None
 
     def export(self) -> None:
         self.lines.advance()
@@ -125,6 +127,8 @@ class Verifier:
         require(header["format"] == 1, "the format is not 1")
         is_archive = header.get("archive") is not None
         require(not (is_archive and self.earlier), "an archive cannot be held to an earlier seal")
+        is_whole = not header["filter"] and not is_archive
+        self.erasures = set() if is_whole else None
         self.lines.advance()
         last_seal = self.seals(is_archive)
         self.streams()
@@ -132,7 +136,7 @@ class Verifier:
         end = self.lines.value("end")
         require(end["seal"] == last_seal, "the closing seal is not the last seal")
         check_signature(last_seal["key"], end["signature"], H("interlock export", self.lines.before))
-        if not header["filter"] and not is_archive:
+        if is_whole:
             for number, (heads, _) in self.trees.items():
                 require(self.proved[number] == heads, f"a stream of seal {number} is missing")
         self.lines.advance()
@@ -151,6 +155,9 @@ class Verifier:
             check_signature(seal["key"], seal["signature"], previous)
             if announced not in (None, seal["key"]):
                 print(f"seal {number} has a key that was not announced")
+            if seal["key"] not in self.keys[-1:]:
+                require(seal["key"] not in self.keys, "the key had been retired")
+                self.keys.append(seal["key"])
             trusted = seal["key"] == self.key or (trusted and seal["key"] == announced)
             announced = seal["successor"] or seal["key"]
             extends |= self.earlier is not None and previous == seal_hash(self.earlier)
@@ -171,6 +178,8 @@ class Verifier:
             self.proofs(stream["name"], stream["sealed"])
             if stream.get("archive") is None:
                 self.records(stream["name"], stream["sealed"])
+            else:
+                require(kind in ("conversation", "run"), "this cannot be archived")
             self.lines.advance()
 
     def proofs(self, name: str, sealed: list[Json]) -> None:
@@ -184,18 +193,23 @@ class Verifier:
             self.proved[seal] += 1
 
     def records(self, name: str, sealed: list[Json]) -> None:
-        previous, start, has_blanks = ZEROS, 0, False
+        previous, start, blanks = ZEROS, 0, 0
         for entry in sealed:
             for seq in range(start, entry["length"]):
                 self.lines.advance()
                 record = self.lines.value("record")
                 previous = self.record(record, name, seq, previous)
-                has_blanks |= record["salt"] is None
+                blanks += record["salt"] is None
                 if self.earlier and entry["seal"] > self.earlier["number"] and not name.startswith("definition/"):
                     require(millis(record["at"]) >= millis(self.earlier["at"]) - HOUR, "the record is backdated")
             require(previous == unhex(entry["hash"]), f"seal {entry['seal']} has another record")
             start = entry["length"]
-        require(not has_blanks or (record["kind"] == "erased" and record["payload"]), "no erasure explains the blanks")
+        is_erased = record["kind"] == "erased" and record["payload"] is not None
+        require(blanks == (start - 1 if is_erased else 0), "the blanks do not fit an erasure")
+        if self.erasures is not None and name.startswith("action/"):
+            self.erasures |= {int(name.removeprefix("action/"))} if record["kind"] == "customer_erased" else set()
+        elif self.erasures is not None and is_erased:
+            require(record["payload"]["erasure"] in self.erasures, "the erasure has no action")
         if name.startswith("definition/"):
             require(name == f"definition/{H(record['payload']['source']).hex()}", "the source has another digest")
 

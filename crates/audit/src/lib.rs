@@ -15,7 +15,7 @@ mod verify;
 pub use erased::{Erased, KeptReason, KeptRun, KeptVote, KeptWrite};
 pub use explain::*;
 pub use export::{
-    Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
+    Definition, Definitions, ERASED, EXPORT_FORMAT, Entry, ExportFilter, ExportReader, ExportTally,
     ExportWriter, Flaw, Header, StoredStreams, Stream, StreamLine, StreamName, kept_seal,
 };
 pub use listing::ListedRun;

@@ -62,6 +62,11 @@ impl Failure {
         }
     }
 
+    /// The request was turned away as it stood.
+    pub fn changed_nothing(&self) -> bool {
+        self.exit() == Exit::Usage
+    }
+
     fn exit(&self) -> Exit {
         match self {
             _ if self.code() == Some("cut_off_after_write") => Exit::InDoubt,

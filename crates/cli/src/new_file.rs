@@ -25,6 +25,9 @@ impl NewFile {
         }
         let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new(".")).to_owned();
+        if !folder.is_dir() {
+            return Err(refuse("its folder is not there".to_owned()));
+        }
         let draft = NamedTempFile::new_in(&folder);
         Ok(Self {
             draft: draft.map_err(|cause| refuse(cause.kind().to_string()))?,

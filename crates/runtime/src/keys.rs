@@ -12,6 +12,7 @@ pub const LAST_ACTION: &str = "actions";
 pub const PAUSES: &str = "pauses";
 pub const WITHDRAWN: &str = "withdrawn";
 pub const SEALER: &str = "sealer";
+pub const SIGNER: &str = "signer";
 pub const LAST_ERASURE: &str = "erasure";
 pub const ARCHIVING: &str = "archiving";
 

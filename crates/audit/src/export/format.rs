@@ -89,6 +89,12 @@ impl<Path> StreamLine<Path> {
     }
 }
 
+/// The payload of a definition's one record.
+#[derive(Serialize, Deserialize)]
+pub struct Definition {
+    pub source: String,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct End {
@@ -126,4 +132,23 @@ pub(super) fn link_of(digest: Digest) -> [u8; 2 * LINK_BYTES] {
     // The lengths match, so it cannot fail.
     let _ = hex::encode_to_slice(&digest.as_bytes()[..LINK_BYTES], &mut link);
     link
+}
+
+/// A record's time, kind and payload. Its other fields are most of its bytes, and only `verify`
+/// has a use for them, so they are stepped over by their places.
+pub(crate) fn record_parts(record: &str) -> Option<(&str, &str, &str)> {
+    const HASHES: usize = r#","digest":"","hash":""}"#.len() + 2 * 64;
+    let (_, rest) = split(record.strip_prefix(r#"{"format":1,"#)?, b',')?;
+    let (_, rest) = split(rest, b',')?;
+    let (at, rest) = split(rest.strip_prefix(r#""at":""#)?, b'"')?;
+    let (kind, rest) = split(rest.strip_prefix(r#","kind":""#)?, b'"')?;
+    let (_, rest) = split(rest.strip_prefix(r#","salt":"#)?, b',')?;
+    let rest = rest.strip_prefix(r#""payload":"#)?;
+    let (payload, hashes) = rest.split_at_checked(rest.len().checked_sub(HASHES)?)?;
+    (hashes.starts_with(r#","digest":""#)).then_some((at, kind, payload))
+}
+
+fn split(text: &str, at: u8) -> Option<(&str, &str)> {
+    let place = memchr::memchr(at, text.as_bytes())?;
+    Some((text.get(..place)?, text.get(place + 1..)?))
 }

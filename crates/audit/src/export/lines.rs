@@ -130,7 +130,7 @@ impl<R: BufRead> Lines<R> {
             self.digest_before = self.digest;
             self.digest = next_digest(self.digest, rest.as_bytes());
             if link.as_bytes() != link_of(self.digest) {
-                let problem = "it does not follow from the lines before it: it was changed, moved or repeated, or a line before it was dropped";
+                let problem = "it does not follow from the lines before it: it was changed, formatted anew, moved or repeated, or a line before it was dropped";
                 self.broken = Some(self.flaw(problem));
             }
         }

@@ -12,8 +12,8 @@ mod writer;
 
 pub use definitions::Definitions;
 pub use flaw::Flaw;
-pub use format::{ERASED, EXPORT_FORMAT, ExportFilter, Header, StreamLine, kept_seal};
-pub(crate) use format::{End, Kind};
+pub use format::{Definition, ERASED, EXPORT_FORMAT, ExportFilter, Header, StreamLine, kept_seal};
+pub(crate) use format::{End, Kind, record_parts};
 pub use name::StreamName;
 pub use reader::{Entry, ExportReader, Stream};
 pub use stored::StoredStreams;

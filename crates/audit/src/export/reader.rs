@@ -4,11 +4,12 @@ use std::io::BufRead;
 use std::ops::Range;
 
 use interlock_core::{Digest, Time};
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::lines::Lines;
-use super::{Definitions, ERASED, Flaw, Header, Kind, StreamLine, StreamName};
+use super::{
+    Definition, Definitions, ERASED, Flaw, Header, Kind, StreamLine, StreamName, record_parts,
+};
 
 const MAX_STREAM_BYTES: usize = 1 << 30;
 const USUAL_STREAM_BYTES: usize = 8 << 10;
@@ -64,11 +65,6 @@ impl<R: BufRead> ExportReader<R> {
     /// `None` once, at the end. A changed line is told only there, so that a replay can first say
     /// what the change comes to: read to the end before you rely on anything.
     pub fn next_stream(&mut self) -> Result<Option<Stream>, Flaw> {
-        #[derive(Deserialize)]
-        struct Definition {
-            source: String,
-        }
-
         loop {
             let stream = match self.lines.next()? {
                 Kind::Seal => continue,
@@ -124,25 +120,6 @@ impl<R: BufRead> ExportReader<R> {
             places,
         })
     }
-}
-
-/// A record's time, kind and payload. Its other fields are most of its bytes, and only `verify`
-/// has a use for them, so they are stepped over by their places.
-fn record_parts(record: &str) -> Option<(&str, &str, &str)> {
-    const HASHES: usize = r#","digest":"","hash":""}"#.len() + 2 * 64;
-    let (_, rest) = split(record.strip_prefix(r#"{"format":1,"#)?, b',')?;
-    let (_, rest) = split(rest, b',')?;
-    let (at, rest) = split(rest.strip_prefix(r#""at":""#)?, b'"')?;
-    let (kind, rest) = split(rest.strip_prefix(r#","kind":""#)?, b'"')?;
-    let (_, rest) = split(rest.strip_prefix(r#","salt":"#)?, b',')?;
-    let rest = rest.strip_prefix(r#""payload":"#)?;
-    let (payload, hashes) = rest.split_at_checked(rest.len().checked_sub(HASHES)?)?;
-    (hashes.starts_with(r#","digest":""#)).then_some((at, kind, payload))
-}
-
-fn split(text: &str, at: u8) -> Option<(&str, &str)> {
-    let place = memchr::memchr(at, text.as_bytes())?;
-    Some((text.get(..place)?, text.get(place + 1..)?))
 }
 
 /// The events of one decision share their time.

@@ -12,7 +12,9 @@ use utoipa::ToSchema;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadKey {
-    #[error("a public key is 64 hexadecimal digits, as `interlock audit key` prints it")]
+    #[error(
+        "a public key is 64 hexadecimal digits, as `interlock audit key` prints it; for one in a file, write \"$(cat FILE)\""
+    )]
     Public,
     #[error(
         "it is not an Ed25519 private key in PKCS#8 PEM with no passphrase, as `openssl genpkey -algorithm ed25519` writes one"
@@ -36,7 +38,8 @@ impl SigningKey {
     }
 
     pub fn from_pem(text: &str) -> Result<Self, BadKey> {
-        let key = ed25519_dalek::SigningKey::from_pkcs8_pem(without_padding(text));
+        let lines = Vec::from_iter(without_padding(text).lines().map(str::trim));
+        let key = ed25519_dalek::SigningKey::from_pkcs8_pem(&lines.join("\n"));
         key.map(Self).map_err(|_| BadKey::Private)
     }
 

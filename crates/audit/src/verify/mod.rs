@@ -4,7 +4,7 @@ mod archives;
 mod seals;
 mod streams;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 
 use serde::Serialize;
@@ -25,6 +25,8 @@ pub struct Verified {
     pub seal: Seal,
     /// The seals that begin with a new key which the one before did not name.
     pub unannounced_keys: Vec<u64>,
+    #[serde(skip)]
+    extends: Option<Seal>,
     #[serde(flatten)]
     pub contents: Contents,
 }
@@ -42,9 +44,13 @@ pub struct Contents {
     pub archived: BTreeMap<String, u64>,
     #[serde(skip)]
     heads: Heads,
+    /// The actions that erased a customer. `None` where the export need not have them all.
+    #[serde(skip)]
+    erasures: Option<BTreeSet<u64>>,
 }
 
-/// With `earlier`, the export must also have all that this seal had, unchanged.
+/// With `earlier`, it must also have all that this seal had, unchanged. That is proved of all
+/// history only if it is whole, and [`Verified::check_archive`] passes for each of its archives.
 pub fn verify(
     input: impl BufRead,
     key: PublicKey,
@@ -53,7 +59,7 @@ pub fn verify(
     check(input, Some(key), earlier)
 }
 
-/// Under whichever key it names, so it proves nothing until [`Verified::check_archive`] has passed.
+/// Under whichever key it names, so it shows only that the file is undamaged.
 pub fn verify_archive(input: impl BufRead) -> Result<Verified, Flaw> {
     check(input, None, None)
 }
@@ -64,7 +70,7 @@ fn check(
     earlier: Option<&Seal>,
 ) -> Result<Verified, Flaw> {
     let (mut lines, header) = Lines::open(input)?;
-    if header.archive.is_some() && earlier.is_some() {
+    if header.archive.is_some() && key.and(earlier).is_some() {
         return Err(lines.flaw(
             "an archive cannot be held to an earlier seal; hold a whole export to it, and the archive to that export",
         ));
@@ -72,6 +78,7 @@ fn check(
     let may_skip = header.archive.is_some();
     let (mut seals, mut kind) = Seals::read(&mut lines, key, earlier, may_skip)?;
     let (mut contents, mut last) = (Contents::default(), None::<StreamName>);
+    contents.erasures = header.is_whole().then(BTreeSet::new);
     while kind == Kind::Stream {
         last = Some(streams::check(&mut lines, last, &mut seals, &mut contents)?);
         kind = lines.next()?;
@@ -96,6 +103,7 @@ fn check(
         archive: header.archive,
         seal: seals.last,
         unannounced_keys: seals.unannounced_keys,
+        extends: earlier.cloned(),
         contents,
     })
 }

@@ -12,6 +12,8 @@ use crate::{Flaw, Inclusion, PublicKey, Seal};
 /// A record can be dated shortly before a seal and stored after it, and clocks get set back.
 const SEALED_WITHIN: Duration = Duration::from_hours(1);
 
+const MAX_KEYS: usize = 10_000;
+
 pub(super) struct Seals {
     pub last: Seal,
     pub unannounced_keys: Vec<u64>,
@@ -38,6 +40,7 @@ impl Seals {
     ) -> Result<(Self, Kind), Flaw> {
         let (mut roots, mut unannounced_keys) = (Vec::new(), Vec::new());
         let (mut last, mut is_trusted) = (None::<Seal>, false);
+        let mut keys = Vec::new();
         let kind = loop {
             let kind = lines.next()?;
             lines.check_links()?;
@@ -51,6 +54,15 @@ impl Seals {
             if announced.is_some_and(|key| key != seal.key) {
                 unannounced_keys.push(seal.number);
                 is_trusted = false;
+            }
+            if keys.last() != Some(&seal.key) {
+                if keys.contains(&seal.key) {
+                    return Err(lines.flaw("this seal is signed by a key that had been retired"));
+                }
+                if keys.len() == MAX_KEYS {
+                    return Err(lines.flaw("the seals have more than the limit of 10,000 keys"));
+                }
+                keys.push(seal.key);
             }
             is_trusted |= trusted.is_none_or(|key| key == seal.key);
             roots.push(Root {
@@ -67,12 +79,12 @@ impl Seals {
         };
         if !is_trusted {
             let problem = format!(
-                "it is signed by the key {}, which is neither the key given nor one that it handed over to",
+                "it is signed by the key {}, which is neither the key given nor one that it handed over to. An export from before a rotation needs the key of its time; after a key was lost, get the new one from someone whom you trust",
                 last.key
             );
             return Err(Flaw::at(line, problem));
         }
-        if let Some(earlier) = earlier.filter(|earlier| earlier.number > last.number) {
+        if let Some(earlier) = earlier.filter(|it| it.number > last.number && !may_skip) {
             let problem = format!(
                 "the seals end at number {}, before the earlier seal {}: this export is the older one, or the store was put back to an earlier state",
                 last.number, earlier.number

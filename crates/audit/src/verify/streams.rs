@@ -2,13 +2,17 @@
 
 use std::io::BufRead;
 
-use interlock_core::Chain;
+use interlock_core::{Chain, Digest, Record};
+use serde::de::DeserializeOwned;
 
 use super::Contents;
 use super::seals::Seals;
-use crate::export::Kind;
 use crate::export::lines::Lines;
-use crate::{ERASED, Flaw, StreamLine, StreamName};
+use crate::export::{Definition, Kind, record_parts};
+use crate::{ERASED, Erased, Flaw, StreamLine, StreamName};
+
+const MAX_ARCHIVE_NAME_BYTES: usize = 100;
+const CUSTOMER_ERASED: &str = "customer_erased";
 
 /// Begins at the stream's own line, and ends at its last record.
 pub(super) fn check(
@@ -30,10 +34,13 @@ pub(super) fn check(
     }
     contents.heads.add(&stream);
     if let Some(archive) = stream.archive {
+        if !is_customers(stream.name) || archive.len() > MAX_ARCHIVE_NAME_BYTES {
+            return Err(lines.flaw(format!("{name} cannot be in such an archive")));
+        }
         *contents.archived.entry(archive).or_default() += 1;
         return Ok(stream.name);
     }
-    contents.erased += u64::from(check_records(lines, &stream, seals)?);
+    contents.erased += u64::from(check_records(lines, &stream, seals, contents)?);
     contents.records += stream.length();
     *match stream.name {
         StreamName::Definition(_) => &mut contents.definitions,
@@ -49,9 +56,10 @@ fn check_records(
     lines: &mut Lines<impl BufRead>,
     stream: &StreamLine,
     seals: &Seals,
+    contents: &mut Contents,
 ) -> Result<bool, Flaw> {
     let (name, mut chain) = (stream.name, Chain::new(stream.name.to_string()));
-    let (mut first_blank, mut is_erased) = (None, false);
+    let (mut first_blank, mut payloads, mut last) = (None, 0, None);
     // A file may be stored long before the first run that brings it under a seal.
     let is_dated = !matches!(name, StreamName::Definition(_));
     for head in &stream.sealed {
@@ -68,10 +76,16 @@ fn check_records(
                     "this record of {name} is dated before the earlier seal {earlier}, which does not have it: it was put into the past"
                 )));
             }
-            if record.payload.is_none() {
-                first_blank.get_or_insert(lines.number);
+            let payload = record.payload.as_ref().map_or("null", |it| it.get());
+            let as_others_read = record_parts(lines.json()).map(|(_, kind, text)| (kind, text));
+            if as_others_read != Some((&record.kind, payload)) {
+                return Err(lines.flaw("this record is not spelt as the store spells them"));
             }
-            is_erased = record.kind == ERASED && record.payload.is_some();
+            match record.payload {
+                Some(_) => payloads += 1,
+                None => _ = first_blank.get_or_insert(lines.number),
+            }
+            last = Some(record);
         }
         if chain.head() != head.hash {
             return Err(lines.flaw(format!(
@@ -80,11 +94,40 @@ fn check_records(
             )));
         }
     }
-    match first_blank.filter(|_| !is_erased) {
-        Some(line) => Err(Flaw::at(
-            line,
-            format!("its payload is gone, and no erasure of {name} is on record"),
-        )),
-        None => Ok(is_erased),
+    let last = last.ok_or_else(|| lines.flaw(format!("{name} has no record")))?;
+    if last.kind == ERASED && last.payload.is_some() {
+        let is_on_record = |erased: Erased| match &contents.erasures {
+            Some(actions) if is_customers(name) => actions.contains(&erased.erasure),
+            _ => !matches!(name, StreamName::Definition(_)),
+        };
+        return match payloads == 1 && payload_of(&last).is_some_and(is_on_record) {
+            true => Ok(true),
+            false => Err(lines.flaw(format!(
+                "it says that {name} was erased, but payloads are left, or no action of that number erased a customer"
+            ))),
+        };
     }
+    if let Some(line) = first_blank {
+        let problem = format!("its payload is gone, and no erasure of {name} is on record");
+        return Err(Flaw::at(line, problem));
+    }
+    let digest_of = |it: Definition| Digest::of([it.source]);
+    match (name, &mut contents.erasures) {
+        (StreamName::Action(number), Some(actions)) if last.kind == CUSTOMER_ERASED => {
+            actions.insert(number);
+        }
+        (StreamName::Definition(digest), _) if payload_of(&last).map(digest_of) != Some(digest) => {
+            return Err(lines.flaw(format!("this is not the text of {name}")));
+        }
+        _ => {}
+    }
+    Ok(false)
+}
+
+fn is_customers(name: StreamName) -> bool {
+    matches!(name, StreamName::Conversation(_) | StreamName::Run(_))
+}
+
+fn payload_of<T: DeserializeOwned>(record: &Record) -> Option<T> {
+    serde_json::from_str(record.payload.as_ref()?.get()).ok()
 }

@@ -1,6 +1,6 @@
 //! What an administrator could try, who has the store and the key.
 
-use interlock_audit::{ExportFilter, Flaw, SigningKey, Verified};
+use interlock_audit::{ERASED, ExportFilter, Flaw, SigningKey, StreamName, Verified};
 
 use crate::ledger::*;
 
@@ -125,6 +125,101 @@ fn a_payload_cannot_go_without_an_erasure_on_record() {
 }
 
 #[test]
+fn an_erasure_must_have_erased_and_have_its_action() {
+    for (blanks, payload) in [
+        (false, erased_by(1)),
+        (true, erased_by(2)),
+        (true, "0".into()),
+    ] {
+        let mut ledger = Ledger::sample();
+        if blanks {
+            ledger.blank(run(4));
+        }
+        ledger.add(run(4), ERASED, &payload);
+        ledger.seal(1, None);
+        fails(check(ledger.export(1), 1, None), "says that run/");
+    }
+}
+
+/// The whole export with this run as archived, and the archive, which owns to its last seal alone.
+fn archived(mut ledger: Ledger, name: StreamName) -> (String, String) {
+    let mut archive = ledger.clone();
+    archive.archive = Some("old".into());
+    archive.streams.retain(|other, _| *other == name);
+    let sealed = &mut archive.streams.get_mut(&name).unwrap().sealed;
+    sealed.drain(..sealed.len() - 1);
+    ledger.streams.get_mut(&name).unwrap().archive = Some("old".into());
+    (ledger.export(1), archive.export(1))
+}
+
+#[test]
+fn an_archive_hides_no_rewritten_or_backdated_run() {
+    let earlier = Ledger::sample().seals.pop().unwrap();
+    let judge = |ledger, name| {
+        let (export, archive) = archived(ledger, name);
+        let export = check(export, 1, Some(&earlier)).unwrap();
+        export.check_archive("old", archive.as_bytes())
+    };
+    judge(Ledger::sample(), run(1)).unwrap();
+
+    let mut ledger = Ledger::sample();
+    let sealed = ledger.streams.remove(&run(4)).unwrap().sealed;
+    (0..2).for_each(|_| ledger.add(run(4), "start", r#"{"amount":8}"#));
+    ledger.streams.get_mut(&run(4)).unwrap().sealed = sealed;
+    ledger.seal(1, None);
+    assert!(
+        judge(ledger, run(4))
+            .unwrap_err()
+            .contains("changed or replaced")
+    );
+
+    let mut ledger = Ledger::sample();
+    ledger.now = 0;
+    ledger.add(run(5), "start", "{}");
+    ledger.seal(1, None);
+    assert!(
+        judge(ledger, run(5))
+            .unwrap_err()
+            .contains("put into the past")
+    );
+}
+
+#[test]
+fn only_runs_and_conversations_are_archived_and_a_definition_is_its_text() {
+    let (export, _) = archived(Ledger::sample(), StreamName::Action(1));
+    fails(check(export, 1, None), "cannot be in such an archive");
+    let mut ledger = Ledger::sample();
+    let name = StreamName::Definition(interlock_core::Digest::of(["gate: false"]));
+    ledger.add(name, "definition", r#"{"source":"gate: true"}"#);
+    ledger.seal(1, None);
+    fails(check(ledger.export(1), 1, None), "not the text of");
+}
+
+#[test]
+fn a_record_is_read_in_one_way_only() {
+    let export = Ledger::sample().export(1);
+    for spelling in [r#""kind":"v\u006fte""#, r#""kind": "vote""#] {
+        let changed = link_anew(export.replace(r#""kind":"vote""#, spelling).as_bytes());
+        assert_eq!(
+            fails(check(changed, 1, None), "not spelt"),
+            line_with(&export, r#""vote""#)
+        );
+    }
+}
+
+#[test]
+fn a_retired_key_never_signs_again() {
+    let mut ledger = Ledger::sample();
+    ledger.seal(1, Some(2));
+    let earlier = ledger.seal(2, None);
+    ledger.seal(1, None);
+    fails(
+        check(ledger.export(1), 1, Some(&earlier)),
+        "had been retired",
+    );
+}
+
+#[test]
 fn an_old_key_trusts_only_the_keys_that_it_handed_over_to() {
     let mut ledger = Ledger::sample();
     fails(check(ledger.export(1), 2, None), "neither the key given");
@@ -154,7 +249,7 @@ fn an_old_key_trusts_only_the_keys_that_it_handed_over_to() {
 #[test]
 fn a_key_file_is_read_as_editors_save_it() {
     let text = key(1).to_pem().unwrap();
-    for saved in [text.replace('\n', "\r\n"), format!("\u{feff}{text}\n\n")] {
+    for saved in [text.replace('\n', " \r\n"), format!("\u{feff}{text}\n\n")] {
         assert_eq!(
             SigningKey::from_pem(&saved).unwrap().public(),
             key(1).public()

@@ -16,11 +16,18 @@ pub fn run(number: u8) -> StreamName {
     StreamName::Run(RunId::new(Time::from_millis(number.into()), [0; 10]))
 }
 
+pub fn erased_by(action: u64) -> String {
+    let by = r#"{"name":"ann","roles":[],"asserted_by":null}"#;
+    format!(r#"{{"by":{by},"at":"1970-01-02T00:00:00Z","erasure":{action}}}"#)
+}
+
 #[derive(Clone, Default)]
 pub struct Ledger {
     pub now: i64,
     pub streams: BTreeMap<StreamName, Kept>,
     pub seals: Vec<Seal>,
+    /// It is an archive of this name.
+    pub archive: Option<String>,
 }
 
 #[derive(Clone)]
@@ -28,13 +35,14 @@ pub struct Kept {
     chain: Chain,
     pub records: Vec<Record>,
     pub sealed: Vec<Inclusion>,
+    pub archive: Option<String>,
 }
 
 impl Ledger {
     /// Two seals a day apart, with a run that is in both and one that was erased.
     pub fn sample() -> Self {
         let mut ledger = Self::default();
-        ledger.add(StreamName::Action(1), "paused", r#"{"by":"ann"}"#);
+        ledger.add(StreamName::Action(1), "customer_erased", r#"{"by":"ann"}"#);
         for number in 1..=3 {
             ledger.add(run(number), "start", r#"{"amount":20,"city":"杭州"}"#);
             ledger.add(run(number), "parked", r#""approval""#);
@@ -44,7 +52,7 @@ impl Ledger {
         ledger.add(run(2), "vote", r#"{"by":"ann"}"#);
         ledger.add(run(4), "start", r#"{"amount":80}"#);
         ledger.blank(run(3));
-        ledger.add(run(3), ERASED, "{}");
+        ledger.add(run(3), ERASED, &erased_by(1));
         ledger.seal(1, None);
         ledger
     }
@@ -54,6 +62,7 @@ impl Ledger {
             chain: Chain::new(name.to_string()),
             records: Vec::new(),
             sealed: Vec::new(),
+            archive: None,
         });
         let (at, payload) = (
             Time::from_millis(self.now),
@@ -103,7 +112,7 @@ impl Ledger {
             format: EXPORT_FORMAT,
             at: Time::from_millis(self.now),
             filter,
-            archive: None,
+            archive: self.archive.clone(),
         };
         let mut writer = ExportWriter::new(&header).unwrap();
         self.seals
@@ -112,11 +121,11 @@ impl Ledger {
         for (name, kept) in &self.streams {
             let line = StreamLine {
                 name: *name,
-                archive: None,
+                archive: kept.archive.clone(),
                 sealed: kept.sealed.clone(),
             };
             writer.stream(&line).unwrap();
-            for record in &kept.records {
+            for record in kept.records.iter().filter(|_| kept.archive.is_none()) {
                 writer.record(&serde_json::to_vec(record).unwrap());
             }
         }

@@ -118,6 +118,9 @@ pub struct VerifyArgs {
     /// An earlier export, its last line, or what `audit seal` printed. Nothing under that seal may have changed.
     #[arg(long, value_name = "FILE")]
     pub extends: Option<PathBuf>,
+    /// Let --extends pass for a filtered export, or one whose archives are not checked
+    #[arg(long, requires = "extends")]
+    pub partly: bool,
     /// The folder of the archives. Each that the export names must hold exactly what the export says.
     #[arg(long, value_name = "FOLDER")]
     pub archives: Option<PathBuf>,

@@ -31,7 +31,7 @@ fn starter() -> [(&'static str, String); 11] {
         ("schemas/workflow.schema.json", workflow_schema()),
         (
             ".gitignore",
-            "# The store holds customers' data.\n.interlock/\n".into(),
+            "# The store and exports hold customers' data, and a key file signs for it.\n.interlock/\n/*.jsonl\n*.pem\n".into(),
         ),
     ]
 }

@@ -154,3 +154,31 @@ fn a_slip_is_told_and_makes_no_store() {
         .exits(0)
         .complains("no run fits");
 }
+
+#[test]
+fn a_filter_is_no_way_round_an_earlier_seal() {
+    let desk = Desk::new();
+    desk.cli(&refund("o-1005", "5")).exits(0);
+    desk.cli("audit export --since 1970-01-01 --output e.jsonl")
+        .exits(0);
+    let verify = format!(
+        "audit verify e.jsonl --key {} --extends e.jsonl",
+        key_of(&desk)
+    );
+    assert!(desk.cli(&verify).exits(1).out.contains("it is filtered"));
+    let partly = desk.cli(&format!("{verify} --partly")).exits(0);
+    assert!(partly.out.contains("in what was checked"));
+}
+
+#[test]
+fn a_refused_rotation_leaves_no_file_that_could_pass_for_the_lost_key() {
+    let desk = Desk::new();
+    desk.cli("audit rotate --to key.pem").exits(0);
+    fs::remove_file(desk.path("key.pem")).unwrap();
+    desk.cli("audit rotate --to key.pem")
+        .exits(2)
+        .complains("--without-handover");
+    assert!(!desk.path("key.pem").exists());
+    desk.cli("audit rotate --to key.pem --without-handover")
+        .exits(0);
+}

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use interlock_audit::{Head, HeadTree, PublicKey, Seal, SealTerms, SigningKey};
 use interlock_core::{Chain, Time};
-use interlock_store::{Entry, KeyRange, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 
 use super::heads::Sealed;
-use super::signer::{Rotation, Signer};
+use super::signer::{IF_LOST, NewKey, Rotation, Signer};
 use crate::journal::Transaction;
-use crate::{Error, Journal, keys};
+use crate::{Action, Actor, Error, Journal, keys};
 
 /// An export builds a seal's whole tree to prove one head.
 const HEADS_PER_SEAL: usize = 1_024;
@@ -61,39 +61,62 @@ impl Journal {
         }
     }
 
-    /// Gives the first seal of the new key. For the same key in another file, only its place changes.
-    pub async fn rotate_key(&self, rotation: &Rotation) -> Result<Seal, Error> {
-        let signer = rotation.signer(self.store.folder())?;
-        let (new, mut sealer) = (signer.key()?, Sealer::open(self).await?);
-        let (mut keys, nothing) = (self.transaction(), HeadTree::new(Vec::new()));
-        let is_another_key = sealer.last.iter().any(|last| last.key != new.public());
-        if is_another_key && !rotation.without_handover {
-            let old = sealer.key()?;
-            sealer.add(&mut keys, &nothing, Some(new.public()), &old)?;
+    /// Seals all that is new with the new key, and gives that seal. For the same key in another
+    /// file, only its place changes.
+    pub async fn rotate_key(&self, rotation: &Rotation, by: &Actor) -> Result<Seal, Error> {
+        let new = rotation.new_key(self.store.folder())?;
+        let (mut sealer, key) = (Sealer::open(self).await?, new.key.public());
+        let is_another_key = sealer.last.iter().any(|last| last.key != key);
+        if is_another_key && self.has_signed_with(key).await? {
+            return Err(Error::BadText {
+                what: "key file",
+                problem: "holds a key that was retired, and none signs again; make a new one"
+                    .into(),
+            });
         }
-        // In the same commit, so that no sealer ever has to trust a seal that is not its own.
-        sealer.signer = signer;
-        if !rotation.without_handover && !is_another_key {
-            sealer.key()?;
-        }
-        let seal = sealer.add(&mut keys, &nothing, None, &new)?;
-        sealer.commit(keys, Vec::new()).await?;
-        self.store.sync().await?;
-        tracing::info!(key = %seal.key, "the signing key was set");
+        let old = match (rotation.without_handover, is_another_key) {
+            (true, _) => None,
+            (false, true) => Some(sealer.key().await?),
+            (false, false) => sealer.check_last_is_by(&new.key).map(|()| None)?,
+        };
+        sealer.change_key(old.as_ref(), &new).await?;
+        self.note(Some(by), Action::KeySet { key }, &[]).await?;
+        let seal = sealer.seal_what_is_new(&new.key).await?;
+        new.signer.wipe_retired_keys(&*self.store).await?;
         Ok(seal)
+    }
+
+    async fn has_signed_with(&self, key: PublicKey) -> Result<bool, Error> {
+        let mut seals = self.walk(keys::SEALS);
+        while let Some((_, seal)) = seals.next_value::<Seal>().await? {
+            if seal.key == key {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) async fn cut(&self) -> Result<Cut, Error> {
         let mut sealer = Sealer::open(self).await?;
-        let key = sealer.key()?;
+        if sealer.last.is_none() {
+            sealer.change_key(None, &NewKey::in_store()).await?;
+        }
+        let key = sealer.key().await?;
         let seal = sealer.seal_what_is_new(&key).await?;
-        self.store.sync().await?;
+        // A rotation may have been cut off before it got to this.
+        if let Err(error) = sealer.signer.wipe_retired_keys(&*self.store).await {
+            tracing::error!("a retired signing key is still in the store: {error}");
+        }
         let streams = sealer.streams;
         Ok(Cut { seal, streams, key })
     }
 
     pub(super) async fn check_signer(&self) -> Result<(), Error> {
-        Sealer::open(self).await?.key().map(drop)
+        let sealer = Sealer::open(self).await?;
+        match sealer.last {
+            Some(_) => sealer.key().await.map(drop),
+            None => Ok(()),
+        }
     }
 
     async fn is_due_a_seal(&self) -> Result<bool, Error> {
@@ -126,8 +149,7 @@ pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
     loop {
         let sealed = async {
             if journal.is_due_a_seal().await? {
-                let seal = journal.seal().await?;
-                tracing::info!(seal = seal.number, hash = %seal.hash(), "sealed");
+                journal.seal().await?;
             }
             Ok(())
         };
@@ -136,6 +158,7 @@ pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
                 tracing::error!("{error}");
                 tokio::time::sleep(SEALS_EVERY).await;
             }
+            Err(error) if error.is_conflict() => {}
             outcome => outcome?,
         }
         tokio::time::sleep(LOOKS_EVERY).await;
@@ -147,7 +170,7 @@ impl<'a> Sealer<'a> {
         let _turn = journal.sealing.lock().await;
         let (last, streams, signer) = match journal.value::<State>(keys::SEALER).await? {
             Some(state) => (Some(state.last), state.streams, state.signer),
-            None => (None, 0, Signer::new_in_store()),
+            None => (None, 0, Signer::Kept),
         };
         Ok(Self {
             at: journal.now(),
@@ -159,19 +182,37 @@ impl<'a> Sealer<'a> {
         })
     }
 
+    async fn key(&self) -> Result<SigningKey, Error> {
+        let key = self.signer.key(&*self.journal.store).await?;
+        self.check_last_is_by(&key).map(|()| key)
+    }
+
     /// It signs on only from a seal of its own, or it would vouch for a forger's.
-    fn key(&self) -> Result<SigningKey, Error> {
-        let key = self.signer.key()?;
-        match &self.last {
-            Some(last) if last.key != key.public() || !last.is_signed() => {
-                Err(Error::CannotSign(format!(
-                    "its last seal was not signed by its key, {}. Put back the file of the key {}; if that is the file, the store was tampered with",
-                    key.public(),
-                    last.key
-                )))
+    fn check_last_is_by(&self, key: &SigningKey) -> Result<(), Error> {
+        let problem = match &self.last {
+            Some(last) if last.key != key.public() => format!(
+                "its last seal is by the key {}, and its key file holds another. Put back the right file. {IF_LOST}",
+                last.key
+            ),
+            Some(last) if !last.is_signed() => {
+                "its last seal does not match its signature, so the store was tampered with; restore it from a backup".to_owned()
             }
-            _ => Ok(key),
+            _ => return Ok(()),
+        };
+        Err(Error::CannotSign(problem))
+    }
+
+    /// In one commit, so that no sealer ever has to trust a seal that is not its own.
+    async fn change_key(&mut self, old: Option<&SigningKey>, new: &NewKey) -> Result<(), Error> {
+        let (mut keys, nothing) = (self.journal.transaction(), HeadTree::new(Vec::new()));
+        if let Some(old) = old {
+            self.add(&mut keys, &nothing, Some(new.key.public()), old)?;
         }
+        self.signer = new.signer.clone();
+        self.add(&mut keys, &nothing, None, &new.key)?;
+        let mut commit = keys.into_commit(&Chain::new(keys::SEALER));
+        new.keep(&*self.journal.store, &mut commit).await?;
+        self.commit(commit, Vec::new()).await
     }
 
     async fn seal_what_is_new(&mut self, key: &SigningKey) -> Result<Seal, Error> {
@@ -194,10 +235,13 @@ impl<'a> Sealer<'a> {
                 self.seal_block(std::mem::take(&mut block), key).await?;
             }
         }
-        match &self.last {
-            Some(last) if block.is_empty() => Ok(last.clone()),
-            _ => self.seal_block(block, key).await,
-        }
+        let seal = match &self.last {
+            Some(last) if block.is_empty() => last.clone(),
+            _ => self.seal_block(block, key).await?,
+        };
+        self.journal.store.sync().await?;
+        tracing::info!(seal = seal.number, hash = %seal.hash(), "history is sealed");
+        Ok(seal)
     }
 
     async fn seal_block(
@@ -220,7 +264,8 @@ impl<'a> Sealer<'a> {
             }
         }
         let seal = self.add(&mut keys, &HeadTree::new(heads), None, key)?;
-        self.commit(keys, marks).await?;
+        self.commit(keys.into_commit(&Chain::new(keys::SEALER)), marks)
+            .await?;
         Ok(seal)
     }
 
@@ -250,15 +295,8 @@ impl<'a> Sealer<'a> {
     }
 
     /// Removes the marks, but for those of streams that have grown meanwhile.
-    async fn commit(
-        &self,
-        keys: Transaction<'_>,
-        mut marks: Vec<(String, Entry)>,
-    ) -> Result<(), Error> {
-        let (store, seals) = (
-            &self.journal.store,
-            keys.into_commit(&Chain::new(keys::SEALER)),
-        );
+    async fn commit(&self, seals: Commit, mut marks: Vec<(String, Entry)>) -> Result<(), Error> {
+        let store = &self.journal.store;
         loop {
             let mut commit = seals.clone();
             for (mark, entry) in &marks {
@@ -276,8 +314,8 @@ impl<'a> Sealer<'a> {
                 }
             }
             if unchanged.len() == count {
-                let problem = "another sealer has signed meanwhile; try again";
-                return Err(Error::CannotSign(problem.to_owned()));
+                // Another sealer has signed meanwhile.
+                return Err(StoreError::KeyChanged.into());
             }
             marks = unchanged;
         }

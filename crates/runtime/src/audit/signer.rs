@@ -4,19 +4,29 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use interlock_audit::SigningKey;
+use interlock_store::{Commit, Rewrite, Store};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Error;
+use crate::{Error, keys};
 
 const MAX_KEY_FILE_BYTES: u64 = 4 << 10;
+pub(super) const IF_LOST: &str =
+    "If the key is lost, replace it with `interlock audit rotate --without-handover`";
 
 /// This is a stored format.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Signer {
-    Kept(#[serde(with = "hex")] [u8; 32]),
+    /// The last record of the stream `signer`. Unlike a key's value, a record can be wiped.
+    Kept,
     File(PathBuf),
+}
+
+/// A key that is to sign from now on.
+pub(super) struct NewKey {
+    pub signer: Signer,
+    pub key: SigningKey,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -30,29 +40,64 @@ pub struct Rotation {
     pub without_handover: bool,
 }
 
-impl Signer {
-    pub fn new_in_store() -> Self {
-        Self::Kept(rand::random())
+impl NewKey {
+    pub fn in_store() -> Self {
+        Self {
+            signer: Signer::Kept,
+            key: SigningKey::from_seed(&rand::random()),
+        }
     }
 
+    /// Has it stored by the same commit as its first seal.
+    pub async fn keep(&self, store: &dyn Store, commit: &mut Commit) -> Result<(), Error> {
+        if self.signer == Signer::Kept {
+            commit.stream = keys::SIGNER.to_owned();
+            commit.stream_length = store.read(keys::SIGNER).await?.len() as u64;
+            let text = self.key.to_pem();
+            let text = text.map_err(|cause| Error::CannotSign(cause.to_string()))?;
+            commit.records.push(text.into());
+        }
+        Ok(())
+    }
+}
+
+impl Signer {
     /// A file is read each time, so it need only be there while something is signed.
-    pub fn key(&self) -> Result<SigningKey, Error> {
+    pub async fn key(&self, store: &dyn Store) -> Result<SigningKey, Error> {
         match self {
-            Self::Kept(seed) => Ok(SigningKey::from_seed(seed)),
+            Self::Kept => {
+                let text = store.read(keys::SIGNER).await?.pop().unwrap_or_default();
+                SigningKey::from_pem(&String::from_utf8_lossy(&text))
+                    .map_err(|_| Error::CannotSign(format!("it has lost its key. {IF_LOST}")))
+            }
             Self::File(path) => read_key(path).map_err(|problem| {
                 Error::CannotSign(format!(
-                    "its key file {} cannot be used: {problem}. Put it back, or name its new place with `interlock audit rotate --to`",
+                    "its key file {} cannot be used: {problem}. Put it back; or if it has moved, name that same file with `interlock audit rotate --to`. {IF_LOST}",
                     path.display()
                 ))
             }),
         }
     }
+
+    /// A retired key could still sign a false history for those who trust it.
+    pub async fn wipe_retired_keys(&self, store: &dyn Store) -> Result<(), Error> {
+        let mut retired = store.read(keys::SIGNER).await?;
+        retired.pop_if(|_| *self == Self::Kept);
+        if retired.iter().any(|key| !key.is_empty()) {
+            let wipe = Rewrite {
+                stream: keys::SIGNER.to_owned(),
+                records: vec![Vec::new(); retired.len()],
+            };
+            store.rewrite(vec![wipe]).await?;
+        }
+        Ok(())
+    }
 }
 
 impl Rotation {
-    pub(super) fn signer(&self, store: Option<&Path>) -> Result<Signer, Error> {
+    pub(super) fn new_key(&self, store: Option<&Path>) -> Result<NewKey, Error> {
         let Some(file) = &self.file else {
-            return Ok(Signer::new_in_store());
+            return Ok(NewKey::in_store());
         };
         let refuse = |problem: &str| Error::BadText {
             what: "key file",
@@ -61,14 +106,15 @@ impl Rotation {
         if !file.is_absolute() {
             return Err(refuse("give its absolute path"));
         }
-        read_key(file).map_err(|problem| refuse(&problem))?;
+        let key = read_key(file).map_err(|problem| refuse(&problem))?;
         let real = |path: &Path| path.canonicalize().ok();
         if let (Some(file), Some(store)) = (real(file), store.and_then(real))
             && file.starts_with(store)
         {
             return Err(refuse("it is in the store's folder; keep it elsewhere"));
         }
-        Ok(Signer::File(file.clone()))
+        let signer = Signer::File(file.clone());
+        Ok(NewKey { signer, key })
     }
 }
 

@@ -30,7 +30,7 @@ impl Desk {
     pub async fn rotate_key(&self, rotation: &Rotation) -> Result<Seal, Error> {
         self.need(&[Admin])?;
         self.need_all_workflows()?;
-        self.engine.journal().rotate_key(rotation).await
+        (self.engine.journal().rotate_key(rotation, &self.actor())).await
     }
 
     /// As `Engine::erase`.

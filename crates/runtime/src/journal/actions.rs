@@ -1,7 +1,7 @@
 //! What was done to the engine and not to a run: loads, pauses, tokens. Actions are numbered
 //! without gaps, and each is a stream of one record, and one more for each erasure. Their shapes are a stored format.
 
-use interlock_audit::Erased;
+use interlock_audit::{Erased, PublicKey};
 use interlock_core::{Chain, Digest, Time};
 use interlock_dag::{Actor, Pause};
 use interlock_store::StoreError;
@@ -71,6 +71,10 @@ pub enum Action {
         /// The archives that it would have needed, and that were said to be destroyed.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         destroyed: Vec<String>,
+    },
+    /// The signing key was changed, or moved.
+    KeySet {
+        key: PublicKey,
     },
     Archived {
         archive: String,

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use interlock_audit::Definition;
 use interlock_core::{Chain, Digest, Time};
 use interlock_dag::Definitions;
 use interlock_spec::{Catalogue, Plan};
 use interlock_store::{Store, StoreError};
-use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
 use super::{Transaction, payload_of};
@@ -17,11 +17,6 @@ pub(crate) struct DefinitionStore {
     store: Arc<dyn Store>,
     stored: Mutex<HashSet<Digest>>,
     plans: Mutex<HashMap<Definitions, Arc<Plan>>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Definition {
-    source: String,
 }
 
 pub(crate) fn digest_of(source: &str) -> Digest {

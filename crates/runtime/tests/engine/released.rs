@@ -2,7 +2,7 @@
 //! the code has broken a stored format.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlock_core::Time;
@@ -13,17 +13,25 @@ use tempfile::TempDir;
 use crate::fragile_store::FragileStore;
 use crate::rig::*;
 
+pub fn folder_of(version: &str) -> PathBuf {
+    let stores = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores");
+    stores.join(version)
+}
+
 pub fn store_of(version: &str) -> (TempDir, Arc<dyn Store>) {
-    let (folder, segment) = (tempfile::tempdir().unwrap(), "journal/0000000001.seg");
-    std::fs::create_dir(folder.path().join("journal")).unwrap();
-    std::fs::copy(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("tests/stores")
-            .join(version)
-            .join(segment),
-        folder.path().join(segment),
-    )
-    .unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for part in ["journal", "archive"] {
+        for file in folder_of(version)
+            .join(part)
+            .read_dir()
+            .into_iter()
+            .flatten()
+        {
+            let (file, copy) = (file.unwrap(), folder.path().join(part));
+            std::fs::create_dir_all(&copy).unwrap();
+            std::fs::copy(file.path(), copy.join(file.file_name())).unwrap();
+        }
+    }
     let store = Arc::new(EmbeddedStore::open(folder.path()).unwrap());
     (folder, store)
 }

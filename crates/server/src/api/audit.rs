@@ -36,7 +36,7 @@ async fn get_key(Caller(desk): Caller) -> Reply<AuditKey> {
 
 /// Change the signing key
 #[utoipa::path(post, path = "/v1/audit/key", request_body = Rotation, security(("token" = ["admin"])),
-    responses((status = OK, body = Seal, description = "The first seal of the new key")))]
+    responses((status = OK, body = Seal, description = "A seal by the new key")))]
 async fn rotate_key(Caller(desk): Caller, Body(rotation): Body<Rotation>) -> Reply<Seal> {
     Ok(Json(desk.rotate_key(&rotation).await?))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use interlock_audit::{Verified, verify_archive};
+use interlock_audit::Verified;
 use interlock_runtime::{Archival, ArchiveOrder};
 
 use super::input;
@@ -66,10 +66,7 @@ pub fn faults(export: &Verified, folder: &Path) -> Result<BTreeMap<String, Strin
             return Err(format!("it is not in {}", folder.display()));
         }
         let file = input::open(&path).map_err(|failure| failure.to_string())?;
-        export.check_archive(
-            name,
-            &verify_archive(file).map_err(|flaw| flaw.to_string())?,
-        )
+        export.check_archive(name, file)
     };
     let names = export.contents.archived.keys();
     Ok(names

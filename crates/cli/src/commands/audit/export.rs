@@ -41,6 +41,13 @@ pub async fn export(context: &Context, args: ExportArgs) -> Outcome {
             outcome => outcome?,
         },
     };
+    if let Some(path) = &args.output {
+        print::to_stderr(&Page::of_line(format!(
+            "Wrote {} to {}. It holds customers' data, unmasked.",
+            print::count(tally.runs as usize, "run"),
+            path.display()
+        )));
+    }
     if tally.runs == 0 && !filter.is_whole() {
         print::to_stderr(&Page::of_line(
             "warning: no run fits the filter; `interlock runs list` shows how workflows and customers are spelt",

@@ -1,5 +1,6 @@
 //! `audit key`, `audit rotate` and `audit seal`.
 
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -29,28 +30,34 @@ pub async fn seal(context: &Context) -> Outcome {
 }
 
 pub async fn rotate(context: &Context, args: RotateArgs) -> Outcome {
+    let (file, is_made_now) = match args.to {
+        Some(file) if context.server.is_none() => {
+            let is_new = !file.exists();
+            (Some(key_file(context, &file)?), is_new)
+        }
+        on_the_server => (on_the_server, false),
+    };
     let rotation = Rotation {
-        file: match args.to {
-            Some(file) if context.server.is_none() => Some(key_file(context, &file)?),
-            on_the_server => on_the_server,
-        },
+        file,
         without_handover: args.without_handover,
     };
     // A new store can so begin with its key outside.
-    let seal: Seal = context.post(Need::Tokens, KEY, &rotation).await?;
+    let outcome = context.post::<Seal>(Need::Tokens, KEY, &rotation).await;
+    // Left there, it could pass for the file of a key that was lost.
+    let is_refused = outcome.as_ref().is_err_and(Failure::changed_nothing);
+    if let Some(file) = rotation.file.as_ref().filter(|_| is_made_now && is_refused) {
+        fs::remove_file(file).map_err(Failure::io(format!("remove {}", file.display())))?;
+    }
+    let seal = outcome?;
     context.print(&seal, || {
-        let mut page = Page::of_line(format!(
-            "From seal {} on, the key is {}",
-            seal.number, seal.key
-        ));
+        let mut page = Page::of_line(format!("The key is {}. See that your auditors have it.", seal.key));
         page.line(match &rotation.file {
             Some(file) => format!(
-                "Its private half is in {}. Back it up apart from the store.",
+                "Its private half is in {}. Back it up apart from the store, and keep it out of version control.",
                 file.display()
             ),
             None => "Its private half is in the store.".to_owned(),
         });
-        page.line("Give your auditors the new key.");
         page
     })
 }

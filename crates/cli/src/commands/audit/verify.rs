@@ -32,6 +32,7 @@ struct Verdict<'a> {
 pub fn verify(context: &Context, args: &VerifyArgs) -> Outcome {
     let earlier = args.extends.as_deref().map(earlier_seal).transpose()?;
     let outcome = interlock_audit::verify(input::open(&args.file)?, args.key, earlier.as_ref());
+    let outcome = outcome.and_then(|export| demand_all_history(export, args));
     let faults = match (&outcome, &args.archives) {
         (Ok(export), Some(folder)) => archive::faults(export, folder)?,
         _ => BTreeMap::new(),
@@ -56,6 +57,23 @@ pub fn verify(context: &Context, args: &VerifyArgs) -> Outcome {
         Exit::Done
     } else {
         Exit::Failed
+    })
+}
+
+/// Or whoever made the export could leave out just what they rewrote.
+fn demand_all_history(export: Verified, args: &VerifyArgs) -> Result<Verified, Flaw> {
+    let problem = if args.extends.is_none() || args.partly {
+        return Ok(export);
+    } else if !export.is_whole() {
+        "it is filtered, so it cannot show that all under the earlier seal is unchanged. Ask for a whole export, or add --partly to check only what is here"
+    } else if args.archives.is_none() && !export.contents.archived.is_empty() {
+        "some of its history is in archives. Name their folder with --archives, or add --partly to check only what is here"
+    } else {
+        return Ok(export);
+    };
+    Err(Flaw {
+        line: 1,
+        problem: problem.to_owned(),
     })
 }
 
@@ -93,6 +111,9 @@ fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
         true if export.archive.is_some() => {
             "It is an archive. To prove that it lacks nothing, verify a whole export with --archives.".to_owned()
         }
+        true if args.archives.is_none() && !held.archived.is_empty() => {
+            "Nothing that was sealed is missing, if the archives have the rest. --archives checks that.".to_owned()
+        }
         true => "It is whole: nothing that was sealed is missing.".to_owned(),
         false => format!(
             "It is filtered ({}), so that it lacks nothing rests on the signer's word.",
@@ -101,16 +122,27 @@ fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
     });
     if let Some(earlier) = earlier {
         let at = earlier.at.to_the_second();
-        page.line(format!("It extends seal {} of {at}.", earlier.number));
+        let partly = if args.partly {
+            ", in what was checked"
+        } else {
+            ""
+        };
+        page.line(format!(
+            "It extends seal {} of {at}{partly}.",
+            earlier.number
+        ));
     }
     if held.erased > 0 {
-        page.line(format!("Erased, with their chains kept: {}.", held.erased));
+        page.line(format!(
+            "Of those runs, conversations and actions, {} had their data erased.",
+            held.erased
+        ));
     }
     for (archive, streams) in &held.archived {
-        page.line(match args.archives {
-            Some(_) => format!("In the archive {archive}, which holds exactly those: {streams}."),
-            None => format!("In the archive {archive}, with only their heads here: {streams}."),
-        });
+        let checked = args.archives.as_ref().map_or("not checked", |_| "verified");
+        page.line(format!(
+            "The archive {archive} has {streams} more: {checked}."
+        ));
     }
     for number in &export.unannounced_keys {
         page.line(format!(
@@ -119,7 +151,7 @@ fn tell(export: &Verified, args: &VerifyArgs, earlier: Option<&Seal>) -> Page {
     }
     if seal.key != args.key {
         page.line(format!(
-            "Your key has handed over to {}. Use that one from now on.",
+            "Your key has handed over to {}. Use that one for this and later exports, and keep yours for earlier ones.",
             seal.key
         ));
     }

@@ -2,6 +2,7 @@
 
 mod filters;
 mod keys;
+mod released;
 mod replay;
 mod sealing;
 

@@ -21,7 +21,7 @@ async fn a_run_that_goes_on_is_sealed_again_and_nothing_new_makes_no_seal() {
     let later = verified(engine.journal(), Some(&first)).await.unwrap();
     assert_eq!(
         (first.heads, later.seal.number, later.seal.heads),
-        (3, 2, 1)
+        (3, 3, 1)
     );
     assert_eq!((later.contents.runs, later.contents.definitions), (1, 2));
     assert_eq!(rig.keys("unsealed/").await, []);
@@ -70,7 +70,7 @@ async fn an_export_ends_at_its_own_seal_whatever_is_sealed_meanwhile() {
     });
     let key = journal.public_key().await.unwrap();
     let export = interlock_audit::verify(export.as_bytes(), key, None).unwrap();
-    assert_eq!((export.seal.number, export.contents.runs), (1, 1));
+    assert_eq!((export.seal.number, export.contents.runs), (2, 1));
 }
 
 #[tokio::test]
@@ -89,7 +89,7 @@ async fn a_crash_at_any_point_of_sealing_more_than_one_seal_holds_loses_nothing(
         let left = store.after_crash(told.is_none()).await;
         let journal = Journal::open(left, Host::default()).await.unwrap();
         let export = verified(&journal, told.as_ref()).await.unwrap();
-        assert_eq!((export.contents.actions, export.seal.number), (1_040, 2));
+        assert_eq!((export.contents.actions, export.seal.number), (1_040, 3));
         if told.is_some() {
             return;
         }
@@ -137,7 +137,7 @@ async fn a_server_seals_by_itself_at_most_every_ten_minutes() {
         served.await.unwrap_err();
         rig.keys("seal/").await.len()
     };
-    assert_eq!(seals_after_a_pause("a", 0).await, 1);
-    assert_eq!(seals_after_a_pause("b", 9).await, 1);
-    assert_eq!(seals_after_a_pause("c", 2).await, 2);
+    assert_eq!(seals_after_a_pause("a", 0).await, 2);
+    assert_eq!(seals_after_a_pause("b", 9).await, 2);
+    assert_eq!(seals_after_a_pause("c", 2).await, 3);
 }

@@ -132,7 +132,7 @@ async fn an_archive_verifies_across_a_change_of_key_and_is_not_taken_for_another
     for _ in 0..2 {
         engine
             .journal()
-            .rotate_key(&Rotation::default())
+            .rotate_key(&Rotation::default(), &crate::rig::person("ann", "none"))
             .await
             .unwrap();
     }
@@ -144,8 +144,8 @@ async fn an_archive_verifies_across_a_change_of_key_and_is_not_taken_for_another
     assert!(!second.is_whole() && second.unannounced_keys.is_empty());
     assert!(verify(&file[..], old.key, Some(&old)).is_err());
     let export = office.prove(&engine).await;
-    let first = verify_archive(&fs::read(first).unwrap()[..]).unwrap();
-    assert!(export.check_archive(&name, &first).is_err());
+    let first = fs::read(first).unwrap();
+    assert!(export.check_archive(&name, &first[..]).is_err());
 }
 
 #[tokio::test]
@@ -154,7 +154,7 @@ async fn an_erasure_reaches_into_an_archive() {
     engine.start(&pay("mei/b", 5)).await.unwrap();
     engine
         .journal()
-        .rotate_key(&Rotation::default())
+        .rotate_key(&Rotation::default(), &crate::rig::person("ann", "none"))
         .await
         .unwrap();
     let erasure = erase(&engine, "mei").await.unwrap();

@@ -12,7 +12,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use interlock_audit::{Verified, replay, verify, verify_archive};
+use interlock_audit::{Verified, replay, verify};
 use interlock_runtime::*;
 use interlock_store::{EmbeddedStore, KeyRange};
 use tempfile::TempDir;
@@ -129,9 +129,7 @@ pub async fn prove(engine: &Engine, folder: &TempDir) -> Verified {
     let export = verified(engine, ExportFilter::default()).await;
     for name in export.contents.archived.keys() {
         let file = fs::read(folder.path().join(name)).unwrap();
-        export
-            .check_archive(name, &verify_archive(&file[..]).unwrap())
-            .unwrap();
+        export.check_archive(name, &file[..]).unwrap();
         let replayed = replay(&file[..]);
         assert!(replayed.is_identical(), "{replayed:?}");
     }
