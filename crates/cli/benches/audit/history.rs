@@ -10,7 +10,7 @@ use interlock_runtime::{
 };
 use tokio::task::JoinSet;
 
-use crate::{Outcome, ROOT};
+use crate::Outcome;
 
 const STARTERS: usize = 128;
 const TOOLS: [(&str, &str); 3] = [
@@ -58,10 +58,12 @@ async fn refund_all(engine: Engine, numbers: impl Iterator<Item = usize>) -> Out
 }
 
 fn project() -> Outcome<Project> {
-    let mut sources = ProjectFiles::read(Path::new(ROOT))?.sources;
+    let mut sources = ProjectFiles::read(Path::new(&crate::project()))?.sources;
     let tools = &mut sources.tools.as_mut().ok_or("no tools.yaml")?.text;
     for (tool, function) in TOOLS {
-        let own = tools.find(&format!("\n{tool}:")).ok_or(tool)?;
+        let Some(own) = tools.find(&format!("\n{tool}:")) else {
+            continue;
+        };
         let start = own + tools[own..].find("http:").ok_or(tool)?;
         let end = start + tools[start..].find('\n').ok_or(tool)?;
         let rest = tools[end..].replacen(

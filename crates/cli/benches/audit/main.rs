@@ -4,6 +4,7 @@
 //!     cargo bench -p interlock-cli --bench audit
 //!
 //! `RUNS` sets another number. `FOLDER` names a place to keep the store, and to find it again.
+//! `PROJECT=crates/cli/starter` takes the shorter refund of `interlock init`.
 
 mod history;
 
@@ -17,6 +18,9 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_interlock");
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -32,6 +36,10 @@ fn main() -> Outcome {
         [job, arguments @ ..] if job == "measure" => measure(arguments, runs),
         _ => measure_all(),
     }
+}
+
+fn project() -> String {
+    format!("{ROOT}/{}", env::var("PROJECT").unwrap_or_default())
 }
 
 fn measure_all() -> Outcome {
@@ -57,7 +65,13 @@ fn measure_all() -> Outcome {
         str::from_utf8(&key)?,
     ])?;
     again(&["measure", "replay", "export.jsonl"])?;
-    again(&["measure", "backtest", "export.jsonl", "--project", ROOT])?;
+    again(&[
+        "measure",
+        "backtest",
+        "export.jsonl",
+        "--project",
+        &project(),
+    ])?;
     Ok(fs::remove_file("export.jsonl")?)
 }
 

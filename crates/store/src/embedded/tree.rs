@@ -9,7 +9,9 @@ use super::fault::Fault;
 use super::folder::{self, Lock};
 use crate::StoreError;
 
-const CACHE_BYTES: u64 = 64 << 20;
+const CACHE_BYTES: u64 = 32 << 20;
+/// The same thread frees the space of pages that were replaced. Without it the file only grows.
+const FLUSHES_EVERY_MS: u64 = 500;
 const CLOSING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Tree {
@@ -35,7 +37,7 @@ impl Tree {
         let config = sled::Config::new()
             .path(&self.dir)
             .cache_capacity(CACHE_BYTES)
-            .flush_every_ms(None);
+            .flush_every_ms(Some(FLUSHES_EVERY_MS));
         self.db = Some(guarded(&self.dir, || config.open())?);
         // sled makes files only while opening, and with the process's default mode.
         folder::make_private(&self.dir)?;
