@@ -163,3 +163,26 @@ async fn a_copy_of_a_crashed_project_works_on_its_own_archives() {
         }
     }
 }
+
+#[tokio::test]
+async fn an_opening_with_no_project_does_not_forget_a_draft_outside_the_store() {
+    let store = TempDir::new().unwrap();
+    let mut office = Office::on_disk(&store);
+    let (disk, engine) = (office.lab.store.clone(), office.lab.engine().await);
+    engine.start(&pay("mei/a", 5)).await.unwrap();
+    office.lab.move_clock(1);
+    for changes in 0.. {
+        let fragile = FragileStore::over(disk.clone(), usize::MAX);
+        office.lab.store = fragile.clone();
+        let engine = office.lab.engine().await;
+        fragile.stop_after(changes);
+        archive(&engine).await.unwrap_err();
+        if !office.files().is_empty() {
+            fragile.pass_on_to(&*disk).await;
+            break;
+        }
+    }
+    office.lab.store = disk;
+    erase(&reopen(&office).await, "mei").await.unwrap();
+    assert!(!office.holds("mei").await);
+}
