@@ -18,10 +18,6 @@ use crate::args::{Cli, Verb};
 use crate::exit::Exit;
 use crate::failure::Failure;
 
-/// The executors make many small values, which this serves much faster than the system does.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Returns, and never calls `process::exit`, so that the store is always closed first.
 fn main() -> ExitCode {
     let exit = match Cli::from_arguments() {

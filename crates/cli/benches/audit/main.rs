@@ -19,9 +19,6 @@ use nix::sys::time::TimeValLike;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const BINARY: &str = env!("CARGO_BIN_EXE_interlock");
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const USUAL_RUNS: usize = 1_000_000;

@@ -10,7 +10,7 @@ use super::folder::{self, Lock};
 use crate::StoreError;
 
 const CACHE_BYTES: u64 = 32 << 20;
-/// The same thread frees the space of pages that were replaced. Without it the file only grows.
+/// Each flush also frees up to 512 KiB of replaced pages for use again.
 const FLUSHES_EVERY_MS: u64 = 500;
 const CLOSING_PATIENCE: Duration = Duration::from_secs(30);
 
