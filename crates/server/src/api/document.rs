@@ -39,7 +39,8 @@ struct Webhooks;
 fn callback() {}
 
 /// Every field of their bodies is optional.
-const NEEDS_NO_BODY: [&str; 3] = [
+const NEEDS_NO_BODY: [&str; 4] = [
+    "/v1/audit/key",
     "/v1/runs/{id}/cancel",
     "/v1/runs/{id}/acknowledge",
     "/v1/workflows/{name}/rollback",
