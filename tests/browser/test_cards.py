@@ -79,7 +79,10 @@ def test_an_edited_postal_code_stays_text(service, visitors):
 def test_markup_in_an_address_shows_as_text(service, visitors):
     markup = '"></textarea><img src=x onerror=alert(1)><b id=planted>7 Elm</b>'
     run = service.move(street=markup)
-    page = visitors.signed_in("ann", "support")
+    page = visitors.signed_in("ann", "support", "finance")
+    # The inbox masks an address, so there the markup is the name of a job.
+    service.job = service.token(markup, scope="start")
+    service.refund()
     for address in ("/", f"/runs/{run['id']}", f"{card_of(run)}/edit", card_of(run)):
         page.goto(address)
         expect(page.locator("main")).to_contain_text(markup)
