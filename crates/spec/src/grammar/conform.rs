@@ -5,7 +5,7 @@
 
 use super::{ARGUMENTS, Section, Shape, WORKFLOW, whole_input};
 use crate::report::Report;
-use crate::rules::{missing_key, out_of_range, unavailable_key, unknown_key, wrong_value};
+use crate::rules::{missing_key, out_of_range, unknown_key, wrong_value};
 use crate::yaml::{self, Body, Entry, Node};
 
 pub(crate) fn read(report: &mut Report, shape: &Shape) -> Node {
@@ -67,17 +67,12 @@ fn entry(report: &mut Report, key: &str, value: &Node, shape: &Shape) -> Entry {
 fn conform_section(report: &mut Report, node: &Node, section: &Section) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     let has = |entries: &[Entry], key: &str| entries.iter().any(|(name, _)| &**name == key);
-    let mut is_of_later_version = false;
     let absent: Vec<_> = section.keys.iter().filter(|k| !node.has(k.name)).collect();
     let nested = unknown_key::nested_sections(node, section);
     for (name, value) in node.entries() {
         let key = match section.key(name) {
             Some(key) => Some(key),
             None if unknown_key::check_indent(report, name, value, &nested) => None,
-            None if unavailable_key::check(report, name, value, section) => {
-                is_of_later_version = true;
-                None
-            }
             None => unknown_key::report(report, name, value, section, &absent),
         };
         if let Some(key) = key.filter(|key| !has(&entries, key.name)) {
@@ -86,10 +81,7 @@ fn conform_section(report: &mut Report, node: &Node, section: &Section) -> Vec<E
     }
     for key in absent {
         if key.required && !has(&entries, key.name) {
-            // Such a key may stand in for the required one.
-            if !is_of_later_version {
-                missing_key::of_section(report, node, section, key);
-            }
+            missing_key::of_section(report, node, section, key);
             entries.push((key.name.into(), node.with(Body::Broken)));
         }
     }

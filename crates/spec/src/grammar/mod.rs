@@ -56,8 +56,6 @@ pub(crate) struct Section {
     /// As a message names it: "a step".
     pub name: &'static str,
     pub keys: &'static [Key],
-    /// Keys of the language that this version does not have.
-    pub unavailable: &'static [&'static str],
 }
 
 pub(crate) struct Key {
@@ -124,5 +122,4 @@ const LIMIT: Section = Section {
             "With `pause`, a refusal here also pauses the tool, or for a step its workflow, until someone unpauses it.",
         ),
     ],
-    unavailable: &[],
 };

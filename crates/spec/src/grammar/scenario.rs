@@ -31,7 +31,6 @@ pub(crate) const SCENARIOS: Shape = Shape::Section(&Section {
             "The cases. Each takes the keys above as its defaults.",
         ),
     ],
-    unavailable: &[],
 });
 
 const WORKFLOW: Key = optional("workflow", Shape::Name, "The workflow to run.");
@@ -110,7 +109,6 @@ const CASE: Section = Section {
             "The run's `status` at the end, and its `writes`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const GIVEN: Section = Section {
@@ -137,7 +135,6 @@ const GIVEN: Section = Section {
             "Another run, which is waiting, holds this one's lock.",
         ),
     ],
-    unavailable: &[],
 };
 
 const REPLY: Section = Section {
@@ -190,7 +187,6 @@ const REPLY: Section = Section {
         ),
         optional("at", Shape::Name, "The time at which it arrives."),
     ],
-    unavailable: &[],
 };
 
 const DECISION: Section = Section {
@@ -256,7 +252,6 @@ const DECISION: Section = Section {
             "It interrupts the run, before the reply with this number, counted over all tools from 1.",
         ),
     ],
-    unavailable: &[],
 };
 
 const EXPECT: Section = Section {
@@ -302,7 +297,6 @@ const EXPECT: Section = Section {
             "The step of each write that stands although the run stopped short.",
         ),
     ],
-    unavailable: &[],
 };
 
 const REASON: Section = Section {
@@ -326,7 +320,6 @@ const REASON: Section = Section {
         optional("step", Shape::Name, "The step at which it stopped."),
         optional("message", Shape::Text, "What the customer is told."),
     ],
-    unavailable: &[],
 };
 
 const APPROVAL: Section = Section {
@@ -336,5 +329,4 @@ const APPROVAL: Section = Section {
         optional("role", Shape::Name, "The role that it asks for."),
         optional("show", Shape::Template, "All that its card shows."),
     ],
-    unavailable: &[],
 };

@@ -64,7 +64,6 @@ pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
             "When old history leaves the store, and where it goes.",
         ),
     ],
-    unavailable: &[],
 });
 
 const BACKEND: Section = Section {
@@ -81,7 +80,6 @@ const BACKEND: Section = Section {
             "Sent with every request. Keep secrets out of the file with `${{ env.NAME }}`.",
         ),
     ],
-    unavailable: &["oauth2", "rate", "outage"],
 };
 
 const MCP_SERVER: Section = Section {
@@ -108,7 +106,6 @@ const MCP_SERVER: Section = Section {
             "Sent with every request to `url`. Keep secrets out of the file with `${{ env.NAME }}`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const ROLLOUT: Section = Section {
@@ -130,7 +127,6 @@ const ROLLOUT: Section = Section {
             "The percentage of customers that get the `canary`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const SERVER: Section = Section {
@@ -147,7 +143,6 @@ const SERVER: Section = Section {
             "The most runs that one workflow may have under way. The default is 1000.",
         ),
     ],
-    unavailable: &[],
 };
 
 const ARCHIVE: Section = Section {
@@ -164,7 +159,6 @@ const ARCHIVE: Section = Section {
             "Where archives are kept, from the project's folder. The default is `archive` in the store's folder.",
         ),
     ],
-    unavailable: &[],
 };
 
 const OIDC: Section = Section {
@@ -216,7 +210,6 @@ const OIDC: Section = Section {
             "The roles that are given the scope `admin`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const CALLBACK: Section = Section {
@@ -247,7 +240,6 @@ const CALLBACK: Section = Section {
             "Whose runs to post about. The default is all.",
         ),
     ],
-    unavailable: &[],
 };
 
 const CHAT: Section = Section {
@@ -279,7 +271,6 @@ const CHAT: Section = Section {
             "The language of the messages. The default is `en`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const SKILLS: Section = Section {
@@ -321,7 +312,6 @@ const SKILLS: Section = Section {
             "Whether the chat model settles what routing is unsure of. The default is `false`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const EMBEDDING: Section = Section {
@@ -331,7 +321,6 @@ const EMBEDDING: Section = Section {
         Shape::Name,
         "Where the model's files are, from the project's folder.",
     )],
-    unavailable: &[],
 };
 
 const MODEL: Section = Section {
@@ -373,5 +362,4 @@ const MODEL: Section = Section {
             "With `schema`, for a model that cannot call tools, an `openai` server holds it to a JSON Schema. The default is `native`.",
         ),
     ],
-    unavailable: &[],
 };

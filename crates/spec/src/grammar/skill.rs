@@ -64,7 +64,6 @@ pub(crate) const TERMS: Section = Section {
         ),
         optional("mask", Shape::Template, "What it sees only the end of."),
     ],
-    unavailable: &[],
 };
 
 pub(crate) const CONSTRAINTS: Section = Section {
@@ -79,7 +78,6 @@ pub(crate) const CONSTRAINTS: Section = Section {
             "What the customer is told when the skill cannot go on.",
         ),
     ],
-    unavailable: &[],
 };
 
 const PHRASE: Section = Section {
@@ -88,5 +86,4 @@ const PHRASE: Section = Section {
         required("en", Shape::Name, "The words in English."),
         optional("zh", Shape::Name, "The words in Chinese."),
     ],
-    unavailable: &[],
 };

@@ -84,7 +84,6 @@ const TOOL: Section = Section {
             "What must be so before a write, in every workflow. `[]` says that nothing must.",
         ),
     ],
-    unavailable: &[],
 };
 
 const SCRIPT: Section = Section {
@@ -111,7 +110,6 @@ const SCRIPT: Section = Section {
             "A folder for its state, which it sees as `/data`. Only a `write` can change it.",
         ),
     ],
-    unavailable: &[],
 };
 
 const MCP: Section = Section {
@@ -124,7 +122,6 @@ const MCP: Section = Section {
         ),
         required("tool", Shape::Name, "The tool's name on that server."),
     ],
-    unavailable: &[],
 };
 
 const HTTP: Section = Section {
@@ -146,14 +143,6 @@ const HTTP: Section = Section {
             "Begins with `/`. `{name}` stands for that argument.",
         ),
     ],
-    unavailable: &[
-        "body",
-        "send",
-        "result",
-        "error_if",
-        "retry_if",
-        "unknown_if",
-    ],
 };
 
 const RETRY: Section = Section {
@@ -170,7 +159,6 @@ const RETRY: Section = Section {
             "The first pause; each later one is twice as long. The default is `200ms`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const IDEMPOTENCY: Section = Section {
@@ -192,7 +180,6 @@ const IDEMPOTENCY: Section = Section {
             "How long the backend remembers a key, such as `24h`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const PROBE: Section = Section {
@@ -220,7 +207,6 @@ const PROBE: Section = Section {
             "What stands in for the write's lost reply, made from the read's `result`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const REQUIREMENT: Section = Section {
@@ -262,7 +248,6 @@ const REQUIREMENT: Section = Section {
             "Whose approval the write always needs: a role, or `{role, count, escalate_to}`.",
         ),
     ],
-    unavailable: &[],
 };
 
 const APPROVERS: Section = Section {
@@ -276,5 +261,4 @@ const APPROVERS: Section = Section {
             "The role that a workflow's approval may `escalate` to. Without it, none may.",
         ),
     ],
-    unavailable: &[],
 };

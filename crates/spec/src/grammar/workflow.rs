@@ -36,7 +36,6 @@ pub(crate) const WORKFLOW: Shape = Shape::Section(&Section {
             "What a completed run gives back.",
         ),
     ],
-    unavailable: &[],
 });
 
 const STEP: Section = Section {
@@ -115,7 +114,6 @@ const STEP: Section = Section {
             "Waits for the customer to agree to the writes that follow.",
         ),
     ],
-    unavailable: &["until", "every", "expires", "wake_on", "workflow"],
 };
 
 const UNDO: Section = Section {
@@ -128,7 +126,6 @@ const UNDO: Section = Section {
             "Its arguments. They also see `result`, the reply to the write that is undone.",
         ),
     ],
-    unavailable: &[],
 };
 
 const APPROVAL: Section = Section {
@@ -157,7 +154,6 @@ const APPROVAL: Section = Section {
             "What approvers see beside the writes' arguments.",
         ),
     ],
-    unavailable: &[],
 };
 
 const CONFIRM: Section = Section {
@@ -174,7 +170,6 @@ const CONFIRM: Section = Section {
             "What the customer sees beside the input and the writes' arguments.",
         ),
     ],
-    unavailable: &[],
 };
 
 const ESCALATION: Section = Section {
@@ -191,5 +186,4 @@ const ESCALATION: Section = Section {
             "How long after the first asking, such as `12h`.",
         ),
     ],
-    unavailable: &[],
 };

@@ -51,7 +51,6 @@ mod stale_gate;
 mod stale_read;
 pub(crate) mod step_kind;
 pub(crate) mod too_large;
-pub(crate) mod unavailable_key;
 pub(crate) mod unchecked_mask;
 pub(crate) mod unclear_value;
 pub(crate) mod unclear_version;
@@ -120,7 +119,6 @@ pub(crate) const RULES: &[Rule] = &[
     repeated_key::RULE,
     missing_key::RULE,
     wrong_value::RULE,
-    unavailable_key::RULE,
     pointless_key::RULE,
     out_of_range::RULE,
     bad_schema::RULE,
