@@ -164,7 +164,12 @@ pub enum Reply {
 pub enum Body {
     Empty,
     Json(Value),
-    Unreadable { cause: String },
+    /// The tool's result, as a scenario gives it in place of a reply to judge and pick from.
+    #[serde(skip)]
+    Picked(Value),
+    Unreadable {
+        cause: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

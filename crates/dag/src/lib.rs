@@ -14,7 +14,7 @@ mod view;
 pub use apply::apply;
 pub use decide::{
     Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, next_attempt,
-    tool_rule,
+    result_in, tool_rule,
 };
 pub use effect::{Effect, Request, WriteTerms, pending, requests};
 pub use event::{

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Expr, Fields, Template};
+use crate::{Expr, Fields, Http, Reading, Template};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -38,12 +38,21 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// `None` unless it has `http`.
-    pub fn backend(&self) -> Option<&str> {
+    pub fn http(&self) -> Option<&Http> {
         match &self.transport {
-            Transport::Http(http) => Some(&http.backend),
+            Transport::Http(http) => Some(http),
             Transport::Function(_) | Transport::Script(_) | Transport::Mcp(_) => None,
         }
+    }
+
+    /// `None` unless it has `http`.
+    pub fn backend(&self) -> Option<&str> {
+        Some(&self.http()?.backend)
+    }
+
+    /// `None` where the body of a 2xx is the result as it stands.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.http()?.reading.as_deref()
     }
 
     /// A name for whatever keeps its state and remembers its keys, if that can move.
@@ -59,7 +68,8 @@ impl Tool {
     /// Whether a write's key goes with it.
     pub fn is_given_key(&self) -> bool {
         match &self.transport {
-            Transport::Http(_) | Transport::Mcp(_) => self.idempotency().is_some(),
+            Transport::Http(http) => self.idempotency().is_some() || http.sends_key(),
+            Transport::Mcp(_) => self.idempotency().is_some(),
             Transport::Function(_) | Transport::Script(_) => true,
         }
     }
@@ -136,30 +146,6 @@ impl Mcp {
     }
 }
 
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Http {
-    pub backend: String,
-    pub method: Method,
-    /// Begins with `/`, and may end in a fixed query.
-    pub path: Vec<PathPart>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Get,
-    Post,
-    Put,
-    Patch,
-    Delete,
-}
-
-#[derive(Debug)]
-pub enum PathPart {
-    Text(String),
-    Argument(String),
-}
-
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Retry {
@@ -185,7 +171,7 @@ pub struct WriteRules {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Idempotency {
-    /// What carries the key, with `http`.
+    /// What carries the key, with `http`. Without it, `send` does.
     pub header: Option<String>,
     /// What carries the key, with `mcp`.
     pub argument: Option<String>,

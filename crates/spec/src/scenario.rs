@@ -88,6 +88,12 @@ pub enum Says {
         result: Option<Value>,
         retry_after: Option<Duration>,
     },
+    /// A body as the backend sends it, for the tool to judge and pick from.
+    Raw {
+        status: u16,
+        body: Value,
+        retry_after: Option<Duration>,
+    },
     Lost,
     NotSent,
     Unsendable,

@@ -161,6 +161,13 @@ pub fn tool(effect: &str, lines: &[&str]) -> String {
     format!("t:\n  effect: {effect}\n  {http}\n  {input}\n  {lines}\n")
 }
 
+/// A tool named `t` with the one argument `id`, further keys in its `http`, and further lines.
+pub fn sending(effect: &str, keys: &str, lines: &[&str]) -> String {
+    let http = format!("http: {{ backend: shop, method: POST, path: /t, {keys} }}");
+    let lines = lines.join("\n  ");
+    format!("t:\n  effect: {effect}\n  {http}\n  input: {{ id: {{ type: string }} }}\n  {lines}\n")
+}
+
 /// A write named `t` with these entries in `requires`.
 pub fn requiring(entries: &str) -> String {
     tool("write", &["lock: all", &format!("requires: [{entries}]")])

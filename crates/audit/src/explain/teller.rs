@@ -252,7 +252,7 @@ impl Teller {
         let returned = Returned {
             status: Some(*status),
             body: match body {
-                Body::Json(body) => Some(Excerpt::of(body)),
+                Body::Json(body) | Body::Picked(body) => Some(Excerpt::of(body)),
                 Body::Empty | Body::Unreadable { .. } => None,
             },
         };

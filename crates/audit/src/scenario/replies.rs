@@ -102,7 +102,16 @@ impl<'c> Backend<'c> {
                 retry_after,
             } => Reply::Answered {
                 status: *status,
-                body: result.clone().map_or(Body::Empty, Body::Json),
+                body: Body::Picked(result.clone().unwrap_or_default()),
+                retry_at: retry_after.map(|span| now + span),
+            },
+            Says::Raw {
+                status,
+                body,
+                retry_after,
+            } => Reply::Answered {
+                status: *status,
+                body: Body::Json(body.clone()),
                 retry_at: retry_after.map(|span| now + span),
             },
             Says::Unreadable => Reply::Answered {

@@ -6,7 +6,7 @@ use interlock_core::{Time, Value};
 use interlock_spec::{StepIndex, Tool};
 
 use crate::state::{Call, Fact, Item, Phase, Purpose, StepState};
-use crate::{Body, CallId, Prepared, Reply, Run, Site};
+use crate::{CallId, Prepared, Reply, Run, Site, result_in};
 
 impl Run {
     pub(super) fn prepare_calls(&mut self, step: &str, calls: &[Prepared]) {
@@ -108,15 +108,10 @@ impl Run {
     }
 
     pub(super) fn keep_body(&mut self, id: CallId, reply: &Reply) {
-        if let (
-            Some(call),
-            Reply::Answered {
-                body: Body::Json(body),
-                ..
-            },
-        ) = (self.calls.get_mut(&id), reply)
+        if let (Some(call), Reply::Answered { body, .. }) = (self.calls.get_mut(&id), reply)
+            && let Ok(result) = result_in(&call.tool, body)
         {
-            Arc::make_mut(call).body = body.clone();
+            Arc::make_mut(call).body = result;
         }
     }
 

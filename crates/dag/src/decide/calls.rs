@@ -52,7 +52,7 @@ impl Decider<'_> {
 
     pub(super) fn hear_call_reply(&mut self, id: CallId, call: &Call, reply: &Reply) -> Flow {
         let (site, tool) = (call.site.clone(), call.tool.name.clone());
-        let (cause, rejected) = match classify(&call.tool, reply) {
+        let (cause, rejected) = match classify(&call.tool, &call.args, reply) {
             Outcome::Done(result) => {
                 self.emit(Event::CallAnswered {
                     call: id,
@@ -79,7 +79,9 @@ impl Decider<'_> {
                     None => (cause, false),
                 }
             }
-            Outcome::Garbled(cause) | Outcome::OurFault(cause) => (cause, false),
+            Outcome::Garbled(cause) | Outcome::Unclear(cause) | Outcome::OurFault(cause) => {
+                (cause, false)
+            }
             Outcome::Rejected(cause) => (cause, true),
         };
         self.emit(Event::CallFailed {

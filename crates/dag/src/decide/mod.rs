@@ -26,7 +26,7 @@ use interlock_spec::{Catalogue, Plan, Tool};
 
 pub use commands::Denied;
 pub use limits::tool_rule;
-pub use outcome::{Outcome, classify, next_attempt};
+pub use outcome::{Outcome, classify, next_attempt, result_in};
 use stop::Stop;
 use witness::Witness;
 pub use witness::Witnessed;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use interlock_core::{Time, Value};
-use interlock_spec::Tool;
+use interlock_spec::{EvalError, Setback, Tool};
 
 use super::evaluate::list_faults;
 use crate::{Body, Reply};
@@ -19,6 +19,8 @@ pub enum Outcome {
     Done(Value),
     /// A 2xx whose body cannot be used.
     Garbled(String),
+    /// A 2xx of which the tool's conditions cannot tell whether it is a success.
+    Unclear(String),
     /// It had no effect, and a later attempt may.
     TryAgain(String),
     /// The backend said no to what was asked.
@@ -30,7 +32,7 @@ pub enum Outcome {
 }
 
 /// Each cause reads on from the tool's name.
-pub fn classify(tool: &Tool, reply: &Reply) -> Outcome {
+pub fn classify(tool: &Tool, args: &Value, reply: &Reply) -> Outcome {
     let name = &tool.name;
     let (status, body) = match reply {
         Reply::Answered { status, body, .. } => (*status, body),
@@ -50,10 +52,7 @@ pub fn classify(tool: &Tool, reply: &Reply) -> Outcome {
         (None, _) => format!("{name} reported an error"),
     };
     match status {
-        200..=299 => result_of(tool, body).map_or_else(
-            |problem| Outcome::Garbled(format!("{answered}, but {problem}")),
-            Outcome::Done,
-        ),
+        200..=299 => classify_success(tool, args, body, &answered),
         429 => Outcome::TryAgain(answered),
         401 | 403 => Outcome::OurFault(format!(
             "{answered}; check the headers of the backend `{}`",
@@ -65,18 +64,67 @@ pub fn classify(tool: &Tool, reply: &Reply) -> Outcome {
     }
 }
 
+/// No cause quotes the body, since the run's caller gets it.
+fn classify_success(tool: &Tool, args: &Value, body: &Body, answered: &str) -> Outcome {
+    let but = |problem: String| format!("{answered}, but {problem}");
+    let setback = match setback_in(tool, args, body) {
+        Ok(Some(setback)) => setback,
+        Ok(None) => {
+            return result_of(tool, body)
+                .map_or_else(|problem| Outcome::Garbled(but(problem)), Outcome::Done);
+        }
+        Err(problem) => return Outcome::Unclear(but(problem)),
+    };
+    let cause = but(format!("its `{}` is true of the reply", setback.key()));
+    match setback {
+        Setback::Unknown => Outcome::Unknown(cause),
+        Setback::Retry => Outcome::TryAgain(cause),
+        Setback::Fail => Outcome::OurFault(cause),
+        Setback::Error => Outcome::Rejected(cause),
+    }
+}
+
+fn setback_in(tool: &Tool, args: &Value, body: &Body) -> Result<Option<Setback>, String> {
+    let Some(reading) = tool.reading().filter(|it| !it.conditions.is_empty()) else {
+        return Ok(None);
+    };
+    let reply = match body {
+        Body::Json(reply) => reply,
+        Body::Empty => &Value::Null,
+        Body::Picked(_) => return Ok(None),
+        Body::Unreadable { cause } => return Err(format!("its reply cannot be read: {cause}")),
+    };
+    (reading.setback(args, reply)).map_err(|error| format!("its reply cannot be judged: {error}"))
+}
+
 fn result_of(tool: &Tool, body: &Body) -> Result<Value, String> {
+    let is_plain = tool.reading().is_none_or(|it| it.result.is_none());
     match body {
-        Body::Json(value) => accept_result(tool, value)
-            .map_err(|faults| format!("its reply breaks `output`: {faults}")),
-        Body::Empty if tool.output.is_some() => {
+        Body::Empty if is_plain && tool.output.is_some() => {
             Err("its reply is empty, and the tool has `output`".to_owned())
         }
-        Body::Empty => Ok(Value::Null),
         // Chat hooks answer a plain "ok", and nothing is decided on a notification's reply.
-        Body::Unreadable { .. } if tool.is_notify() && tool.output.is_none() => Ok(Value::Null),
+        Body::Unreadable { .. } if is_plain && tool.is_notify() && tool.output.is_none() => {
+            Ok(Value::Null)
+        }
         Body::Unreadable { cause } => Err(format!("its reply cannot be read: {cause}")),
+        Body::Empty | Body::Json(_) | Body::Picked(_) => {
+            let result = result_in(tool, body)
+                .map_err(|error| format!("its `result` cannot be picked: {error}"))?;
+            accept_result(tool, &result)
+                .map_err(|faults| format!("its reply breaks `output`: {faults}"))
+        }
     }
+}
+
+/// What the tool takes from this body, before `output` is applied.
+pub fn result_in(tool: &Tool, body: &Body) -> Result<Value, EvalError> {
+    let reply = match body {
+        Body::Picked(result) => return Ok(result.clone()),
+        Body::Json(reply) => reply,
+        Body::Empty | Body::Unreadable { .. } => &Value::Null,
+    };
+    (tool.reading()).map_or_else(|| Ok(reply.clone()), |reading| reading.pick(reply))
 }
 
 pub(super) fn accept_result(tool: &Tool, result: &Value) -> Result<Value, String> {

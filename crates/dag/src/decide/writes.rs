@@ -84,9 +84,10 @@ impl Decider<'_> {
 
     pub(super) fn hear_write_reply(&mut self, write: &Write, reply: &Reply) -> Flow {
         let step = &write.site.step;
-        match classify(&write.tool, reply) {
+        match classify(&write.tool, &write.args, reply) {
             Outcome::Done(result) => self.land(write, result),
             Outcome::Garbled(cause) => self.doubt(write, Doubt::ResultUnknown, cause),
+            Outcome::Unclear(cause) => self.doubt(write, Doubt::Unanswered, cause),
             Outcome::Unknown(cause) => self.unsettle(write, cause, Some(reply)),
             Outcome::TryAgain(cause) if write.may_have_landed => {
                 self.unsettle(write, cause, Some(reply))

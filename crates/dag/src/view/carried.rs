@@ -1,6 +1,7 @@
 //! The values that have passed through a run, each with the schema that speaks of it.
 
 use interlock_core::Value;
+use interlock_spec::Tool;
 
 use crate::state::UndoState;
 use crate::{Body, Event, Input, Reply, Run, Site};
@@ -11,6 +12,8 @@ pub enum Carried<'a> {
     Input(&'a str, &'a Value),
     Args(&'a str, &'a Value),
     Result(&'a str, &'a Value),
+    /// A body from which this tool took its result.
+    Reply(&'a Tool, &'a Body),
 }
 
 impl Run {
@@ -20,16 +23,13 @@ impl Run {
         for event in events {
             match event {
                 Event::Heard(Input::Reply {
-                    reply:
-                        Reply::Answered {
-                            body: Body::Json(body),
-                            ..
-                        },
+                    reply: Reply::Answered { body, .. },
                     ..
                 }) => reply = Some(body),
                 Event::Heard(_) => reply = None,
                 Event::CallAnswered { tool, .. } => {
-                    all.extend(reply.map(|body| Carried::Result(tool, body)));
+                    let answered = self.plan.catalogue.tools.get(tool).zip(reply);
+                    all.extend(answered.map(|(tool, body)| Carried::Reply(tool, body)));
                 }
                 other => all.extend(self.carried_by(other)),
             }

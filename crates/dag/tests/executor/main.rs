@@ -12,6 +12,7 @@ mod interlock;
 mod locks;
 mod pauses;
 mod random;
+mod replies;
 mod retry;
 mod steps;
 mod undo;

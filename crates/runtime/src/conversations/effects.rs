@@ -80,10 +80,12 @@ impl Engine {
         loop {
             attempts += 1;
             let reply = loaded.tools.send(&request, &clock).await;
-            let cause = match classify(tool, &reply) {
+            let cause = match classify(tool, args, &reply) {
                 Outcome::Done(result) => return Ok(ToolOutcome::Done(result)),
                 Outcome::Rejected(cause) => return Ok(ToolOutcome::Rejected { cause }),
-                Outcome::Garbled(cause) | Outcome::OurFault(cause) => return Err(cause),
+                Outcome::Garbled(cause) | Outcome::Unclear(cause) | Outcome::OurFault(cause) => {
+                    return Err(cause);
+                }
                 Outcome::TryAgain(cause) | Outcome::Unknown(cause) => cause,
             };
             let again = next_attempt(tool, attempts, Some(&reply), clock.now()).ok_or(cause)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::Value;
-use interlock_dag::Carried;
+use interlock_dag::{Carried, result_in};
 use interlock_spec::{Catalogue, Fields, Mark, Plan};
 
 use crate::Project;
@@ -45,6 +45,10 @@ impl Marks {
                 Vec::from_iter(tool(name).and_then(|it| it.output.as_ref())),
                 result,
             ),
+            Carried::Reply(tool, body) => {
+                let result = result_in(tool, body).unwrap_or_default();
+                return self.sensitive(Carried::Result(&tool.name, &result));
+            }
         };
         let marked = |fields: &Fields| fields.marked(Mark::Sensitive, value);
         schemas.into_iter().flat_map(marked).collect()

@@ -44,13 +44,7 @@ pub(super) fn result(bytes: &[u8], request: &Request, secrets: &Secrets) -> Body
     };
     for secret in secrets.credentials() {
         let hidden = secret.hide_in(&value);
-        let altered = match &request.tool.output {
-            Some(output) => output
-                .names()
-                .any(|field| value.get(field) != hidden.get(field)),
-            None => value != hidden,
-        };
-        if altered && request.result_is_used {
+        if value != hidden && reads_otherwise(request, &value, &hidden) {
             let cause = format!(
                 "it repeats the value of env.{}, which is never journaled. If that is no secret, write it in interlock.yaml itself; otherwise give the tool an `output` without that field",
                 secret.variable
@@ -60,6 +54,26 @@ pub(super) fn result(bytes: &[u8], request: &Request, secrets: &Secrets) -> Body
         value = hidden;
     }
     Body::Json(value)
+}
+
+/// Whether the tool's conditions, or an expression over its result, could tell the two apart.
+fn reads_otherwise(request: &Request, real: &Value, hidden: &Value) -> bool {
+    let (mut real, mut hidden) = (real.clone(), hidden.clone());
+    if let Some(reading) = request.tool.reading() {
+        match [&real, &hidden].map(|reply| reading.setback(&request.args, reply).ok()) {
+            [Some(None), Some(None)] => {}
+            [one, other] => return one != other,
+        }
+        match [&real, &hidden].map(|reply| reading.pick(reply).ok()) {
+            [Some(one), Some(other)] => (real, hidden) = (one, other),
+            [one, other] => return one != other,
+        }
+    }
+    request.result_is_used
+        && match &request.tool.output {
+            Some(output) => (output.names()).any(|field| real.get(field) != hidden.get(field)),
+            None => real != hidden,
+        }
 }
 
 /// A cause reaches the logs and the run's caller, and a reply's keys may be customers' data.

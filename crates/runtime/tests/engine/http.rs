@@ -10,7 +10,7 @@ use interlock_store::{MemoryStore, Store};
 use crate::rig::{json, open, outcome, request, vote};
 use crate::scripted::{Scripted, response};
 
-const TOKEN: &str = "tok/9f2c41d0";
+pub const TOKEN: &str = "tok/9f2c41d0";
 const SETTINGS: &str = "
 backends:
   api: { url: '${{ env.URL }}/v1/', headers: { Authorization: 'Bearer ${{ env.TOKEN }}' } }
@@ -32,14 +32,18 @@ change:
 const LOOK: &str = "[{ id: look, call: look, with: { id: '${{ input.id }}' } }]";
 const CHANGE: &str = "[{ id: change, call: change, with: { id: '${{ input.id }}' } }]";
 
-struct Wire {
-    server: Scripted,
+pub struct Wire {
+    pub server: Scripted,
     store: Arc<dyn Store>,
     sources: Sources,
 }
 
 impl Wire {
     async fn new(steps: &str, responses: &[String]) -> Self {
+        Self::with_tools(TOOLS, steps, responses).await
+    }
+
+    pub async fn with_tools(tools: &str, steps: &str, responses: &[String]) -> Self {
         let file = |path: &str, text: &str| SourceFile {
             path: path.into(),
             text: text.into(),
@@ -49,7 +53,7 @@ impl Wire {
         );
         let sources = Sources {
             settings: file("interlock.yaml", SETTINGS),
-            tools: Some(file("tools.yaml", TOOLS)),
+            tools: Some(file("tools.yaml", tools)),
             workflows: vec![file("test.yaml", &workflow)],
         };
         Self {
@@ -59,7 +63,7 @@ impl Wire {
         }
     }
 
-    async fn engine(&self, token: Option<&'static str>) -> Engine {
+    pub async fn engine(&self, token: Option<&'static str>) -> Engine {
         let url = self.server.url.clone();
         let env = move |name: &str| match name {
             "URL" => Some(url.clone()),
@@ -75,7 +79,7 @@ impl Wire {
         .unwrap()
     }
 
-    async fn run(&self, id: &str) -> RunView {
+    pub async fn run(&self, id: &str) -> RunView {
         let input = format!(r#"{{"id": {}}}"#, interlock_core::Value::from(id));
         self.engine(Some(TOKEN))
             .await
@@ -84,7 +88,7 @@ impl Wire {
             .unwrap()
     }
 
-    async fn journal_text(&self, run: &RunView) -> String {
+    pub async fn journal_text(&self, run: &RunView) -> String {
         String::from_utf8(
             self.store
                 .read(&format!("run/{}", run.id))

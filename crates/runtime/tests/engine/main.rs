@@ -12,6 +12,7 @@ mod fragile_store;
 mod functions;
 mod gates;
 mod http;
+mod http_shapes;
 mod lab;
 mod lists;
 mod loading;

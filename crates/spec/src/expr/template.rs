@@ -56,15 +56,17 @@ impl Template {
 
     /// `None` where the template is only a path to a field that is absent, as `${{ input.note }}`.
     pub fn evaluate_optional(&self, scope: &Scope) -> Result<Option<Value>, EvalError> {
-        if let Part::Expr(expr) = &self.part
-            && expr.tree.is_path()
-            && Evaluation::new(scope)
-                .value(&expr.tree)
-                .is_err_and(|failure| failure.absent)
-        {
+        if self.part.is_absent(&mut Evaluation::new(scope)) {
             return Ok(None);
         }
         self.evaluate(scope).map(Some)
+    }
+
+    /// Leaves out each field, at any depth, that is only a path to something absent.
+    pub(crate) fn evaluate_present(&self, scope: &Scope) -> Result<Value, EvalError> {
+        let mut run = Evaluation::new(scope);
+        let value = self.part.present_value(&mut run)?;
+        self.part.blame(run.export(&value))
     }
 
     /// For locks and budgets: numbers lose trailing zeros, inside text too, so `1.0` and `1` name one entity.
@@ -275,6 +277,27 @@ impl Part {
                 Val::map(entries.collect::<Result<_, _>>()?)
             }
         })
+    }
+
+    fn is_absent<'a>(&'a self, run: &mut Evaluation<'a>) -> bool {
+        matches!(self, Self::Expr(expr) if expr.tree.is_path()
+            && run.value(&expr.tree).is_err_and(|failure| failure.absent))
+    }
+
+    fn present_value<'a>(&'a self, run: &mut Evaluation<'a>) -> Result<Val, EvalError> {
+        match self {
+            Self::List(parts) => {
+                let items = parts.iter().map(|part| part.present_value(run));
+                Ok(Val::list(items.collect::<Result<_, _>>()?))
+            }
+            Self::Map(parts) => {
+                let present = Vec::from_iter(parts.iter().filter(|(_, part)| !part.is_absent(run)));
+                let entries = (present.into_iter())
+                    .map(|(key, part)| Ok((key.clone(), part.present_value(run)?)));
+                Ok(Val::map(entries.collect::<Result<_, _>>()?))
+            }
+            Self::Literal(_) | Self::Expr(_) | Self::Text(_) => self.value(run),
+        }
     }
 
     fn blame<T>(&self, outcome: Outcome<T>) -> Result<T, EvalError> {

@@ -146,6 +146,11 @@ const REPLY: Section = Section {
             "What the tool gives. Without it, the reply is empty.",
         ),
         optional(
+            "reply",
+            Shape::Template,
+            "In place of `result`: the body as the backend sends it, for the tool's `error_if` and the like to judge and its `result` to pick from.",
+        ),
+        optional(
             "change",
             ARGUMENTS,
             "Gives the result above it, or else the file's, with these fields changed.",

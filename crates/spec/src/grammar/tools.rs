@@ -135,12 +135,52 @@ const HTTP: Section = Section {
         required(
             "method",
             Shape::Choice(&["GET", "POST", "PUT", "PATCH", "DELETE"]),
-            "GET and DELETE put the arguments in the query, and the others in a JSON body.",
+            "GET and DELETE put the arguments in the query, and the others in the body.",
         ),
         required(
             "path",
             Shape::Text,
             "Begins with `/`. `{name}` stands for that argument.",
+        ),
+        optional(
+            "body",
+            Shape::Choice(&["json", "form"]),
+            "How the fields are written. A `form` spells nested ones as `items[0][id]`, in a query too. The default is `json`.",
+        ),
+        optional(
+            "send",
+            Shape::Template,
+            "The body or the query, made from `args` and a write's `call.key`. The default is the arguments that are not in the path.",
+        ),
+        optional(
+            "unsent",
+            Shape::List(&Shape::Name),
+            "The arguments that `send` is meant to leave out.",
+        ),
+        optional(
+            "result",
+            Shape::Template,
+            "The tool's result, picked from `reply`. The default is the whole reply.",
+        ),
+        optional(
+            "unknown_if",
+            Shape::Expression,
+            "True of a 2xx `reply` that leaves open whether the call had its effect, as a 500 does.",
+        ),
+        optional(
+            "retry_if",
+            Shape::Expression,
+            "True of a 2xx `reply` that says that nothing was done and a later attempt may work, as a 429 does.",
+        ),
+        optional(
+            "fail_if",
+            Shape::Expression,
+            "True of a 2xx `reply` that says that nothing was done through a fault of ours, as a 401 does.",
+        ),
+        optional(
+            "error_if",
+            Shape::Expression,
+            "True of a 2xx `reply` that refuses what was asked, as a 422 does.",
         ),
     ],
 };
@@ -167,7 +207,7 @@ const IDEMPOTENCY: Section = Section {
         optional(
             "header",
             Shape::Name,
-            "The header that carries the key, such as `Idempotency-Key`. It is required with `http`.",
+            "The header that carries the key, such as `Idempotency-Key`. It is required with `http`, unless `send` has `call.key`.",
         ),
         optional(
             "argument",

@@ -14,7 +14,7 @@ use crate::grammar::{self, TOOLS};
 use crate::report::Report;
 use crate::rules::{
     bad_name, exposed_folder, key_argument, missing_key, pointless_key, unknown_tool,
-    wrong_arguments, wrong_effect,
+    unsent_argument, wrong_arguments, wrong_effect,
 };
 use crate::yaml::Node;
 use crate::{Catalogue, Fields, Mcp, Retry, Tool, ToolEffect, Transport};
@@ -103,19 +103,21 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
     let input = if_given(node, "input", |node| compiler.fields(node));
     let input = input.map(Option::unwrap_or_default);
     let output = if_given(node, "output", |node| compiler.fields(node));
-    let transport = transport(compiler.report, node);
+    let (takes, gives) = (input.as_ref(), output.as_ref().and_then(Option::as_ref));
+    let transport = match node.has("http") {
+        true => http(compiler, node, takes, gives).map(Transport::Http),
+        false => other_transport(compiler.report, node),
+    };
     if let (Some(Transport::Http(http)), Some(input)) = (&transport, &input) {
         wrong_arguments::check_path(compiler.report, node, http, input);
+        missing_key::check_key_is_sent(compiler.report, node, http);
     }
     let effect = match node.text_of("effect")? {
         "read" => ToolEffect::Read,
         "notify" => ToolEffect::Notify,
-        _ => {
-            let (input, output) = (input.as_ref(), output.as_ref().and_then(Option::as_ref));
-            ToolEffect::Write(write_rules(compiler, node, input, output, toolbox)?.into())
-        }
+        _ => ToolEffect::Write(write_rules(compiler, node, takes, gives, toolbox)?.into()),
     };
-    Some(Tool {
+    let tool = Tool {
         name: name.to_owned(),
         description: owned(node.text_of("description")),
         effect,
@@ -124,13 +126,12 @@ fn tool(compiler: &mut Compiler, name: &str, node: &Node, toolbox: &Toolbox) -> 
         output: output?,
         timeout: if_given(node, "timeout", duration)?.unwrap_or(DEFAULT_TIMEOUT),
         retry: if_given(node, "retry", retry)?.unwrap_or(DEFAULT_RETRY),
-    })
+    };
+    unsent_argument::check(compiler.report, node, &tool);
+    Some(tool)
 }
 
-fn transport(report: &mut Report, tool: &Node) -> Option<Transport> {
-    if let Some(node) = tool.get("http") {
-        return http(report, node).map(Transport::Http);
-    }
+fn other_transport(report: &mut Report, tool: &Node) -> Option<Transport> {
     if let Some(node) = tool.get("script") {
         return script(report, node).map(Transport::Script);
     }

@@ -1,27 +1,115 @@
 //! Loads a tool's `http`.
 
-use super::owned;
-use crate::report::Report;
-use crate::rules::wrong_value;
+use super::compiler::Compiler;
+use super::{every, if_given, owned};
+use crate::expr::{Env, Type};
+use crate::rules::{
+    forgotten_braces, spliced_query, unknown_name, wrong_effect, wrong_type, wrong_value,
+};
 use crate::yaml::Node;
-use crate::{Http, Method, PathPart};
+use crate::{Encoding, Fields, Http, Method, PathPart, Reading, Setback, Template};
 
-pub(super) fn http(report: &mut Report, node: &Node) -> Option<Http> {
-    let path = node.get("path")?;
-    let parts = path_parts(path.text()?).map_err(|help| {
-        wrong_value::report(report, path, "this is not a path that can be sent", help);
+pub(super) fn http(
+    compiler: &mut Compiler,
+    tool: &Node,
+    input: Option<&Fields>,
+    output: Option<&Fields>,
+) -> Option<Http> {
+    let node = tool.get("http")?;
+    let env = Env::default().with("args", input.map_or(Type::Any, Fields::ty));
+    let encoding = match node.text_of("body") {
+        Some("form") => Encoding::Form,
+        _ => Encoding::Json,
+    };
+    let method = node.text_of("method").and_then(method);
+    let path = node.get("path").and_then(|path| {
+        let parts = path_parts(path.text()?).map_err(|help| {
+            let message = "this is not a path that can be sent";
+            wrong_value::report(compiler.report, path, message, help);
+        });
+        parts.ok()
     });
+    let send = if_given(node, "send", |written| {
+        let (send, ty) = send(compiler, tool, written, &env)?;
+        if encoding == Encoding::Form || !method?.has_body() {
+            wrong_type::check_fields_to_send(compiler.report, written, &ty);
+        }
+        Some(Box::new(send))
+    });
+    if let Some(fields) = node.get("send").filter(|_| encoding == Encoding::Form) {
+        wrong_value::check_form_keys(compiler.report, fields);
+    }
+    let reading = reading(compiler, node, &env, output);
     Some(Http {
         backend: owned(node.text_of("backend"))?,
-        method: match node.text_of("method")? {
-            "GET" => Method::Get,
-            "POST" => Method::Post,
-            "PUT" => Method::Put,
-            "PATCH" => Method::Patch,
-            "DELETE" => Method::Delete,
-            _ => return None,
-        },
-        path: parts.ok()?,
+        method: method?,
+        path: path?,
+        encoding,
+        send: send?,
+        reading: Some(Box::new(reading?))
+            .filter(|it| it.result.is_some() || !it.conditions.is_empty()),
+    })
+}
+
+fn method(name: &str) -> Option<Method> {
+    Some(match name {
+        "GET" => Method::Get,
+        "POST" => Method::Post,
+        "PUT" => Method::Put,
+        "PATCH" => Method::Patch,
+        "DELETE" => Method::Delete,
+        _ => return None,
+    })
+}
+
+fn send(compiler: &mut Compiler, tool: &Node, node: &Node, env: &Env) -> Option<(Template, Type)> {
+    let env = match tool.text_of("effect") {
+        Some("write") => (env.clone()).with("call", Type::object([("key", Type::String)])),
+        _ => env.clone(),
+    };
+    let (send, checked) = compiler.prose(node, &env)?;
+    let why = "`send` cannot use `now`: a second attempt must have the same bytes";
+    let help = "take the time as an argument";
+    unknown_name::check_timeless(compiler.report, send.references(), why, help);
+    let Some(query) = spliced_query::graphql_in(tool) else {
+        let is_mistaken = forgotten_braces::check(compiler.report, node, &env);
+        return Some((send, if is_mistaken { Type::Any } else { checked.ty }));
+    };
+    spliced_query::check(compiler.report, query, &send);
+    wrong_effect::check_graphql(compiler.report, tool, query);
+    // In the query, `{ id }` is GraphQL's own.
+    for (_, other) in node.entries().iter().filter(|(key, _)| &**key != "query") {
+        forgotten_braces::check(compiler.report, other, &env);
+    }
+    Some((send, checked.ty))
+}
+
+fn reading(
+    compiler: &mut Compiler,
+    node: &Node,
+    env: &Env,
+    output: Option<&Fields>,
+) -> Option<Reading> {
+    let why = "what a reply means cannot depend on `now`";
+    let help = "compare times in a `gate`, or in a write's `requires`";
+    let env = env.clone().with("reply", Type::Any);
+    let given = (Setback::SAFEST_FIRST.into_iter())
+        .filter_map(|setback| Some((setback, node.get(setback.key())?)));
+    let conditions = every(given.map(|(setback, node)| {
+        let condition = compiler.condition(node, &env)?;
+        unknown_name::check_timeless(compiler.report, condition.references(), why, help);
+        Some((setback, condition))
+    }));
+    let result = if_given(node, "result", |node| {
+        let env = Env::default().with("reply", Type::Any);
+        let (result, checked) = compiler.template(node, &env)?;
+        unknown_name::check_timeless(compiler.report, result.references(), why, help);
+        wrong_type::check_reply(compiler.report, node, &checked.ty, output);
+        Some(result)
+    });
+    Some(Reading {
+        conditions: conditions?,
+        result: result?,
     })
 }
 

@@ -74,7 +74,9 @@ impl Loader<'_, '_> {
 
     fn lock(&mut self, node: &Node) -> Option<Template> {
         let (lock, checked) = self.compiler.template(node, &self.env)?;
-        unknown_name::check_lock(self.compiler.report, &lock);
+        let why = "a lock cannot use `now`: two runs would not take the same one";
+        let help = "make it from `args` and `caller`";
+        unknown_name::check_timeless(self.compiler.report, lock.references(), why, help);
         wrong_type::check_lock(self.compiler.report, node, &checked.ty);
         Some(lock)
     }

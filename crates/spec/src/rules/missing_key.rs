@@ -1,6 +1,7 @@
 //! A key is missing.
 
 use super::{Example, Rule, Weight};
+use crate::Http;
 use crate::expr::shortened;
 use crate::grammar::{Key, Section, TRANSPORTS};
 use crate::report::Report;
@@ -11,8 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Unreadable,
     title: "A key is missing",
     what: "Some keys have no default. In particular a tool needs `http`, `script`, `mcp` or \
-        `function`, a write needs `lock` and `requires`, `idempotency` needs `header` with `http` \
-        and `argument` with `mcp`, an MCP server needs `command` or `url`, `for_each` needs \
+        `function`, a write needs `lock` and `requires`, `idempotency` needs `header` with `http`, \
+        unless `send` has `call.key`, and `argument` with `mcp`, an MCP server needs `command` or `url`, `for_each` needs \
         `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
         needs `share`, `chat` needs `server.url`, and `oidc` needs a role in `operate`, \
         `audit` or `admin`. `route_with_model` and `legacy_prompt` need `model`, and a skill \
@@ -50,19 +51,24 @@ pub(crate) fn check_transport(report: &mut Report, name: &str, tool: &Node) {
             "add `http` with `backend`, `method` and `path`, or else `script`, `mcp` or `function`",
         );
     }
-    let (key, example) = match TRANSPORTS.into_iter().find(|key| tool.has(key)) {
-        Some("http") => ("header", "Idempotency-Key"),
-        Some("mcp") => ("argument", "idempotency_key"),
-        _ => return,
-    };
+    if TRANSPORTS.into_iter().find(|key| tool.has(key)) == Some("mcp") {
+        let help = "add `argument`: the argument that carries the key, such as `idempotency_key`";
+        check_carrier(report, tool, "argument", help);
+    }
+}
+
+pub(crate) fn check_key_is_sent(report: &mut Report, tool: &Node, http: &Http) {
+    if !http.sends_key() {
+        let help = "add `header`: the header that carries the key, such as `Idempotency-Key`; or put `${{ call.key }}` in `send`";
+        check_carrier(report, tool, "header", help);
+    }
+}
+
+fn check_carrier(report: &mut Report, tool: &Node, key: &str, help: &str) {
     let is_write = tool.text_of("effect") == Some("write");
     let keyed = tool.get("idempotency").filter(|node| !node.is_broken());
     if let Some(node) = keyed.filter(|node| is_write && !node.has(key)) {
-        report
-            .add(&RULE, node.place(), format!("`idempotency` needs `{key}`"))
-            .help(format!(
-                "add `{key}`: the {key} that carries the key, such as `{example}`"
-            ));
+        (report.add(&RULE, node.place(), format!("`idempotency` needs `{key}`"))).help(help);
     }
 }
 

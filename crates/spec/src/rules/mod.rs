@@ -47,6 +47,7 @@ mod required_gate;
 pub(crate) mod rival_skills;
 pub(crate) mod shadowed;
 mod skippable_read;
+pub(crate) mod spliced_query;
 mod stale_gate;
 mod stale_read;
 pub(crate) mod step_kind;
@@ -66,6 +67,7 @@ pub(crate) mod unknown_path;
 pub(crate) mod unknown_tool;
 pub(crate) mod unknown_workflow;
 mod unseen_arguments;
+pub(crate) mod unsent_argument;
 mod unused_read;
 pub(crate) mod write_in_skill;
 pub(crate) mod wrong_arguments;
@@ -138,6 +140,8 @@ pub(crate) const RULES: &[Rule] = &[
     wrong_type::RULE,
     never_equal::RULE,
     forgotten_braces::RULE,
+    spliced_query::RULE,
+    unsent_argument::RULE,
     unknown_parent::RULE,
     cycle::RULE,
     not_an_ancestor::RULE,

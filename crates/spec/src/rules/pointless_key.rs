@@ -16,7 +16,8 @@ pub(crate) const RULE: Rule = Rule {
         `call`, and `max` with `for_each`. A `let` cannot refuse. In a requirement, `same` and \
         `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has one of \
         `http`, `script`, `mcp` and `function`. Its key goes in a `header` only with `http`, and \
-        in an `argument` only with `mcp`. An MCP server has `command` and `env`, or `url` and \
+        in an `argument` only with `mcp`. `unsent` goes with `send`, and GET and DELETE have no \
+        JSON body. An MCP server has `command` and `env`, or `url` and \
         `headers`. An approval \
         escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
         `secret`. Only an `openai` model has `calls: schema`, and a skill does not list a tool \
@@ -45,6 +46,9 @@ pub(crate) fn check_tool(report: &mut Report, tool: &Node) {
         let help = "remove it, or write `effect: write` if the tool changes something";
         refuse(report, tool, &keys, &format!("on a {effect}"), help);
     }
+    if let Some(http) = tool.get("http") {
+        check_http(report, http);
+    }
     let ways = Vec::from_iter(TRANSPORTS.into_iter().filter(|key| tool.has(key)));
     let Some((way, others)) = ways.split_first() else {
         return;
@@ -61,6 +65,18 @@ pub(crate) fn check_tool(report: &mut Report, tool: &Node) {
     };
     if let Some(keyed) = tool.get("idempotency") {
         refuse(report, keyed, carriers, &format!("with `{way}`"), help);
+    }
+}
+
+fn check_http(report: &mut Report, http: &Node) {
+    if !http.has("send") {
+        refuse(report, http, &["unsent"], "without `send`", RULE.mend);
+    }
+    if let Some(method @ ("GET" | "DELETE")) = http.text_of("method")
+        && http.text_of("body") == Some("json")
+    {
+        let help = "remove it: the fields go in the query";
+        refuse(report, http, &["body"], &format!("with {method}"), help);
     }
 }
 

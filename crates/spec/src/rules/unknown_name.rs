@@ -1,7 +1,7 @@
 //! An expression uses an unknown name.
 
 use super::{Example, Rule, Weight};
-use crate::Template;
+use crate::expr::Reference;
 use crate::report::Report;
 
 pub(crate) const RULE: Rule = Rule {
@@ -10,7 +10,8 @@ pub(crate) const RULE: Rule = Rule {
     title: "An expression uses an unknown name",
     what: "A workflow's expressions see `input`, `steps`, `caller` and `now`, with `item` \
         under `for_each` and `result` in an `undo`. A tool's see `args` and `caller`; outside \
-        `lock` also `now` and a read's `result`. `steps.ID` names a step of the workflow.",
+        `lock` also `now` and a read's `result`. In `http` there is neither `caller` nor \
+        `now`. `steps.ID` names a step of the workflow.",
     why: "The expression would fail every run that reached it.",
     mend: "correct the name",
     example: Example::Steps(
@@ -28,27 +29,25 @@ pub(super) fn where_it_belongs(name: &str) -> Option<&'static str> {
             "only interlock.yaml can read the environment, so that secrets stay out of the journal"
         }
         "item" => "`item` exists only in the `with` and `undo` of a step that has `for_each`",
-        "args" => "`args` exists only in tools.yaml; a workflow has `input` and `steps`",
+        "args" => {
+            "`args` exists only in tools.yaml, and not in `http.result`; a workflow has `input` and `steps`"
+        }
         "input" | "steps" => {
             "a tool sees nothing of the workflow that calls it; its arguments are `args`"
         }
         "result" => {
             "`result` exists only beside `call` in a requirement, in a probe's `applied` and `result`, and in an `undo`"
         }
+        "reply" => "`reply` exists only in `http`: in `result`, `error_if` and the like",
+        "call" => "`call.key` exists only in a write's `send` and `probe`",
         _ => return None,
     })
 }
 
-pub(crate) fn check_lock(report: &mut Report, lock: &Template) {
-    for used in lock.references().iter().filter(|used| used.root == "now") {
+pub(crate) fn check_timeless(report: &mut Report, used: &[Reference], why: &str, help: &str) {
+    for used in used.iter().filter(|used| used.root == "now") {
         let span = report.within(&used.origin, &used.range);
-        report
-            .add(
-                &RULE,
-                span,
-                "a lock cannot use `now`: two runs would not take the same one",
-            )
-            .help("make it from `args` and `caller`");
+        report.add(&RULE, span, why).help(help);
     }
 }
 

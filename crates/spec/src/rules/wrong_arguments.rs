@@ -131,6 +131,16 @@ pub(crate) fn check_path(report: &mut Report, tool: &Node, http: &Http, input: &
     }
 }
 
+/// Says whether an entry of `unsent` is an argument.
+pub(super) fn check_listed(report: &mut Report, tool: &Tool, name: &str, entry: &Node) -> bool {
+    let is_known = is_among(name, &tool.input);
+    if !is_known {
+        let help = suggestion(name, "arguments", tool.input.names());
+        unknown(report, entry.place(), "this tool", name, help);
+    }
+    is_known
+}
+
 /// For an argument that a skill fills in.
 pub(crate) fn check_known(report: &mut Report, tool: &Tool, name: &str, value: &Node) {
     if !is_among(name, &tool.input) {

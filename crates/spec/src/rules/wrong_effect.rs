@@ -1,6 +1,6 @@
 //! A tool has the wrong effect for its use.
 
-use super::{Example, Rule, Weight};
+use super::{Example, Rule, Weight, spliced_query};
 use crate::load::Toolbox;
 use crate::report::Report;
 use crate::yaml::Node;
@@ -10,7 +10,7 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A tool has the wrong effect for its use",
     what: "A probe and a required `call` name a read. An `undo` names a write. A write is \
-        not sent with GET.",
+        not sent with GET, and a read sends no GraphQL mutation.",
     why: "Reads are repeated freely, and so are GET requests, by proxies as well. An undo \
         needs the lock and the key that only a write has.",
     mend: "name another tool, or correct this one's `effect` or `method`",
@@ -64,6 +64,16 @@ pub(crate) fn check_method(report: &mut Report, tool: &Node) {
                 "a write cannot be sent with GET, which proxies may repeat",
             )
             .help("use POST, PUT, PATCH or DELETE");
+    }
+}
+
+/// A read is retried freely, made in dry runs and offered to models, and meets no `requires`.
+pub(crate) fn check_graphql(report: &mut Report, tool: &Node, query: &Node) {
+    let mutates = query.text().is_some_and(spliced_query::has_mutation);
+    if mutates && tool.text_of("effect") == Some("read") {
+        let message = "a read cannot send a GraphQL mutation";
+        (report.add(&RULE, query.key.clone(), message))
+            .help("write `effect: write`, with `lock` and `requires`");
     }
 }
 

@@ -80,9 +80,16 @@ pub(crate) fn check_reply(report: &mut Report, node: &Node, ty: &Type, output: O
             .add(
                 &RULE,
                 node.place(),
-                format!("the probe's `result` does not give `{name}` as `output` declares it"),
+                format!("this `result` does not give `{name}` as `output` declares it"),
             )
-            .help("give each field of the write's `output`, with its type");
+            .help("give each field of the tool's `output`, with its type");
+    }
+}
+
+pub(crate) fn check_fields_to_send(report: &mut Report, node: &Node, ty: &Type) {
+    if !matches!(ty, Type::Object(_)) && !ty.fits(&Type::map(Type::Any)) {
+        let message = format!("a form or a query is made of fields, but this is {ty}");
+        (report.add(&RULE, node.place(), message)).help("give each field under its name");
     }
 }
 

@@ -131,6 +131,19 @@ pub(crate) fn check_version(found: &mut Report, version: Option<&Node>) {
     }
 }
 
+pub(crate) fn check_form_keys(report: &mut Report, node: &Node) {
+    for (key, value) in node.entries() {
+        if key.is_empty() || key.contains(['[', ']']) {
+            let message = "a key of a form cannot be empty or hold `[` or `]`";
+            report.add(&RULE, value.key.clone(), message).help(
+                "nest the values, as in `metadata: { order: … }` or `expand: [charge]`, and the brackets are written for you",
+            );
+        }
+        check_form_keys(report, value);
+    }
+    (node.items().iter()).for_each(|item| check_form_keys(report, item));
+}
+
 #[cfg(test)]
 mod tests {
     use crate::testing::*;

@@ -2,6 +2,7 @@
 
 mod damage;
 mod generated;
+mod http;
 mod manual;
 mod messages;
 mod oracle;

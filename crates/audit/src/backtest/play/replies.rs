@@ -92,7 +92,7 @@ impl Play {
         let next = (fitting.clone())
             .find(|(place, at, _)| !self.used[*place] && (is_writing || is_about(*at, now)));
         let answers = fitting.filter(|(.., exchange)| {
-            let outcome = classify(&request.tool, &exchange.reply);
+            let outcome = classify(&request.tool, &request.args, &exchange.reply);
             !matches!(outcome, Outcome::TryAgain(_) | Outcome::Unknown(_))
         });
         next.or_else(|| answers.min_by_key(|(_, at, _)| at.millis().abs_diff(now.millis())))

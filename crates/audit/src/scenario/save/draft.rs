@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use interlock_core::{Decimal, Map, Time, Value};
-use interlock_dag::{Body, Outcome, Reply, Status, classify};
+use interlock_dag::{Outcome, Reply, Status, classify};
 use interlock_spec::Tool;
 
 use super::Recording;
@@ -195,24 +195,32 @@ impl Draft<'_> {
         }
     }
 
-    /// The executor reads neither the body of a rejection nor the cause of an error.
+    /// Of a body, only the result is kept. What else a 2xx said becomes the status that means the same.
     fn says(&self, heard: &Heard) -> Said {
         let error = |word: &str| vec![("error", Some(Yaml::word(word)))];
-        let mut said = match (&heard.reply, classify(&heard.tool, &heard.reply)) {
-            (_, Outcome::Garbled(_)) => error("unreadable"),
-            (Reply::Answered { body, .. }, Outcome::Done(_)) => match body {
-                Body::Json(result) => vec![("result", self.result(&heard.tool, result))],
-                Body::Empty | Body::Unreadable { .. } => Vec::new(),
-            },
+        let outcome = classify(&heard.tool, &heard.args, &heard.reply);
+        let mut said = match (&heard.reply, outcome) {
+            (_, Outcome::Garbled(_) | Outcome::Unclear(_)) => error("unreadable"),
+            (Reply::Answered { .. }, Outcome::Done(_)) => {
+                let result = heard.result().and_then(|it| self.result(&heard.tool, &it));
+                Vec::from_iter(result.map(|result| ("result", Some(result))))
+            }
             (
                 Reply::Answered {
                     status, retry_at, ..
                 },
-                _,
+                outcome,
             ) => {
+                let status = match (status, outcome) {
+                    (200..=299, Outcome::TryAgain(_)) => 429,
+                    (200..=299, Outcome::OurFault(_)) => 401,
+                    (200..=299, Outcome::Rejected(_)) => 422,
+                    (200..=299, _) => 500,
+                    (other, _) => *other,
+                };
                 let span = retry_at.map(|at| self.rounded(at.since(heard.at)));
                 vec![
-                    ("status", Some(Yaml::Word(i64::from(*status).into()))),
+                    ("status", Some(Yaml::Word(i64::from(status).into()))),
                     ("retry_after", span.filter(|it| !it.is_zero()).map(duration)),
                 ]
             }

@@ -42,7 +42,7 @@ impl Personal {
                     found.add_text("by", &by.name);
                     inputs.extend(input);
                 }
-                Did::Applied(tool, result) => results.push((&tool.name, result)),
+                Did::Applied(tool, result) => results.push((&tool.name, result.clone())),
                 Did::Word(..) | Did::Wait | Did::Given(_) => {}
             }
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use interlock_core::{Decimal, Time, Value};
 use interlock_dag::shared::Answer;
 use interlock_dag::{
-    Actor, Body, CallId, Event, Input, Pause, Reply, Resolution, Run, RunView, Start, Status,
-    Verdict, apply, requests,
+    Actor, CallId, Event, Input, Pause, Reply, Resolution, Run, RunView, Start, Status, Verdict,
+    apply, requests, result_in,
 };
 use interlock_spec::Tool;
 
@@ -29,14 +29,8 @@ pub(super) struct Transcript {
 
 impl Transcript {
     /// Each with its tool's name.
-    pub fn results(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.replies.iter().filter_map(|heard| match &heard.reply {
-            Reply::Answered {
-                body: Body::Json(result),
-                ..
-            } => Some((&heard.tool.name, result)),
-            _ => None,
-        })
+    pub fn results(&self) -> impl Iterator<Item = (&String, Value)> {
+        (self.replies.iter()).filter_map(|heard| Some((&heard.tool.name, heard.result()?)))
     }
 }
 
@@ -48,6 +42,15 @@ pub(super) struct Heard {
     pub tool: Arc<Tool>,
     pub args: Value,
     pub reply: Reply,
+}
+
+impl Heard {
+    pub fn result(&self) -> Option<Value> {
+        let Reply::Answered { body, .. } = &self.reply else {
+            return None;
+        };
+        result_in(&self.tool, body).ok()
+    }
 }
 
 pub(super) struct Decided {

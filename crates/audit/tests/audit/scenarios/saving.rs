@@ -401,3 +401,39 @@ fn keys_booleans_and_undeclared_parts_are_hidden_and_what_is_left_is_named_exact
         assert!(saved.replaced.iter().any(|it| it == field), "{field}");
     }
 }
+
+#[test]
+fn of_a_reply_that_is_judged_and_picked_from_only_the_result_is_saved() {
+    for (key, status) in [
+        ("unknown_if", 500),
+        ("retry_if", 429),
+        ("fail_if", 401),
+        ("error_if", 422),
+    ] {
+        let mut sources = sources();
+        let result =
+            "result: { owner: '${{ reply.owner }}', left: 400, tel: '${{ reply.phone }}' }";
+        let tools = &mut sources.tools.as_mut().unwrap().text;
+        *tools = (tools.replace("phone:", "tel:"))
+            .replace("/orders/{id}\"", &format!("/orders/{{id}}\", {result}"))
+            .replace("/pay }", &format!("/pay, {key}: args.amount > 5 }}"));
+        sources.workflows[0].text = sources.workflows[0].text.replace(".phone", ".tel");
+        let project = checked(&sources);
+        let mut world = World::of(&project, 1, 100_000_000, INPUT);
+        world.come_to_rest();
+        while !world.stage.run.view().approvals.is_empty() {
+            let card = &world.stage.run.view().approvals[0];
+            let by = Actor::new(&format!("clerk-{}", world.stage.events.len()), &["finance"]);
+            world.give(Input::Vote(Vote::on(card, Verdict::Approve, by)));
+            world.come_to_rest();
+        }
+        let saved = save(&world.recording(), &project, None, false).unwrap();
+        let text = &saved.text;
+        assert!(text.contains(&format!("status: {status}")), "{text}");
+        assert!(saved.replaced.contains(&"order.tel".to_owned()), "{text}");
+        assert!(
+            !text.contains("555 01") && !text.contains("Norway"),
+            "{text}"
+        );
+    }
+}

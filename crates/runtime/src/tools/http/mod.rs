@@ -7,14 +7,16 @@ mod target;
 use std::collections::BTreeMap;
 
 use interlock_dag::{Reply, Request};
-use interlock_spec::{Http, Method, Settings};
-use reqwest::header::CONTENT_TYPE;
+use interlock_spec::{Encoding, Http, Method, Settings};
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
 
 pub(super) use backend::{Backend, MAX_OPEN_READS};
 use target::Target;
 
 use crate::host::RunClock;
 use crate::{Error, Host};
+
+const FORM: HeaderValue = HeaderValue::from_static("application/x-www-form-urlencoded");
 
 pub(crate) struct Backends {
     /// One that cannot be used is an error only for a run that needs it.
@@ -85,7 +87,7 @@ impl Backends {
         let Target {
             path_and_query,
             body,
-        } = Target::of(http, &request.args)?;
+        } = Target::of(http, request)?;
         let idempotency = tool.idempotency();
         let repeatable = request.write.is_none() || idempotency.is_some();
         let mut prepared = backend.request(
@@ -107,6 +109,9 @@ impl Backends {
         // These replace what was set above, but for the key: a fixed one would make all writes one.
         let mut headers = backend.headers().clone();
         key_header.map(|header| headers.remove(header));
+        if http.encoding == Encoding::Form && http.method.has_body() {
+            headers.insert(CONTENT_TYPE, FORM);
+        }
         Ok((backend, prepared.headers(headers)))
     }
 }

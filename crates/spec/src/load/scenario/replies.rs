@@ -10,7 +10,7 @@ use crate::yaml::Node;
 use crate::{CaseReply, Plan, Replies, Says, Step, StepKind, Tool};
 
 /// A reply has at most one of these keys.
-const ANSWERS: [&str; 3] = ["result", "change", "error"];
+const ANSWERS: [&str; 4] = ["result", "reply", "change", "error"];
 
 impl Loader<'_> {
     pub(super) fn replies(&mut self, owner: &Node, shared: &Replies) -> Replies {
@@ -81,6 +81,15 @@ impl Loader<'_> {
             let help = "give three digits, such as 404";
             wrong_value::report(self.report, node, "this is not an HTTP status", help);
         }
+        let retry_after = reply.get("retry_after").and_then(duration);
+        let status = u16::try_from(status).unwrap_or_default();
+        if let Some(body) = reply.get("reply").map(Node::value) {
+            return Says::Raw {
+                status,
+                body,
+                retry_after,
+            };
+        }
         let result = match (reply.get("change"), base) {
             (Some(change), Some(base)) => Some(self.changed(&base, change, tool)),
             (Some(change), None) => {
@@ -95,9 +104,9 @@ impl Loader<'_> {
             self.check_result(reply, tool, result.as_ref());
         }
         Says::Answer {
-            status: u16::try_from(status).unwrap_or_default(),
+            status,
             result,
-            retry_after: reply.get("retry_after").and_then(duration),
+            retry_after,
         }
     }
 

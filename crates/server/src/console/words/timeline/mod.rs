@@ -70,7 +70,7 @@ pub fn timeline(history: &HistoryView, language: Language) -> Vec<Entry> {
             sentence,
             data: data.cloned(),
         };
-        let data = data_of(event, kind, reply).into_iter();
+        let data = data_of(event, kind, &mut reply).into_iter();
         entries.extend(data.map(|data| entry(sentence.clone(), data)));
         if let Event::Stopped {
             detail: Some(detail),
@@ -100,15 +100,24 @@ fn body_of(input: &Input) -> Option<&Value> {
     }
 }
 
-/// One for each time that the event's sentence is told. `reply` is what the event follows from.
-fn data_of<'a>(event: &'a Event, kind: &str, reply: Option<&'a Value>) -> Vec<Option<&'a Value>> {
+/// One for each time that the event's sentence is told. `reply` is what the event follows from, and is shown once.
+fn data_of<'a>(
+    event: &'a Event,
+    kind: &str,
+    reply: &mut Option<&'a Value>,
+) -> Vec<Option<&'a Value>> {
     vec![match event {
         Event::CallsPrepared { calls, .. } => {
             return calls.iter().map(|call| Some(&call.args)).collect();
         }
         Event::Heard(Input::Start(start)) => Some(&start.input),
         Event::StepDone { value, .. } if kind == "let" => Some(value),
-        Event::CallAnswered { .. } | Event::CallFailed { .. } | Event::WriteMissed { .. } => reply,
+        Event::CallAnswered { .. }
+        | Event::CallFailed { .. }
+        | Event::CallRetried { .. }
+        | Event::WriteMissed { .. }
+        | Event::WriteUnsettled { .. }
+        | Event::WriteDoubted { .. } => reply.take(),
         Event::WriteBegan { args, .. } => Some(args),
         Event::WriteLanded { result, .. } if *result != Value::Null => Some(result),
         Event::ConfirmationAsked(asked) if asked.show != Value::Map(Default::default()) => {
