@@ -68,7 +68,7 @@ class Example:
         return process
 
     def serve(self):
-        return self.listen(BINARY, "--json", "serve", "--listen", "127.0.0.1:0")
+        return self.listen(BINARY, "serve", "--listen", "127.0.0.1:0")
 
     def start(self, *words):
         """A command that is left running."""
