@@ -71,6 +71,27 @@ pub enum Event {
         cause: String,
     },
 
+    /// A read with `until` is about to be made for the first time, or under another `wake_on`.
+    PollBegan {
+        step: String,
+        expires_at: Time,
+        wake_on: Option<String>,
+    },
+    /// Its read goes out again, with the same arguments.
+    PollAsked {
+        step: String,
+    },
+    /// The reply did not end the wait.
+    PollMissed {
+        call: CallId,
+        site: Site,
+        /// Why there was no result to judge, if there was none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<String>,
+        /// `None` if the run stops here.
+        next_at: Option<Time>,
+    },
+
     /// The intent, which is on disk before the write is sent.
     WriteBegan {
         site: Site,
@@ -352,6 +373,12 @@ pub enum Wait {
     /// The customer has been asked to agree.
     Confirmation,
     Timer(Time),
+    /// This step repeats a read until its reply meets a condition.
+    Until {
+        step: String,
+        tool: String,
+        expires_at: Time,
+    },
     /// This run holds a lock that is needed here, and cannot go on by itself.
     Run(RunId),
     Pause(Pause),

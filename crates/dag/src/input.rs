@@ -16,6 +16,8 @@ pub enum Input {
     Restart,
     /// A timer may be due, or a lock free.
     Wake,
+    /// An event that a step waits for. It is a hint to read again, and tells nothing more.
+    Woken(Arrival),
     Reply {
         call: CallId,
         reply: Reply,
@@ -75,6 +77,18 @@ pub struct Start {
     /// The W3C `traceparent` of the request, which the run's calls carry on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub traceparent: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arrival {
+    /// As `wake_on` gives it.
+    pub name: String,
+    pub webhook: String,
+    /// The sender's own. `None` if the event came before the wait, since only `digest` was kept.
+    pub id: Option<String>,
+    /// The same for each delivery of one event.
+    pub digest: Digest,
+    pub received_at: Time,
 }
 
 /// The digests of the files that a run began with.

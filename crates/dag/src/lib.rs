@@ -13,8 +13,8 @@ mod view;
 
 pub use apply::apply;
 pub use decide::{
-    Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, next_attempt,
-    result_in, tool_rule,
+    Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, event_name,
+    next_attempt, result_in, tool_rule,
 };
 pub use effect::{Effect, Request, WriteTerms, pending, requests};
 pub use event::{
@@ -22,7 +22,7 @@ pub use event::{
     Prepared, Reason, ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
 };
 pub use input::{
-    Actor, Body, Caller, Definitions, Edit, Input, Reply, Resolution, Start, Verdict, Vote,
+    Actor, Arrival, Body, Caller, Definitions, Edit, Input, Reply, Resolution, Start, Verdict, Vote,
 };
-pub use state::{CLAIM_LASTS, PATIENCE, Run};
+pub use state::{CLAIM_LASTS, MAX_EVENT_NAME_BYTES, PATIENCE, Run};
 pub use view::*;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_audit::KeptReason;
 use interlock_core::{RunId, Secret, Time, Value};
-use interlock_dag::{ReasonKind, Run, Status};
+use interlock_dag::{ReasonKind, Run, Status, requests};
 use serde::{Deserialize, Serialize};
 
 use crate::keys;
@@ -54,11 +54,14 @@ pub type Entries = BTreeMap<String, Held>;
 
 pub fn entries(secret: &Secret, run: &Run) -> Entries {
     let at_rest = run.status() != Status::Running;
+    // A run that waits stays `waiting` while it polls, and must be found if it is cut off then.
+    let is_polling = run.status() == Status::Waiting && requests(run).next().is_some();
+    let cut_off_at = is_polling.then(|| run.updated_at());
     let states = [
         Some(keys::with_status(run.status())),
         run.needs_attention().then(|| keys::ATTENTION.to_owned()),
         (run.queued_behind().filter(|_| at_rest)).map(|_| keys::QUEUED.to_owned()),
-        run.deadline().filter(|_| at_rest).map(keys::due),
+        (cut_off_at.or(run.deadline()).filter(|_| at_rest)).map(keys::due),
         (run.held_by()).map(|pause| keys::held(&keys::pause(secret, pause))),
     ];
     let searches = terms(run)

@@ -55,10 +55,16 @@ fn label(step: &Step) -> Vec<String> {
 
 fn call_lines(call: &Call) -> impl Iterator<Item = String> {
     let effect = call.tool.effect.name();
-    let each = call.for_each.as_ref();
+    let (each, until) = (call.for_each.as_ref(), call.until.as_ref());
     let lines = [
         Some(format!("{effect} {}", call.tool.name)),
         each.map(|each| format!("for each of {}", each.items.source())),
+        until.map(|until| format!("until {}", until.condition.source())),
+        until.map(|until| {
+            let [every, expires] = [until.every, until.expires].map(humantime::format_duration);
+            let events = until.wake_on.as_ref().map_or("", |_| " or on an event");
+            format!("every {every}{events}, for {expires}")
+        }),
         call.undo.as_ref().map(|u| format!("undo {}", u.tool.name)),
         call.commit.then(|| "commit".to_owned()),
     ];

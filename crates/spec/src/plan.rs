@@ -63,6 +63,25 @@ pub struct Call {
     pub for_each: Option<ForEach>,
     pub undo: Option<Undo>,
     pub commit: bool,
+    /// Only on a read without `for_each`.
+    pub until: Option<Until>,
+}
+
+/// A read is repeated until its reply meets `condition`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Until {
+    /// Also sees the reply, as `result` and as the step's own `steps.ID`.
+    pub condition: Expr,
+    pub every: Duration,
+    /// Counted from the first read.
+    pub expires: Duration,
+    /// The name of the event that ends a pause early.
+    pub wake_on: Option<Template>,
+}
+
+impl Until {
+    pub const DEFAULT_EVERY: Duration = Duration::from_mins(5);
 }
 
 #[derive(Debug)]
@@ -166,6 +185,10 @@ impl Step {
     /// Whether it has `for_each`, and so gives a list.
     pub fn is_repeated(&self) -> bool {
         self.call().is_some_and(|call| call.for_each.is_some())
+    }
+
+    pub fn until(&self) -> Option<&Until> {
+        self.call()?.until.as_ref()
     }
 
     pub fn write(&self) -> Option<&Call> {

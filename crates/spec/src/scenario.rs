@@ -124,6 +124,10 @@ pub enum Move {
     Cancel,
     Retry,
     Wait(Duration),
+    /// By its name.
+    Event(String),
+    /// The event that this step waits for.
+    Wake(String),
     Restart,
     Given(Given),
 }

@@ -166,6 +166,7 @@ impl Cue {
             Input::Claim { .. } | Input::Release { .. } => Self::Plain(Input::Wake),
             Input::Restart
             | Input::Wake
+            | Input::Woken(_)
             | Input::Cancel { .. }
             | Input::Retry { .. }
             | Input::Acknowledge { .. } => Self::Plain(input.clone()),

@@ -55,7 +55,8 @@ impl Gist {
         let step = happening.site.as_ref().map(|site| &site.step);
         match &happening.what {
             What::Check { check, .. } => match (check.kind, check.outcome) {
-                (CheckKind::Condition, CheckOutcome::Unmet) | (CheckKind::Probe, _) => {}
+                (CheckKind::Condition | CheckKind::Until, CheckOutcome::Unmet)
+                | (CheckKind::Probe, _) => {}
                 (_, CheckOutcome::Unmet | CheckOutcome::Error) => *failed = Some((**check).clone()),
                 (_, CheckOutcome::Met | CheckOutcome::Waived) => {}
             },

@@ -66,10 +66,18 @@ impl Teller {
                 self.judged.clear();
                 self.tell(None, What::Differs);
             }
+            // An `until` judges the reading that its event tells of, and so is told after it.
+            let mut of_reading = None;
             while let Some((_, check)) = checks.next_if(|(led_to, _)| *led_to == place) {
-                self.tell_check(check, event);
+                match check.kind {
+                    CheckKind::Until => of_reading = Some(check),
+                    _ => self.tell_check(check, event),
+                }
             }
             self.tell_event(event);
+            if let Some(check) = of_reading {
+                self.tell_check(check, event);
+            }
             apply(&mut self.run, self.now, event);
             if let Event::ApprovalAsked(asked) = event
                 && let Some(card) = self.run.card(asked.id, self.now).map(CardShown::of)
@@ -151,6 +159,15 @@ impl Teller {
                 self.tell_call(*call, false);
                 Some(site.clone())
             }
+            Event::PollBegan { step, .. } => site_of(step),
+            Event::PollAsked { step } => return self.supersede_reading(step),
+            Event::PollMissed {
+                call, cause: None, ..
+            } => return self.tell_call(*call, true),
+            Event::PollMissed { call, site, .. } => {
+                self.tell_call(*call, false);
+                Some(site.clone())
+            }
             Event::WriteBegan {
                 site, args, key, ..
             } => return self.tell_write(site, args, Some(key.clone())),
@@ -221,7 +238,7 @@ impl Teller {
             | Event::LocksTaken { .. }
             | Event::LocksReleased { .. }
             | Event::Deferred { .. }
-            | Event::Parked(Wait::Approval | Wait::Confirmation)
+            | Event::Parked(Wait::Approval | Wait::Confirmation | Wait::Until { .. })
             | Event::Unparked => return,
         };
         self.tell(site, as_recorded(event.clone()));
@@ -234,6 +251,7 @@ impl Teller {
             Input::Vote(vote) => return self.tell_vote(vote),
             Input::Resolve { .. } => self.writing.clone(),
             Input::Restart
+            | Input::Woken(_)
             | Input::Edit(_)
             | Input::Confirm { .. }
             | Input::Claim { .. }
@@ -349,6 +367,18 @@ impl Teller {
             };
             let mut site = happening.site.iter();
             happening.is_superseded |= is_of_facts && site.any(|site| is_repeated(&site.step));
+        }
+    }
+
+    fn supersede_reading(&mut self, step: &str) {
+        let site = site_of(step);
+        let last = self.told.iter_mut().rev().filter(|it| it.site == site);
+        for happening in last {
+            match &happening.what {
+                What::Check { .. } => happening.is_superseded = true,
+                What::Call { .. } => return happening.is_superseded = true,
+                _ => {}
+            }
         }
     }
 

@@ -60,6 +60,7 @@ pub(super) fn waiting_for(view: &RunView) -> Option<&'static str> {
         _ if view.status != Status::Waiting => return None,
         Wait::Approval => "approval",
         Wait::Confirmation => "confirmation",
+        Wait::Until { .. } => "until",
         Wait::Timer(_) => "timer",
         Wait::Run(_) => "run",
         Wait::Pause(_) => "pause",

@@ -2,8 +2,8 @@
 
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::{
-    Actor, ApprovalView, Caller, Definitions, Edit, Input, Pause, Request, Resolution, Start,
-    Status, Verdict, Vote, Wait, requests,
+    Actor, ApprovalView, Arrival, Caller, Definitions, Edit, Input, Pause, Request, Resolution,
+    Start, Status, Verdict, Vote, Wait, requests,
 };
 use interlock_spec::{AtCard, Case, CaseDecision, Given, Move};
 
@@ -199,6 +199,8 @@ impl<'c> Player<'c> {
                 self.now = self.now.max(at + *span);
                 Input::Wake
             }
+            Move::Event(name) => self.event(decision, |_, awaited| awaited == name)?,
+            Move::Wake(step) => self.event(decision, |waiting, _| waiting == step)?,
             Move::Restart => {
                 self.check_unended()?;
                 self.hear(Input::Restart)?;
@@ -209,7 +211,10 @@ impl<'c> Player<'c> {
                 let is_freed = match self.stage.run.view().waiting_for {
                     Some(Wait::Pause(_)) => given.paused.is_some(),
                     Some(Wait::Run(_)) => given.locked.is_some(),
-                    Some(Wait::Approval | Wait::Confirmation | Wait::Timer(_)) | None => false,
+                    Some(
+                        Wait::Approval | Wait::Confirmation | Wait::Timer(_) | Wait::Until { .. },
+                    )
+                    | None => false,
                 };
                 if !is_freed || decision.before_reply.is_some() {
                     return self.check_may_go_on();
@@ -218,6 +223,29 @@ impl<'c> Player<'c> {
             }
         };
         self.hear(input)
+    }
+
+    fn event(
+        &self,
+        decision: &CaseDecision,
+        is_meant: impl Fn(&str, &str) -> bool,
+    ) -> Result<Input, String> {
+        let awaited = Vec::from_iter(self.stage.run.awaited_events());
+        let Some((_, name)) = awaited.iter().find(|(step, name)| is_meant(step, name)) else {
+            let names = Vec::from_iter(awaited.iter().map(|(_, name)| format!("`{name}`")));
+            return Err(self.instead(&match names.is_empty() {
+                true => "no event is waited for".to_owned(),
+                false => format!("only {} would wake it", names.join(" or ")),
+            }));
+        };
+        let id = format!("{}.{}", decision.line, self.stage.events.len());
+        Ok(Input::Woken(Arrival {
+            name: (*name).to_owned(),
+            webhook: "case".to_owned(),
+            digest: Digest::of([&id]),
+            id: Some(id),
+            received_at: self.now,
+        }))
     }
 
     fn check_unended(&self) -> Result<(), String> {

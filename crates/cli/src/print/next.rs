@@ -72,6 +72,17 @@ impl Next<'_> {
         match &self.run.waiting_for {
             _ if self.run.status.has_ended() => {}
             Some(Wait::Timer(at)) => self.resume(format!("It waits until {at}. From then on:")),
+            Some(Wait::Until {
+                step,
+                tool,
+                expires_at,
+            }) => {
+                let next = self.run.deadline.unwrap_or(self.occasion.now);
+                self.resume(format!(
+                    "It reads {tool} until the condition of `{step}` is met, up to {expires_at}. \
+                     The next read is due at {next}. A server makes it; without one, from then on:"
+                ));
+            }
             Some(Wait::Run(ahead)) => {
                 let ahead = ahead.to_string();
                 self.page.command(

@@ -3,6 +3,7 @@
 mod calls;
 mod cards;
 mod consents;
+mod polls;
 mod steps;
 mod writes;
 
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use interlock_core::Time;
 
 use crate::shared::Answer;
-use crate::state::{Locks, Purpose, StepState, UndoState};
+use crate::state::{Locks, PollPhase, Purpose, StepState, UndoState};
 use crate::{Event, Input, Reason, Run, Setup, Status};
 
 pub fn apply(run: &mut Run, at: Time, event: &Event) {
@@ -28,7 +29,10 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::StepAssumed { step } => run.settle_step(step, StepState::Assumed, None),
         Event::Refreshed { steps } => run.refresh(steps),
 
-        Event::CallsPrepared { step, calls, .. } => run.prepare_calls(step, calls),
+        Event::CallsPrepared { step, calls, .. } => {
+            run.set_poll_phase(step, PollPhase::First);
+            run.prepare_calls(step, calls)
+        }
         Event::RecheckAsked {
             site, read, args, ..
         } => run.ask_recheck(site, read, args),
@@ -36,6 +40,19 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::CallAnswered { call, .. } => run.accept_reply(*call),
         Event::CallRetried { call, at, .. } => run.retry_call(*call, *at),
         Event::CallFailed { call, .. } => drop(run.calls.remove(call)),
+
+        Event::PollBegan {
+            step,
+            expires_at,
+            wake_on,
+        } => run.begin_poll(step, *expires_at, wake_on),
+        Event::PollAsked { step } => run.ask_poll(step),
+        Event::PollMissed {
+            call,
+            site,
+            next_at,
+            ..
+        } => run.miss_poll(*call, &site.step, *next_at),
 
         Event::WriteBegan {
             site,
@@ -135,6 +152,7 @@ impl Run {
                 }
                 self.answers.push(answer.clone());
             }
+            Input::Woken(arrival) => self.wake_polls(arrival),
             Input::Vote(vote) => self.count_vote(vote),
             Input::Confirm { digest, agreed, .. } => self.note_answer(*digest, *agreed),
             Input::Edit(edit) => {
@@ -206,6 +224,7 @@ impl Run {
             UndoState::Abandoned
         ) {
             self.stop = None;
+            (self.polls.values_mut()).for_each(|poll| poll.phase = PollPhase::First);
             (0..self.steps.len()).for_each(|index| self.make_calls(index));
         }
     }

@@ -31,6 +31,9 @@ impl Decider<'_> {
             }
         }
         let calls = self.prepare(step, call, tool, &call.with)?;
+        if let Some(until) = &call.until {
+            self.begin_poll(index, until)?;
+        }
         self.emit(Event::CallsPrepared {
             step: step.clone(),
             tool: tool.name.clone(),

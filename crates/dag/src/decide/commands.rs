@@ -63,6 +63,8 @@ pub enum Denied {
     NothingToAcknowledge,
     #[error("the run is no longer waiting for that reply")]
     LateReply,
+    #[error("the run is not waiting for that event, or has been woken for it")]
+    NotAwaited,
 }
 
 impl Decider<'_> {
@@ -76,6 +78,7 @@ impl Decider<'_> {
                 Ok(())
             }
             Input::Reply { .. } => Err(Denied::LateReply),
+            Input::Woken(arrival) => self.admit_arrival(arrival),
             Input::Vote(vote) => self.admit_vote(vote),
             Input::Confirm { digest, by, .. } => self.admit_answer(*digest, by),
             Input::Edit(edit) => self.admit_edit(edit).map(drop),
@@ -108,10 +111,8 @@ impl Decider<'_> {
     pub(super) fn hear(&mut self, input: &Input) -> Flow {
         match input {
             Input::Start(_) | Input::Answer(_) | Input::Acknowledge { .. } => {}
-            // With its pause still in force, fresh reads would only bring it back to the same wait.
-            Input::Wake | Input::Claim { .. } | Input::Release { .. } => {
-                let in_force = |pause: &&Pause| self.run.setup.paused.contains(pause);
-                self.held_by = self.run.held_by().filter(in_force).cloned();
+            Input::Wake | Input::Woken(_) | Input::Claim { .. } | Input::Release { .. } => {
+                self.stay_held()
             }
             Input::Edit(edit) => self.hear_edit(edit),
             Input::Restart => self.hear_restart(),
@@ -137,6 +138,12 @@ impl Decider<'_> {
         Ok(())
     }
 
+    /// With its pause still in force, fresh reads would only bring it back to the same wait.
+    pub(super) fn stay_held(&mut self) {
+        let in_force = |pause: &&Pause| self.run.setup.paused.contains(pause);
+        self.held_by = self.run.held_by().filter(in_force).cloned();
+    }
+
     fn write_sent_as(&self, call: CallId) -> Option<&Write> {
         self.run
             .write
@@ -150,6 +157,7 @@ impl Decider<'_> {
             self.run.calls.get(&id).cloned(),
         ) {
             (Some(write), _) => self.hear_write_reply(&write, reply),
+            (None, Some(call)) if self.miss_poll(id, &call, reply)? => Ok(()),
             (None, Some(call)) => self.hear_call_reply(id, &call, reply),
             (None, None) => Ok(()),
         }

@@ -41,6 +41,9 @@ impl Decider<'_> {
         if self.run.stop.is_some() {
             return self.wind_down();
         }
+        if self.ask_due_poll() {
+            return Ok(true);
+        }
         if self.await_opening_consent() || self.held_by.is_some() {
             return Ok(false);
         }
@@ -50,7 +53,8 @@ impl Decider<'_> {
         if self.run.steps.iter().all(StepState::is_settled) {
             return self.complete().map(|()| true);
         }
-        let ready = self.run.ready_steps();
+        let mut ready = self.run.ready_steps();
+        ready.retain(|index| !self.run.is_polling(*index));
         if ready.is_empty() || self.run.now < self.run.not_before {
             return Ok(false);
         }
@@ -174,7 +178,8 @@ impl Decider<'_> {
             .write
             .as_ref()
             .is_some_and(|write| matches!(write.phase, Phase::Sending(_)));
-        if sending || run.calls.values().any(|call| run.is_soon(call.not_before)) {
+        let mut calls = run.calls.values();
+        if sending || calls.any(|it| run.is_soon(it.not_before) && !run.is_a_poll_in_a_wait(it)) {
             return None;
         }
         if let Some(ahead) = run.queued_behind() {
@@ -183,10 +188,11 @@ impl Decider<'_> {
         match run.next_move() {
             Some(at) if run.is_soon(at) => None,
             Some(at) => Some(Wait::Timer(at)),
+            None if self.held_by.is_none() && self.sits_out_a_poll() => None,
             None => Some(match &self.held_by {
                 Some(pause) => Wait::Pause(pause.clone()),
                 None if run.open_confirmations().next().is_some() => Wait::Confirmation,
-                None => Wait::Approval,
+                None => self.poll_wait().unwrap_or(Wait::Approval),
             }),
         }
     }

@@ -3,6 +3,7 @@
 mod card;
 mod consent;
 mod parts;
+mod poll;
 mod progress;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,6 +17,8 @@ pub use card::CLAIM_LASTS;
 pub(crate) use card::{Card, CardClocks, CardState};
 pub(crate) use consent::Consent;
 pub(crate) use parts::*;
+pub use poll::MAX_EVENT_NAME_BYTES;
+pub(crate) use poll::{Poll, PollPhase};
 
 use crate::shared::Answer;
 use crate::{Actor, CallId, Hold, Pause, Reason, Setup, SimulatedWrite, Site, Start, Status, Wait};
@@ -50,6 +53,7 @@ pub struct Run {
     pub(crate) results: Value,
     pub(crate) calls: BTreeMap<CallId, Arc<Call>>,
     pub(crate) last_call: CallId,
+    pub(crate) polls: BTreeMap<StepIndex, Poll>,
     pub(crate) cards: BTreeMap<StepIndex, Card>,
     /// By step, and under `None` the one that comes before all steps.
     pub(crate) consents: BTreeMap<Option<StepIndex>, Consent>,
@@ -106,6 +110,7 @@ impl Run {
             results: Value::Map(Arc::default()),
             calls: BTreeMap::new(),
             last_call: CallId::default(),
+            polls: BTreeMap::new(),
             cards: BTreeMap::new(),
             consents: BTreeMap::new(),
             askings: 0,
@@ -181,9 +186,14 @@ impl Run {
     pub fn held_by(&self) -> Option<&Pause> {
         match &self.wait {
             Some(Wait::Pause(pause)) => Some(pause),
-            Some(Wait::Approval | Wait::Confirmation | Wait::Timer(_) | Wait::Run(_)) | None => {
-                None
-            }
+            Some(
+                Wait::Approval
+                | Wait::Confirmation
+                | Wait::Timer(_)
+                | Wait::Until { .. }
+                | Wait::Run(_),
+            )
+            | None => None,
         }
     }
 

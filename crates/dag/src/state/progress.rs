@@ -137,6 +137,7 @@ impl Run {
         let timers = (expiries.chain(nudges))
             .chain(self.open_confirmations().map(|asked| asked.expires_at))
             .chain(self.next_move())
+            .chain(self.next_poll().map(|(at, _)| at))
             .chain(self.lock_deadline());
         timers.filter(|_| self.end.is_none()).min()
     }

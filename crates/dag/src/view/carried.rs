@@ -31,6 +31,10 @@ impl Run {
                     let answered = self.plan.catalogue.tools.get(tool).zip(reply);
                     all.extend(answered.map(|(tool, body)| Carried::Reply(tool, body)));
                 }
+                Event::PollMissed { site, .. } => {
+                    let reading = self.tool_at(site).zip(reply);
+                    all.extend(reading.map(|(tool, body)| Carried::Reply(tool, body)));
+                }
                 other => all.extend(self.carried_by(other)),
             }
         }
@@ -103,6 +107,9 @@ impl Run {
             | Event::CallAnswered { .. }
             | Event::CallRetried { .. }
             | Event::CallFailed { .. }
+            | Event::PollBegan { .. }
+            | Event::PollAsked { .. }
+            | Event::PollMissed { .. }
             | Event::WriteResent { .. }
             | Event::WriteMissed { .. }
             | Event::WriteUnsettled { .. }

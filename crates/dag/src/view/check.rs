@@ -36,6 +36,7 @@ pub enum CheckKind {
     /// A `let`.
     Value,
     Limit,
+    Until,
     /// A probe's `applied`.
     Probe,
     /// An entry of a tool's `requires`.

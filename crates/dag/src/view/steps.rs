@@ -25,7 +25,7 @@ pub struct StepView {
 pub enum Progress {
     NotReached,
     Running,
-    /// For a person, a timer, a lock or the end of a pause.
+    /// For a person, a timer, an `until`, a lock or the end of a pause.
     Waiting,
     Done,
     Skipped,

@@ -16,4 +16,5 @@ mod replies;
 mod retry;
 mod steps;
 mod undo;
+mod until;
 mod writes;

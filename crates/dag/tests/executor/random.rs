@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use interlock_core::{Digest, RunId, Value};
+use interlock_core::{Digest, RunId, Time, Value};
 use interlock_dag::shared::Turn;
 use interlock_dag::{
-    ConfirmationView, Event, Input, Pause, Reply, Request, Resolution, Status, Verdict,
+    ConfirmationView, Event, Input, Pause, Reply, Request, Resolution, Site, Status, Verdict,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::bench::*;
 use crate::undo::{HOLD, LINES};
+use crate::until::{HIGH, LOW, calm};
 
 const LIMIT: &str = "\n- { id: budget, limit: { per: all, max: 9 } }";
 
-fn workflows() -> [String; 7] {
+fn workflows() -> [String; 10] {
     let branch = [
         "\n- { id: side, needs: [owner], approval: { role: finance, expires: 5h } }",
         &call("aside", "unkeyed", ""),
@@ -67,6 +68,16 @@ fn workflows() -> [String; 7] {
             LINES,
             "\n- { id: again, needs: [owner], confirm: { expires: 3h } }",
             &call("aside", "unkeyed", ""),
+        ]
+        .concat(),
+        [ORDER, LIMIT, REVIEW, PAY, &calm("every: 1h, expires: 6h")].concat(),
+        [ORDER, &calm("every: 20s, expires: 5m"), REVIEW, HOLD, PAY].concat(),
+        [
+            ORDER,
+            HOLD,
+            &calm("every: 10m, expires: 2h"),
+            &call("last", "unkeyed", ""),
+            &branch,
         ]
         .concat(),
     ]
@@ -181,9 +192,33 @@ impl World {
             let mut kinds = bench.journal[..place].iter().map(|(_, event)| event.kind());
             let last_word = kinds.rfind(|kind| ["edit", "approval_granted"].contains(kind));
             assert_ne!(last_word, Some("edit"), "an edit was written unapproved");
+            if event.kind() == "write_began" {
+                self.check_wait_was_over(site, &bench.journal[..place]);
+            }
         }
         self.check_consent();
         self.check();
+    }
+
+    /// The first write behind an `until` follows a reading that ended it, made under the lock it holds.
+    fn check_wait_was_over(&self, write: &Site, before: &[(Time, Event)]) {
+        let plan = self.bench.run.plan();
+        let is_behind = |site: &Site| {
+            let ancestors = &plan.steps[plan.index[&site.step]].ancestors;
+            plan.index.get("calm").is_some_and(|at| ancestors[*at])
+        };
+        let mut events = before.iter().map(|(_, event)| event);
+        let has_written =
+            |it: &Event| matches!(it, Event::WriteLanded { site, .. } if is_behind(site));
+        if is_behind(write) && !events.clone().any(has_written) {
+            let last = events.rfind(|event| match event {
+                Event::CallAnswered { site, .. } | Event::PollMissed { site, .. } => {
+                    site.step == "calm"
+                }
+                other => ["locks_taken", "parked", "restart"].contains(&other.kind()),
+            });
+            assert_eq!(last.map(Event::kind), Some("call_answered"));
+        }
     }
 
     /// Whatever is on its way was agreed to: as it is, or with the input before any step.
@@ -243,6 +278,8 @@ impl World {
             (24, _) if choice == 1 => self.vote(Verdict::Reject),
             (26..=29, _) => self.work_on_card(choice),
             (30..=32, _) => self.change_setup(choice),
+            (33 | 34, _) => self.bench.risk = if choice < 4 { LOW } else { HIGH },
+            (35 | 36, _) => drop(self.bench.event("risk:A1", choice.into())),
             _ => {
                 let behind = choice
                     .is_multiple_of(3)
@@ -282,7 +319,10 @@ impl World {
                 "it is stuck"
             ),
             Status::Waiting => assert!(
-                requests.is_empty() && (run.deadline().is_some() || run.held_by().is_some()),
+                match requests.as_slice() {
+                    [] => run.deadline().is_some() || run.held_by().is_some(),
+                    polls => polls.iter().all(|it| it.tool.name == "risk"),
+                },
                 "it waits for ever"
             ),
             Status::InDoubt => assert!(!run.locks().is_empty()),
@@ -303,21 +343,22 @@ impl World {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 700, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 1_000, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_write_lands_twice_and_every_run_can_be_brought_to_an_end(
-        workflow in 0..7usize,
+        workflow in 0..10usize,
         proposed in any::<bool>(),
-        script in prop::collection::vec((0..33u8, 0..12u8), 0..80),
+        script in prop::collection::vec((0..37u8, 0..12u8), 0..80),
     ) {
         let begin = if proposed { Bench::proposed } else { Bench::start };
-        let bench = begin(&[&workflows()[workflow]], 250);
+        let mut bench = begin(&[&workflows()[workflow]], 250);
+        bench.risk = HIGH;
         let mut world = World { bench, ledger: BTreeMap::new(), agreed: Vec::new() };
         for (action, choice) in script {
             world.act_and_check(action, choice);
         }
-        world.bench.unpause();
+        world.bench.unpause().risk = LOW;
         for action in [25, 0, 22, 20].into_iter().cycle().take(240) {
             if world.bench.run.status().has_ended() {
                 break;

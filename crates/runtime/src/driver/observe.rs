@@ -55,6 +55,11 @@ fn log(workflow: &str, event: &Event, masked: impl Fn(&str) -> String) {
         Event::WriteLanded { site, .. } => tracing::info!(step = %site, "write landed"),
         Event::WriteMissed { site, cause }
         | Event::WriteUnsettled { site, cause, .. }
+        | Event::PollMissed {
+            site,
+            cause: Some(cause),
+            ..
+        }
         | Event::CallRetried { site, cause, .. } => {
             tracing::info!(step = %site, cause = masked(cause), "{}", event.kind());
         }

@@ -180,6 +180,9 @@ impl<'a> Shared<'a> {
             | Event::CallAnswered { .. }
             | Event::CallRetried { .. }
             | Event::CallFailed { .. }
+            | Event::PollBegan { .. }
+            | Event::PollAsked { .. }
+            | Event::PollMissed { .. }
             | Event::WriteBegan { .. }
             | Event::WriteResent { .. }
             | Event::WriteLanded { .. }

@@ -3,8 +3,9 @@
 use super::{ARGUMENTS, Key, Section, Shape, YEAR, optional, required};
 
 /// A decision has exactly one of these keys.
-pub(crate) const MOVES: [&str; 9] = [
-    "approve", "reject", "edit", "customer", "resolve", "operator", "wait", "engine", "given",
+pub(crate) const MOVES: [&str; 11] = [
+    "approve", "reject", "edit", "customer", "resolve", "operator", "wait", "event", "wake",
+    "engine", "given",
 ];
 
 const NAMES: Shape = Shape::List(&Shape::Name);
@@ -237,6 +238,16 @@ const DECISION: Section = Section {
         ),
         optional("wait", LONG, "This much time passes, such as `72h`."),
         optional(
+            "event",
+            Shape::Name,
+            "An event of this name arrives, which a step's `wake_on` must be waiting for.",
+        ),
+        optional(
+            "wake",
+            Shape::Name,
+            "The event that this step waits for arrives, whatever its name.",
+        ),
+        optional(
             "engine",
             Shape::Choice(&["restart"]),
             "The engine stops and starts again.",
@@ -278,7 +289,7 @@ const EXPECT: Section = Section {
         optional("output", Shape::Template, "Its whole output."),
         optional(
             "waiting_for",
-            Shape::Choice(&["approval", "confirmation", "timer", "run", "pause"]),
+            Shape::Choice(&["approval", "confirmation", "until", "timer", "run", "pause"]),
             "What it waits for.",
         ),
         optional(

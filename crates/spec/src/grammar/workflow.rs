@@ -88,6 +88,26 @@ const STEP: Section = Section {
             "Once this write has landed, nothing is undone.",
         ),
         optional(
+            "until",
+            Shape::Expression,
+            "Repeats this read until this is true of its reply, which is `result`.",
+        ),
+        optional(
+            "every",
+            Shape::Duration(YEAR),
+            "The pause between the reads of `until`. The default is `5m`.",
+        ),
+        optional(
+            "expires",
+            Shape::Duration(YEAR),
+            "How long `until` may take before the run is refused. The default is `24h`.",
+        ),
+        optional(
+            "wake_on",
+            Shape::Template,
+            "The name of an event that ends a pause of `until` early, such as `refund:${{ steps.refund.id }}`.",
+        ),
+        optional(
             "gate",
             Shape::Expression,
             "Refuses the run unless this is true.",

@@ -67,6 +67,12 @@ impl<'a> Compiler<'a> {
         Some(self.template(node, env)?.0)
     }
 
+    pub fn event_name(&mut self, node: &Node, env: &Env) -> Option<Template> {
+        let (template, checked) = self.template(node, env)?;
+        wrong_type::check_event_name(self.report, node, &checked.ty);
+        Some(template)
+    }
+
     /// The `with` of a node that has `call`. An argument that does not compile is left out.
     pub fn arguments(&mut self, call: &Node, tool: Option<&Tool>, env: &Env) -> Arguments {
         let mut arguments = Arguments::new();

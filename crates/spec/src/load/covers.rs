@@ -28,7 +28,7 @@ fn covered(
     timed: &FixedBitSet,
 ) -> Vec<Covered> {
     let step = &draft.steps[at];
-    if !step.is_wait() {
+    if !step.asks_a_person() {
         return Vec::new();
     }
     let role = step.approval().map(|approval| &approval.approvers.role);

@@ -50,6 +50,8 @@ pub(crate) enum Site {
     ForEach,
     Arguments,
     Undo,
+    Until,
+    WakeOn,
     Show,
     Refusal,
 }
@@ -105,8 +107,17 @@ impl DraftStep {
         }
     }
 
-    /// Whether it waits for a person.
+    /// Whether the run may let go of its locks here.
     pub fn is_wait(&self) -> bool {
+        self.asks_a_person() || self.polls()
+    }
+
+    /// Whether it has `until`. Its last reading comes after its own wait.
+    pub fn polls(&self) -> bool {
+        self.call().is_some_and(|call| call.until.is_some())
+    }
+
+    pub fn asks_a_person(&self) -> bool {
         matches!(self.guard(), Some("approval" | "confirm"))
     }
 

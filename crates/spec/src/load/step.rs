@@ -8,9 +8,11 @@ use super::graph::Position;
 use super::{DraftStep, Site, Toolbox, approvers, count, duration, if_given, owned};
 use crate::expr::{Env, Reference, Type};
 use crate::grammar::KINDS;
-use crate::rules::{bad_name, missing_key, out_of_range, pointless_key, step_kind, wrong_effect};
+use crate::rules::{
+    bad_name, missing_key, out_of_range, pointless_key, step_kind, unfit_wait, wrong_effect,
+};
 use crate::yaml::{Body, Node};
-use crate::{Approval, Call, Confirm, Escalation, Expr, ForEach, StepKind, Template, Undo};
+use crate::{Approval, Call, Confirm, Escalation, Expr, ForEach, StepKind, Template, Undo, Until};
 
 const DEFAULT_EXPIRY: Duration = Duration::from_hours(24);
 
@@ -155,7 +157,11 @@ impl Loader<'_, '_> {
         let with = self.at(Site::Arguments, |compiler, env| {
             compiler.arguments(step, tool.as_deref(), env)
         });
+        let wake_on = if_given(step, "wake_on", |name| {
+            self.at(Site::WakeOn, |compiler, env| compiler.event_name(name, env))
+        });
         self.see("result", result_type(tool.as_deref()));
+        let until = if_given(step, "until", |rule| self.until(step, rule, wake_on));
         let undo = if_given(step, "undo", |undo| self.undo(undo));
         Some(Call {
             tool: tool?,
@@ -163,6 +169,31 @@ impl Loader<'_, '_> {
             for_each: for_each?,
             undo: undo?,
             commit: step.text_of("commit") == Some("true"),
+            until: until?,
+        })
+    }
+
+    fn until(
+        &mut self,
+        step: &Node,
+        rule: &Node,
+        wake_on: Option<Option<Template>>,
+    ) -> Option<Until> {
+        let condition = self.at(Site::Until, |compiler, env| compiler.condition(rule, env));
+        let every = if_given(step, "every", duration)?.unwrap_or(Until::DEFAULT_EVERY);
+        let expires = if_given(step, "expires", duration)?.unwrap_or(DEFAULT_EXPIRY);
+        unfit_wait::check(
+            self.compiler.report,
+            step,
+            condition.as_ref(),
+            every,
+            expires,
+        );
+        Some(Until {
+            condition: condition?,
+            every,
+            expires,
+            wake_on: wake_on?,
         })
     }
 

@@ -57,6 +57,7 @@ pub(crate) mod unclear_value;
 pub(crate) mod unclear_version;
 pub(crate) mod unenforceable;
 pub(crate) mod unfit_case;
+pub(crate) mod unfit_wait;
 pub(crate) mod unknown_backend;
 mod unknown_field;
 mod unknown_function;
@@ -156,6 +157,7 @@ pub(crate) const RULES: &[Rule] = &[
     unseen_arguments::RULE,
     now_in_approval::RULE,
     forbidden_escalation::RULE,
+    unfit_wait::RULE,
     exposed_folder::RULE,
     key_argument::RULE,
     no_frontmatter::RULE,

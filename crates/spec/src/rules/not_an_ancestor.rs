@@ -34,7 +34,8 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
             let Some(used) = draft.target(reference).filter(|used| !step.follows(*used)) else {
                 continue;
             };
-            if !(used == at && *site == Site::Undo && !step.node.has("for_each")) {
+            let sees_reply = matches!(site, Site::Undo | Site::Until) && !step.node.has("for_each");
+            if !(used == at && sees_reply) {
                 complain(report, draft, at, used, *site, reference);
             }
         }

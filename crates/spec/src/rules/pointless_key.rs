@@ -13,7 +13,8 @@ pub(crate) const RULE: Rule = Rule {
     title: "A key means nothing where it stands",
     what: "Only a write has `lock`, `requires`, `idempotency`, `probe` and `visible_after`, \
         and only a step that calls one has `undo` or `commit`. `with` and `for_each` go with \
-        `call`, and `max` with `for_each`. A `let` cannot refuse. In a requirement, `same` and \
+        `call`, and `max` with `for_each`. `until` goes with one read, not with `for_each`, and \
+        `every`, `expires` and `wake_on` with `until`. A `let` cannot refuse. In a requirement, `same` and \
         `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has one of \
         `http`, `script`, `mcp` and `function`. Its key goes in a `header` only with `http`, and \
         in an `argument` only with `mcp`. `unsent` goes with `send`, and GET and DELETE have no \
@@ -154,11 +155,21 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         let help = "remove it: the customer is told the `refusal` of the call named there";
         refuse(report, step, &["refusal"], "beside `refuse_as`", help);
     }
+    if !step.has("until") {
+        let help = match step.has("approval") || step.has("confirm") {
+            true => {
+                "remove it, or indent `expires` so that it is inside the approval or confirmation"
+            }
+            false => RULE.mend,
+        };
+        let keys = ["every", "expires", "wake_on"];
+        refuse(report, step, &keys, "without `until`", help);
+    }
     let kinds = ["gate", "let", "limit", "approval", "confirm"];
     if step.has("call") {
         check_call(report, step, toolbox);
     } else if let Some(kind) = kinds.iter().find(|kind| step.has(kind)) {
-        let keys = ["with", "for_each", "max", "undo", "commit"];
+        let keys = ["with", "for_each", "max", "undo", "commit", "until"];
         let help = "it belongs on a step that has `call`";
         refuse(report, step, &keys, &format!("beside `{kind}`"), help);
         if *kind == "let" {
@@ -173,6 +184,14 @@ fn check_call(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         refuse(report, step, &["max"], "without `for_each`", RULE.mend);
     }
     let tool = step.text_of("call").and_then(|name| toolbox.get(name));
+    if let Some(tool) = tool.filter(|tool| tool.write_rules().is_some() || tool.is_notify()) {
+        let place = format!("on a {}, which is made once", tool.effect.name());
+        let help = "put it on a later step that reads how things stand";
+        refuse(report, step, &["until"], &place, help);
+    } else if step.has("for_each") {
+        let help = "wait on one read that tells of all the items, as in `result.lines.all(line, line.done)`";
+        refuse(report, step, &["until"], "beside `for_each`", help);
+    }
     if let Some(tool) = tool.filter(|tool| tool.write_rules().is_none()) {
         let help = format!("remove it: `{}` is not a write", tool.name);
         refuse(report, step, &["undo", "commit"], "here", &help);

@@ -76,7 +76,7 @@ fn search_one<'a>(
     }
     let waits = waits & &write.step.position.ancestors;
     let mut fresh = certain.clone();
-    fresh.retain(|at| waits.is_subset(&draft.steps[*at].position.ancestors));
+    fresh.retain(|at| last_wait_after(draft, *at, &waits).is_none());
     Some(Search {
         write,
         read,
@@ -87,6 +87,16 @@ fn search_one<'a>(
         fresh,
         waits,
     })
+}
+
+/// The last of `waits` that may go on after this read was made.
+pub(super) fn last_wait_after(
+    draft: &Draft,
+    read: StepIndex,
+    waits: &FixedBitSet,
+) -> Option<StepIndex> {
+    let mut later = waits.difference(&draft.steps[read].position.ancestors);
+    later.rfind(|wait| *wait != read)
 }
 
 fn could_call(draft: &Draft, step: &DraftStep, tool: &str) -> bool {

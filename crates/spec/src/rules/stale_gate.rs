@@ -15,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Warning,
     title: "A gate may be out of date after a wait",
     what: "A gate looks at a read. A write follows that read, and in a parallel branch an \
-        approval or confirmation and a second write rely on the gate. There is no warning if the read is repeated \
+        approval, a confirmation or an `until` and a second write rely on the gate. There is no warning if the read is repeated \
         and gated after the wait, if the second tool's `holds` has the gate's condition, or if \
         the branches have opposite `if`s, such as `x <= 100` and `x > 100`.",
     why: "What led to a write that has landed is never repeated. If the first write lands \
@@ -154,9 +154,11 @@ impl Graph<'_> {
     ) -> FixedBitSet {
         let steps = &self.draft.steps;
         let mut found = FixedBitSet::with_capacity(steps.len());
-        for again in (gated & &self.alike[read]).ones().map(|at| &steps[at]) {
+        for at in (gated & &self.alike[read]).ones() {
+            let again = &steps[at];
             if write.step.implies(again) {
                 found.union_with(&again.position.ancestors);
+                found.extend(again.polls().then_some(at));
             }
         }
         found
@@ -227,6 +229,15 @@ mod tests {
     fn a_confirmation_is_a_wait() {
         let confirm = REVIEW.replace("approval: { role: a }", "confirm: {}");
         assert_eq!(codes(&[GET, OPEN, NOTE, &confirm, CANCEL].concat()), "W002");
+    }
+
+    #[test]
+    fn an_until_is_a_wait_and_with_a_gate_its_own_mend() {
+        let keys = "id: again, needs: [open], until: result.customer != ''";
+        let wait = GET.replace("id: order", keys);
+        let gate = "- { id: still, gate: steps.again.state == 'open' }\n";
+        assert_eq!(codes(&[GET, OPEN, NOTE, &wait, CANCEL].concat()), "W002");
+        assert_eq!(codes(&[GET, OPEN, NOTE, &wait, gate, CANCEL].concat()), "");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::reads::Search;
+use super::reads::{Search, last_wait_after};
 use super::{Example, Rule, Weight};
 use crate::StepIndex;
 use crate::load::{Draft, DraftStep, Write};
@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule {
     code: "E043",
     weight: Weight::Error,
     title: "A required read is older than a wait",
-    what: "Where a write is followed by an approval or a confirmation, and then by another write, the second \
+    what: "Where a write is followed by an approval, a confirmation or an `until`, and then by another write, the second \
         write's required reads must come after that wait.",
     why: "A run lets go of its locks while it waits. Afterwards it repeats its reads, but \
         not those that led to a write that has landed, so the second write would rest on facts \
@@ -43,7 +43,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
             continue;
         };
         let read = &draft.steps[at];
-        let Some(missed) = waits.difference(&read.position.ancestors).next_back() else {
+        let Some(missed) = last_wait_after(draft, at, waits) else {
             continue;
         };
         let wait = &draft.steps[missed];
@@ -129,6 +129,17 @@ mod tests {
     fn a_confirmation_is_a_wait() {
         assert_eq!(codes(&[GET, OWNER, CONFIRM, NOTE, CANCEL].concat()), "");
         assert_eq!(codes(&[GET, OWNER, NOTE, CONFIRM, CANCEL].concat()), "E043");
+    }
+
+    #[test]
+    fn an_until_is_a_wait_that_its_own_read_follows() {
+        let other = GET.replace("input.id", "caller.name");
+        let other = other.replace("id: order", "id: other, until: result.state == 'sent'");
+        assert_eq!(codes(&[GET, OWNER, &other, NOTE, CANCEL].concat()), "");
+        assert_eq!(codes(&[GET, OWNER, NOTE, &other, CANCEL].concat()), "E043");
+        let same = other.replace("caller.name", "input.id");
+        assert_eq!(codes(&[GET, OWNER, NOTE, &same, CANCEL].concat()), "");
+        assert_eq!(codes(&[NOTE, &same, REVIEW, CANCEL].concat()), "E043");
     }
 
     #[test]

@@ -36,7 +36,7 @@ pub(super) fn where_it_belongs(name: &str) -> Option<&'static str> {
             "a tool sees nothing of the workflow that calls it; its arguments are `args`"
         }
         "result" => {
-            "`result` exists only beside `call` in a requirement, in a probe's `applied` and `result`, and in an `undo`"
+            "`result` exists only beside `call` in a requirement, in a probe's `applied` and `result`, and in an `undo` or `until`"
         }
         "reply" => "`reply` exists only in `http`: in `result`, `error_if` and the like",
         "call" => "`call.key` exists only in a write's `send` and `probe`",

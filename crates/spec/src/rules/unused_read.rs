@@ -46,7 +46,10 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
         for guard in guards.intersection(&write.position.ancestors) {
             seen.union_with(&looks[guard]);
         }
-        let is_seen = search.fresh.iter().any(|read| seen.contains(*read));
+        let is_seen = search
+            .fresh
+            .iter()
+            .any(|read| seen.contains(*read) || draft.steps[*read].polls());
         if let Some(read) = search.fresh.last().filter(|_| !is_seen) {
             let read = &draft.steps[*read];
             let message = format!("no gate, limit or approval looks at `{}`", read.id);

@@ -51,6 +51,15 @@ pub(crate) fn check_amount(report: &mut Report, key: &str, node: &Node, ty: &Typ
     }
 }
 
+pub(crate) fn check_event_name(report: &mut Report, node: &Node, ty: &Type) {
+    if !ty.fits(&Type::union([Type::String, Type::Number])) {
+        let message = format!("an event's name must be text, but this is {ty}");
+        report
+            .add(&RULE, node.place(), message)
+            .help("give one name, such as `refund:` and the refund's id");
+    }
+}
+
 pub(crate) fn check_lock(report: &mut Report, node: &Node, ty: &Type) {
     let one = Type::union([Type::String, Type::Number]);
     let is_empty = node.value().as_list().is_some_and(<[_]>::is_empty);

@@ -300,6 +300,7 @@ impl Draft<'_> {
                     (at, clock) = (at - span, clock + span);
                     vec![("wait", Some(duration(span)))]
                 }
+                Did::Wake(step) => vec![("wake", Some(Yaml::word(step)))],
                 Did::Given(changes) => vec![("given", Some(given(changes)))],
             };
             let is_placed = is_ordered || decided.interrupts;

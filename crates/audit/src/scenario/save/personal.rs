@@ -43,7 +43,7 @@ impl Personal {
                     inputs.extend(input);
                 }
                 Did::Applied(tool, result) => results.push((&tool.name, result.clone())),
-                Did::Word(..) | Did::Wait | Did::Given(_) => {}
+                Did::Word(..) | Did::Wait | Did::Wake(_) | Did::Given(_) => {}
             }
         }
         let names = &names(plans, catalogues);

@@ -76,6 +76,8 @@ pub(super) enum Did {
     Word(&'static str, &'static str),
     Applied(Arc<Tool>, Value),
     Wait,
+    /// By its step, since an event's name may hold what gets a stand-in.
+    Wake(String),
     Given(Changes),
 }
 
@@ -166,11 +168,12 @@ impl Scribe {
         let (at, was_queued) = (*at, self.is_queued);
         let was_held = self.run.held_by().is_some();
         let is_busy = self.run.status() == Status::Running && !was_queued;
+        let is_polling = self.run.status() == Status::Waiting && requests(&self.run).count() > 0;
         let before_reply = self.replies.len() + 1;
         let decided = |does, is_implied| Decided {
             at,
             before_reply,
-            interrupts: is_busy,
+            interrupts: is_busy || is_polling,
             is_implied,
             does,
         };
@@ -244,6 +247,15 @@ impl Scribe {
             },
             Input::Cancel { .. } => Did::Word("operator", "cancel"),
             Input::Retry { .. } => Did::Word("operator", "retry"),
+            Input::Woken(arrival) => {
+                let mut awaited = self.run.awaited_events();
+                Did::Wake(
+                    awaited
+                        .find(|(_, name)| *name == arrival.name)?
+                        .0
+                        .to_owned(),
+                )
+            }
             Input::Restart => Did::Word("engine", "restart"),
             Input::Start(_)
             | Input::Wake

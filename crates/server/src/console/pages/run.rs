@@ -165,6 +165,10 @@ pub(super) fn outcome(visit: &Visit, run: &RunView, steps: &[StepView]) -> Marku
         @if let Some(asked) = &run.confirmation { (confirmation(visit, asked)) }
         @match run.waiting_for.as_ref().filter(|_| run.status == Status::Waiting) {
             Some(Wait::Timer(at)) => p.notice.warn { (say!(language, "It waits until ", "等待至 ")) (moment(*at)) },
+            Some(Wait::Until { step, tool, expires_at }) => p.notice.warn {
+                (say!(language, "It reads {tool} until the condition of the step {step} is met. It gives up at ", "正在反复读取 {tool}，直到步骤 {step} 的条件成立。最迟至 "))
+                (moment(*expires_at))
+            },
             Some(Wait::Run(ahead)) => p.notice.warn {
                 (say!(language, "It waits for a lock that another run holds. ", "正在等待另一条运行持有的锁。"))
                 a href=(Local::run(*ahead)) { (say!(language, "Open that run", "查看那条运行")) }

@@ -250,7 +250,7 @@ pub fn denial(language: Language, denied: &Denied) -> String {
             "The run has already stopped, and is undoing its writes.",
             "此运行已经停止，正在撤销其写入。"
         ),
-        Denied::NotInDoubt | Denied::LateReply => say!(
+        Denied::NotInDoubt | Denied::LateReply | Denied::NotAwaited => say!(
             language,
             "That write had already been settled, so what you sent did not count. The timeline says how.",
             "这次写入已有定论，你的操作未生效。详情见时间线。"

@@ -61,6 +61,12 @@ impl Loader<'_> {
             ("operator", "cancel") => Move::Cancel,
             ("operator", _) => Move::Retry,
             ("wait", _) => Move::Wait(duration(node)?),
+            ("event", name) => Move::Event(name.to_owned()),
+            ("wake", step) => {
+                let listens = |step: &Step| step.until().is_some_and(|it| it.wake_on.is_some());
+                unfit_case::check_step(self.report, node, plan, "steps with `wake_on`", listens);
+                Move::Wake(step.to_owned())
+            }
             ("engine", _) => Move::Restart,
             _ => Move::Given(self.given(node, plan)),
         })

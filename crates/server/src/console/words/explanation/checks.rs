@@ -65,6 +65,16 @@ fn sentence(language: Language, check: &Check) -> String {
             "This step was skipped, since its condition was false.",
             "条件不成立，因此跳过了这一步。"
         ),
+        (CheckKind::Until, Met) => say!(
+            language,
+            "That is what it waited for.",
+            "等待的条件已成立。"
+        ),
+        (CheckKind::Until, _) => say!(
+            language,
+            "That is not what it waited for.",
+            "等待的条件未成立。"
+        ),
         (CheckKind::Probe, Met) => say!(language, "That shows the write.", "从中查到了这次写入。"),
         (CheckKind::Probe, _) => say!(
             language,

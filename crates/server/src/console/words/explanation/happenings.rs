@@ -385,7 +385,7 @@ fn recorded(language: Language, event: &Event, data: Option<&Excerpt>) -> Option
             say!(language, "given", "所填内容"),
         ),
         // These begin with a tool's name.
-        Event::CallRetried { .. } | Event::CallFailed { .. } => {
+        Event::CallRetried { .. } | Event::CallFailed { .. } | Event::PollMissed { .. } => {
             (events::sentence(language, event, "")?, String::new())
         }
         _ => {
@@ -421,6 +421,8 @@ fn actor_of(event: &Event) -> Option<&Actor> {
         Input::Edit(edit) => Some(&edit.by),
         Input::Vote(vote) => Some(&vote.by),
         Input::Start(start) => Some(&start.caller.actor),
-        Input::Restart | Input::Wake | Input::Reply { .. } | Input::Answer(_) => None,
+        Input::Restart | Input::Wake | Input::Woken(_) | Input::Reply { .. } | Input::Answer(_) => {
+            None
+        }
     }
 }

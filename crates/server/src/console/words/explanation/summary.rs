@@ -153,7 +153,14 @@ fn stopped(language: Language, check: &Check) -> String {
             "It was over the limit {step}.",
             "超出了限额 {step}。"
         ),
-        (CheckKind::Gate | CheckKind::Condition | CheckKind::Value | CheckKind::Probe, _) => say!(
+        (
+            CheckKind::Gate
+            | CheckKind::Condition
+            | CheckKind::Value
+            | CheckKind::Until
+            | CheckKind::Probe,
+            _,
+        ) => say!(
             language,
             "The gate {step} said no, since this was false.",
             "以下条件不成立，因此未通过关卡 {step}。"
@@ -175,6 +182,15 @@ fn waiting(language: Language, gist: &Gist) -> Option<Point> {
             language,
             "It waits for the customer to agree.",
             "正在等待客户确认。"
+        ),
+        Wait::Until {
+            step,
+            tool,
+            expires_at,
+        } => say!(
+            language,
+            "At the step {step} it reads {tool} again and again, up to {expires_at}.",
+            "在步骤 {step} 反复读取 {tool}，最迟至 {expires_at}。"
         ),
         Wait::Timer(at) => say!(language, "It waits until {at}.", "等待至 {at}。"),
         Wait::Run(ahead) => say!(

@@ -4,7 +4,7 @@ use interlock_dag::{Event, Wait};
 use interlock_spec::Language;
 
 use super::Tone::{self, Milestone, Routine, Trouble, Write};
-use crate::console::words::{count, name, say, terms};
+use crate::console::words::{count, name, quoted, say, terms};
 
 /// `kind` is that of the event's step. `None` for bookkeeping, and for inputs.
 pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String> {
@@ -36,6 +36,36 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
             "调用失败，将于 {at} 重试：{cause}"
         ),
         Event::CallFailed { cause, .. } => say!(language, "{cause}", "调用失败：{cause}"),
+
+        Event::PollBegan {
+            expires_at,
+            wake_on,
+            ..
+        } => match wake_on.as_deref().map(|name| quoted(&name.into())) {
+            Some(event) => say!(
+                language,
+                "will read until its condition is met, up to {expires_at}, and at once on the event {event}",
+                "将反复读取直到条件成立，最迟至 {expires_at}；收到事件 {event} 时立即读取"
+            ),
+            None => say!(
+                language,
+                "will read until its condition is met, up to {expires_at}",
+                "将反复读取直到条件成立，最迟至 {expires_at}"
+            ),
+        },
+        Event::PollMissed { cause, next_at, .. } => match (cause, next_at) {
+            (Some(cause), Some(at)) => say!(
+                language,
+                "{cause}; reading again at {at}",
+                "读取失败，将于 {at} 再次读取：{cause}"
+            ),
+            (None, Some(at)) => say!(
+                language,
+                "not yet; reading again at {at}, after",
+                "条件尚未成立，将于 {at} 再次读取。本次返回"
+            ),
+            (_, None) => say!(language, "the last read gave", "最后一次读取返回"),
+        },
 
         Event::WriteBegan { tool, .. } => {
             say!(language, "sending the write {tool}", "发送写入 {tool}")
@@ -116,6 +146,7 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
         | Event::StepAssumed { .. }
         | Event::Refreshed { .. }
         | Event::CallsPrepared { .. }
+        | Event::PollAsked { .. }
         | Event::WriteSimulated(_)
         | Event::ApprovalKept { .. }
         | Event::ConfirmationKept { .. }
@@ -155,6 +186,7 @@ fn step_done(language: Language, kind: &str) -> Option<String> {
 fn parked(language: Language, wait: &Wait) -> Option<String> {
     Some(match wait {
         Wait::Approval | Wait::Confirmation => return None,
+        Wait::Until { tool, .. } => say!(language, "waiting on {tool}", "等待 {tool} 的结果"),
         Wait::Timer(at) => say!(language, "waiting until {at}", "等待至 {at}"),
         Wait::Run(ahead) => say!(
             language,
@@ -178,6 +210,7 @@ pub fn step(event: &Event) -> String {
         Event::StepDone { step, .. }
         | Event::StepSkipped { step }
         | Event::CallsPrepared { step, .. }
+        | Event::PollBegan { step, .. }
         | Event::ApprovalGranted { step }
         | Event::ApprovalReminded { step }
         | Event::ApprovalEscalated { step, .. } => step.clone(),
@@ -186,6 +219,7 @@ pub fn step(event: &Event) -> String {
         | Event::CallAnswered { site, .. }
         | Event::CallRetried { site, .. }
         | Event::CallFailed { site, .. }
+        | Event::PollMissed { site, .. }
         | Event::WriteBegan { site, .. }
         | Event::WriteResent { site, .. }
         | Event::WriteLanded { site, .. }
@@ -209,6 +243,7 @@ pub fn tone(event: &Event) -> Tone {
         | Event::UndoPrepared { .. } => Write,
         Event::CallRetried { .. }
         | Event::CallFailed { .. }
+        | Event::PollMissed { cause: Some(_), .. }
         | Event::WriteMissed { .. }
         | Event::WriteUnsettled { .. }
         | Event::WriteDoubted { .. }

@@ -1,6 +1,6 @@
 //! What people did to a run, as sentences.
 
-use interlock_dag::{Actor, Input, Resolution, Verdict};
+use interlock_dag::{Actor, Arrival, Input, Resolution, Verdict};
 use interlock_spec::Language;
 
 use crate::console::words::{name, quoted, say};
@@ -23,6 +23,7 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
             };
             remark(&start.caller.actor, deed, None)
         }
+        Input::Woken(arrival) => woken(language, arrival),
         Input::Restart => say!(
             language,
             "taken up again, after its process stopped",
@@ -97,6 +98,26 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
             remark(by, deed, comment.as_ref())
         }
     })
+}
+
+fn woken(language: Language, arrival: &Arrival) -> String {
+    let (awaited, webhook) = (
+        quoted(&arrival.name.as_str().into()),
+        name(&arrival.webhook),
+    );
+    let at = arrival.received_at;
+    match arrival.id.as_deref().map(name) {
+        Some(id) => say!(
+            language,
+            "woken for {awaited} by the event {id} of the webhook {webhook}",
+            "被 webhook {webhook} 的事件 {id} 唤醒：{awaited}"
+        ),
+        None => say!(
+            language,
+            "woken for {awaited} by an event of the webhook {webhook} that came before the wait, at {at}",
+            "被 webhook {webhook} 在等待开始前（{at}）送达的事件唤醒：{awaited}"
+        ),
+    }
 }
 
 fn person(language: Language, actor: &Actor) -> String {

@@ -115,6 +115,7 @@ fn data_of<'a>(
         Event::CallAnswered { .. }
         | Event::CallFailed { .. }
         | Event::CallRetried { .. }
+        | Event::PollMissed { .. }
         | Event::WriteMissed { .. }
         | Event::WriteUnsettled { .. }
         | Event::WriteDoubted { .. } => reply.take(),
