@@ -77,6 +77,9 @@ pub struct Start {
     /// The W3C `traceparent` of the request, which the run's calls carry on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub traceparent: Option<String>,
+    /// The id of the event that started it. Its caller is that event's webhook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

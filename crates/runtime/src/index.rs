@@ -67,7 +67,8 @@ pub fn entries(secret: &Secret, run: &Run) -> Entries {
     let searches = terms(run)
         .into_iter()
         .map(|term| keys::found_by(secret, &term));
-    let prefixes = states.into_iter().flatten().chain(searches);
+    let events = (run.awaited_events()).map(|(_, name)| keys::awaiting(secret, name));
+    let prefixes = states.into_iter().flatten().chain(searches).chain(events);
     let mut entries: Entries = prefixes
         .map(|prefix| (format!("{prefix}{}", run.id()), Held::Nothing))
         .collect();

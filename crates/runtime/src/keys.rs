@@ -28,6 +28,7 @@ pub const ATTENTION: &str = "attention/";
 pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
 pub const HELD: &str = "held/";
+pub const FADING: &str = "fading/";
 pub const INBOX: &str = "inbox/";
 pub const OUTBOX: &str = "outbox/";
 pub const TOKENS: &str = "token/";
@@ -168,6 +169,26 @@ pub fn held(pause: &str) -> String {
 pub fn found_by(secret: &Secret, term: &str) -> String {
     let digest = secret.digest(["find", &term.trim().to_lowercase()]);
     format!("{SEARCHES}{}/", short(digest))
+}
+
+/// The runs that wait for an event of this name.
+pub fn awaiting(secret: &Secret, event: &str) -> String {
+    format!("awaits/{}/", short(secret.digest(["awaits", event])))
+}
+
+/// The last event of this name, for a run that has yet to reach its wait.
+pub fn recent(secret: &Secret, event: &str) -> String {
+    format!("recent/{}", short(secret.digest(["recent", event])))
+}
+
+/// An event that has been acted on, by the keyed digest of its webhook and id.
+pub fn delivered(event: Digest) -> String {
+    format!("delivered/{}", short(event))
+}
+
+/// Followed by a key, it says that this key may go at that time.
+pub fn fading(at: Time) -> String {
+    format!("{FADING}{}/", sortable(at))
 }
 
 /// The cards of one workflow that one role may decide.

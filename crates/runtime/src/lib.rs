@@ -25,6 +25,7 @@ mod request;
 mod restore;
 mod routing;
 mod tools;
+mod webhooks;
 
 #[doc(hidden)]
 pub use access::random_secret;
@@ -54,6 +55,7 @@ pub use request::StartRequest;
 pub use restore::{Restored, restore};
 pub use routing::Routing;
 pub use tools::{Call, ToolError};
+pub use webhooks::{DeliveryError, DeliveryOutcome, Receipt};
 
 // What a program needs of the other crates, so that this one is its only dependency.
 pub use interlock_audit::{Erased, Explanation, ExportFilter, PublicKey, Seal};

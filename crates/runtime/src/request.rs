@@ -26,6 +26,8 @@ pub struct StartRequest {
     /// A model asked for it. The run then sends no write or notification until the customer has
     /// agreed, and `by` has passed that on.
     pub proposed: bool,
+    /// The id of the event that asks for it, for the run's history.
+    pub event: Option<String>,
 }
 
 impl StartRequest {
@@ -39,6 +41,7 @@ impl StartRequest {
             session: None,
             key: None,
             traceparent: None,
+            event: None,
             proposed: false,
         }
     }
@@ -50,6 +53,7 @@ impl StartRequest {
             ("tier", &self.tier),
             ("session", &self.session),
             ("key", &self.key),
+            ("event's id", &self.event),
         ] {
             text.as_deref()
                 .map_or(Ok(()), |text| check_name(what, text))?;
@@ -90,6 +94,7 @@ impl StartRequest {
             },
             dry_run,
             proposed: self.proposed,
+            event: self.event.clone(),
             traceparent: self.traceparent.clone().filter(|text| is_traceparent(text)),
         })
     }

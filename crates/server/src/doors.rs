@@ -43,7 +43,7 @@ impl SideDoor {
     }
 }
 
-/// Tokens for the API and MCP, and the console with its own sign-in.
+/// Tokens for the API and MCP, signatures for webhooks, and the console with its own sign-in.
 pub(crate) fn public(engine: &Engine, metrics: Arc<Metrics>) -> Router {
     let document = Arc::new(api::openapi());
     let document = async move || Json(&*document).into_response();
@@ -58,6 +58,7 @@ pub(crate) fn public(engine: &Engine, metrics: Arc<Metrics>) -> Router {
             "/healthz",
             get(monitoring::health).with_state(engine.clone()),
         )
+        .merge(api::signed_routes(engine))
         .merge(console::routes(engine.clone()).layer(middleware::from_fn(cut_off_if_slow)))
         .layer(middleware::from_fn(monitoring::observe))
 }

@@ -21,6 +21,7 @@ mod skill_set;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod webhook;
 mod yaml;
 
 pub use catalogue::*;
@@ -40,3 +41,4 @@ pub use skill::*;
 pub use skill_set::{
     CheckedSkills, MAX_REFERENCES, OWN_ORIGIN, SkillFile, Skipped, check_skills, restore_skills,
 };
+pub use webhook::*;

@@ -56,6 +56,10 @@ pub fn check(sources: &Sources) -> Checked {
     let (mut workflow_reports, drafts) = check_workflows(&sources.workflows, &toolbox);
     // These leave `settings` standing: runs under way need it, whatever became of their files.
     unknown_workflow::check_settings(&mut settings_report, &settings_tree, &drafts);
+    if let Some(settings) = &settings {
+        rules::unfit_webhook::check_inputs(&mut settings_report, &settings_tree, settings, &drafts);
+        rules::idle_wake::check(&mut workflow_reports, &drafts, &settings_tree);
+    }
     unclear_version::check(
         &mut settings_report,
         &settings_tree,

@@ -1,10 +1,13 @@
 //! `interlock.yaml`, checked.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::Webhook;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -22,6 +25,7 @@ pub struct Settings {
     pub oidc: Option<Oidc>,
     pub callbacks: BTreeMap<String, Callback>,
     pub chats: BTreeMap<String, Chat>,
+    pub webhooks: BTreeMap<String, Arc<Webhook>>,
     pub skills: SkillSettings,
     pub model: Option<Model>,
     pub archive: ArchiveSettings,
@@ -40,6 +44,7 @@ impl Default for Settings {
             oidc: None,
             callbacks: BTreeMap::new(),
             chats: BTreeMap::new(),
+            webhooks: BTreeMap::new(),
             skills: SkillSettings::default(),
             model: None,
             archive: ArchiveSettings::default(),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use interlock_core::RunId;
 use interlock_dag::shared::BudgetId;
-use interlock_dag::{Pause, Reason, ReasonKind, Run, Status, tool_rule};
+use interlock_dag::{Pause, Reason, ReasonKind, Run, Status, Wait, tool_rule};
 use interlock_spec::{Limit, Tool};
 use serde::{Serialize, Serializer};
 
@@ -149,7 +149,10 @@ impl Outcome {
             (Some(reason), ..) => Some(Rule::of_reason(run, reason, detail, trail)),
             (_, Some(write), _) => Some(Rule::of_write(write, "the write is not settled")),
             (.., Some(pause)) => Some(Rule::plain(None, format!("{pause} is paused"))),
-            (None, None, None) => open.first().map(Rule::of_asking),
+            (None, None, None) => open
+                .first()
+                .map(Rule::of_asking)
+                .or_else(|| Rule::of_until(run)),
         };
         Self {
             status: After::Known(run.status()),
@@ -213,6 +216,16 @@ impl Rule {
             None => "the customer's confirmation".to_owned(),
         };
         Self::plain(asking.step.as_deref(), what)
+    }
+
+    fn of_until(run: &Run) -> Option<Self> {
+        let Some(Wait::Until { step, tool, .. }) = run.view().waiting_for else {
+            return None;
+        };
+        Some(Self {
+            tool: Some(tool),
+            ..Self::plain(Some(&step), "its `until` is not met")
+        })
     }
 
     fn of_reason(run: &Run, reason: &Reason, detail: Option<&str>, trail: &Trail) -> Self {

@@ -80,6 +80,7 @@ impl RunRecord {
                 by: start.caller.actor.clone(),
                 subject: start.caller.subject.clone(),
                 input: Excerpt::of(&start.input),
+                event: start.event.clone(),
                 origin: start.proposed.then_some(self.origin),
             },
             happenings: bounds::shorten(happenings),

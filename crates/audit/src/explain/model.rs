@@ -115,6 +115,9 @@ pub struct Asking {
     pub by: Actor,
     pub subject: String,
     pub input: Excerpt,
+    /// The id of the event that started it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
     /// Null unless it was proposed.
     pub origin: Option<Origin>,
 }

@@ -57,6 +57,11 @@ fn every_operation_needs_a_token_and_the_scopes_that_its_document_names() {
                 call("").is(200);
                 continue;
             }
+            if pattern == "/v1/webhooks/{name}" {
+                assert_eq!(operation["security"], json!([{}]));
+                call("").fails(404, "not_found", "no such webhook");
+                continue;
+            }
             let stranger = call("ilk_guess").fails(401, "not_signed_in", "unknown");
             assert_eq!(stranger.headers["www-authenticate"], "Bearer");
             let named = operation["security"].as_array();

@@ -29,3 +29,4 @@ mod skill_files;
 mod terminal;
 mod upkeep;
 mod watching;
+mod webhooks;

@@ -98,6 +98,7 @@ async fn fill(desk: &Desk, runs: usize) -> Vec<RunId> {
     let engine = Engine::open(store, project, Host::default()).await.unwrap();
     let request = StartRequest {
         traceparent: None,
+        event: None,
         proposed: false,
         workflow: "sum".into(),
         input: Map::new().into(),

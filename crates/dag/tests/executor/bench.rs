@@ -134,6 +134,7 @@ impl Bench {
             dry_run,
             proposed: false,
             traceparent: None,
+            event: None,
         };
         Self {
             catalogues: vec![plan.catalogue.clone()],

@@ -57,6 +57,7 @@ impl Driver {
         draft
             .decide(restart.into_iter().chain([input]).collect())
             .await?;
+        draft.hear_early_events(&self.run).await?;
         if self.changes_nothing(&draft) {
             return Ok(());
         }
@@ -180,6 +181,22 @@ impl Driver {
 }
 
 impl Draft<'_> {
+    /// For each wait that has just begun. Its read may be too early to show what the event told of.
+    async fn hear_early_events(&mut self, before: &Run) -> Result<(), Error> {
+        let is_new = |awaited: &(&str, &str)| !before.awaited_events().any(|it| it == *awaited);
+        let begun = self.run.awaited_events().filter(is_new);
+        for name in Vec::from_iter(begun.map(|(_, name)| name.to_owned())) {
+            let input = self
+                .shared
+                .recent_event(&name, self.now)
+                .await?
+                .map(Input::Woken);
+            let input = input.filter(|input| self.run.would_admit(input, self.now).is_ok());
+            self.decide(input.into_iter().collect()).await?;
+        }
+        Ok(())
+    }
+
     async fn decide(&mut self, mut inputs: VecDeque<Input>) -> Result<(), Error> {
         while let Some(input) = inputs.pop_front() {
             let setup = Setup {

@@ -14,6 +14,7 @@ use crate::journal::digest_of;
 use crate::model::ChatModel;
 use crate::notices::{Bell, Destinations};
 use crate::tools::Tools;
+use crate::webhooks::Senders;
 use crate::{Host, Journal, Project, Routing};
 
 pub(crate) struct Context {
@@ -38,6 +39,7 @@ pub(crate) struct Loaded {
     pub routing: Routing,
     pub model: Option<Result<ChatModel, String>>,
     pub destinations: Destinations,
+    pub senders: Senders,
     /// Settings that cannot be used. A server starts with none, and a reload adds none.
     pub problems: BTreeSet<String>,
     /// Without pauses, which differ from run to run.
@@ -84,9 +86,11 @@ impl Loaded {
             Destinations::new(&project.settings, host, secret),
         );
         let model = (settings.model.as_ref()).map(|model| ChatModel::new(model, host));
+        let senders = Senders::new(settings, host);
         let problems = (tools.problems())
             .chain(model.iter().filter_map(|it| it.as_ref().err().cloned()))
             .chain(destinations.problems())
+            .chain(senders.problems())
             .chain(console_problems(settings, host));
         Self {
             problems: problems.collect(),
@@ -94,6 +98,7 @@ impl Loaded {
             shelf: project.shelf(),
             model,
             destinations,
+            senders,
             project,
             tools,
             setup,

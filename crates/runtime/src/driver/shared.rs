@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::RunId;
+use interlock_core::{RunId, Time};
 use interlock_dag::shared::{Answer, Budget, LockQueue, Question, Session, Turn};
-use interlock_dag::{Event, Pause, Run, Status};
+use interlock_dag::{Arrival, Event, Pause, Run, Status};
 
 use super::Context;
 use crate::engine::{PauseMark, PauseMarks};
 use crate::index::Summary;
 use crate::journal::Transaction;
 use crate::keys::RequestKey;
+use crate::webhooks::Recent;
 use crate::{Error, keys};
 
 pub(super) struct Shared<'a> {
@@ -207,6 +208,14 @@ impl<'a> Shared<'a> {
             | Event::Reopened => {}
         }
         Ok(())
+    }
+
+    /// The commit that begins a wait holds only if this is unchanged. So either it sees an event, or
+    /// that event's delivery finds the run in the index.
+    pub async fn recent_event(&mut self, name: &str, now: Time) -> Result<Option<Arrival>, Error> {
+        let key = keys::recent(&self.context.journal.secret, name);
+        let recent: Option<Recent> = self.keys.get(&key).await?;
+        Ok(recent.and_then(|recent| recent.arrival(name, now)))
     }
 
     pub async fn claim_request(&mut self, key: &str, request: &RequestKey) -> Result<(), Error> {

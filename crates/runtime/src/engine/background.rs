@@ -7,7 +7,7 @@ use interlock_dag::Status;
 use tokio::time::{Instant, sleep};
 
 use super::Engine;
-use crate::{Error, audit, keys, notices};
+use crate::{Error, audit, keys, notices, webhooks};
 
 const TICK: Duration = Duration::from_millis(250);
 /// For a run that could not be driven, as when its backend lacks a setting.
@@ -54,6 +54,7 @@ impl Engine {
                     }
                 }
             }
+            webhooks::forget_old_events(self.journal()).await?;
             sleep(TICK).await;
         }
     }

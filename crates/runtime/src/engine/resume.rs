@@ -68,7 +68,7 @@ impl Engine {
         Ok(inputs)
     }
 
-    pub(super) async fn drive_all(&self, inputs: Inputs) -> Vec<Resumed> {
+    pub(crate) async fn drive_all(&self, inputs: Inputs) -> Vec<Resumed> {
         let (mut driving, mut resumed) = (JoinSet::new(), Vec::new());
         for (run, input) in inputs {
             if driving.len() >= MAX_RESUMED_AT_ONCE {

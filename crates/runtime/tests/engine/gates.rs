@@ -55,6 +55,7 @@ impl Gates {
 
 /// Has a gate before reading each key, and one named `intent` before a write's is appended.
 /// `parting` is before the commit that erases or archives, and `reopening` before one that it bars.
+/// `awaiting` is before one that begins or ends a wait for an event.
 pub struct GatedStore(MemoryStore, Gates);
 
 impl GatedStore {
@@ -79,6 +80,10 @@ impl Store for GatedStore {
             .any(|(key, _)| key.starts_with("gone/"))
         {
             self.1.pass("reopening").await;
+        }
+        let sets = |prefix| commit.set.iter().any(|(key, _)| key.starts_with(prefix));
+        if sets("awaits/") {
+            self.1.pass("awaiting").await;
         }
         self.0.append(commit).await
     }

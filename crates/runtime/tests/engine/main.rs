@@ -33,3 +33,4 @@ mod skill_folders;
 mod sweep;
 mod upkeep;
 mod versions;
+mod webhooks;

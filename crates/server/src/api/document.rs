@@ -75,6 +75,7 @@ const PROBLEMS: [(u16, &str); 12] = [
 
 pub fn openapi() -> openapi::OpenApi {
     let mut document = Frame::openapi().merge_from(super::documented_routes().into_openapi());
+    document.merge(super::webhooks::routes().into_openapi());
     let mut webhooks = Webhooks::openapi();
     document.webhooks = Some(std::mem::take(&mut webhooks.paths));
     document.merge(webhooks);
@@ -111,6 +112,7 @@ fn complete(operation: &mut Operation, path: &str, is_post: bool) {
     let has_body = operation.request_body.is_some();
     let can_give = |status: &u16| match status {
         _ if path == "/healthz" => false,
+        400 | 401 | 403 | 409 if group == Some("webhooks") => false,
         404 => path.contains('{') || path.ends_with("/revoke") || path.ends_with("/erasures"),
         410 => path.contains("{id}") && path != "/v1/runs/{id}",
         408 | 413 => has_body,
@@ -135,7 +137,7 @@ fn tag_of(group: &str) -> &str {
         "runs" | "dry-runs" => "runs",
         "tokens" | "me" => "tokens",
         "conversations" | "skills" | "toolkit" => "conversations",
-        "approvals" | "workflows" => group,
+        "approvals" | "workflows" | "webhooks" => group,
         _ => "operations",
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::Json;
-use axum::body::to_bytes;
+use axum::body::{Bytes, to_bytes};
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
@@ -79,9 +79,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes = to_bytes(request.into_body(), MAX_BODY_BYTES);
-        let bytes = tokio::time::timeout(BODY_ARRIVES_WITHIN, bytes).await;
-        let bytes = bytes.map_err(|_| too_slow())?.map_err(|_| too_large())?;
+        let bytes = bytes_of(request.into_body(), MAX_BODY_BYTES).await?;
         let text = str::from_utf8(&bytes)
             .map_err(|_| Problem::malformed("the body is not UTF-8 text; send it as UTF-8"))?;
         let text = match text.trim_start_matches('\u{feff}') {
@@ -104,6 +102,11 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     }
 }
 
+pub async fn bytes_of(body: axum::body::Body, limit: usize) -> Result<Bytes, Problem> {
+    let bytes = tokio::time::timeout(BODY_ARRIVES_WITHIN, to_bytes(body, limit)).await;
+    bytes.map_err(|_| too_slow())?.map_err(|_| too_large(limit))
+}
+
 /// In the parser's words, which name the place, and without the framework's around them.
 fn unfit(what: &str, rejection: &dyn std::error::Error) -> String {
     format!(
@@ -118,10 +121,10 @@ fn too_slow() -> Problem {
     Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail)
 }
 
-fn too_large() -> Problem {
+fn too_large(limit: usize) -> Problem {
     let detail = format!(
         "the body must arrive whole, in {} MiB or less; a run's input is at most {} MiB",
-        MAX_BODY_BYTES >> 20,
+        limit >> 20,
         MAX_INPUT_BYTES >> 20
     );
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "input_too_large", detail)

@@ -10,10 +10,12 @@ mod extract;
 mod runs;
 mod tokens;
 mod watching;
+mod webhooks;
 
 use axum::http::{Method, StatusCode};
 use axum::routing::any;
 use axum::{Json, Router};
+use interlock_runtime::Engine;
 use utoipa_axum::router::OpenApiRouter;
 
 pub use document::openapi;
@@ -28,6 +30,13 @@ pub(crate) fn routes() -> Router {
     Router::from(documented_routes())
         .method_not_allowed_fallback(wrong_method)
         .route("/v1/{*rest}", any(unknown))
+}
+
+/// Those that take a signature in place of a token.
+pub(crate) fn signed_routes(engine: &Engine) -> Router {
+    Router::from(webhooks::routes())
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(engine.clone())
 }
 
 fn documented_routes() -> OpenApiRouter {

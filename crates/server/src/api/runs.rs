@@ -73,6 +73,7 @@ fn request(desk: &Desk, headers: &HeaderMap, new: NewRun) -> Result<StartRequest
         (one, other) => other.or(one.map(String::from)),
     };
     Ok(StartRequest {
+        event: None,
         workflow: new.workflow,
         input: new.input,
         by: desk.principal().actor.clone(),

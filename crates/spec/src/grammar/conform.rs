@@ -54,6 +54,10 @@ pub(crate) fn conform(report: &mut Report, name: &str, node: &Node, shape: &Shap
             let one = |item| conform(report, section.name, item, &Shape::Section(section));
             Body::List(items.iter().map(one).collect())
         }
+        (Shape::Texts, Body::List(_)) => {
+            conform(report, name, node, &Shape::List(&Shape::Text)).body
+        }
+        (Shape::Texts, _) => Body::List([node.clone()].into()),
         (Shape::StepArguments, _) => conform(report, name, node, &ARGUMENTS).body,
         (_, body) => body.clone(),
     })

@@ -7,6 +7,7 @@ mod settings;
 mod skill;
 mod tools;
 mod veil;
+mod webhooks;
 mod whole_input;
 mod workflow;
 
@@ -48,6 +49,8 @@ pub(crate) enum Shape {
     NameOr(&'static Section),
     /// A list of them, which one alone may stand for.
     OneOrMore(&'static Section),
+    /// One text, or a list of them.
+    Texts,
     /// A step's `with`: a map, or `${{ input }}`.
     StepArguments,
 }

@@ -56,6 +56,9 @@ fn of_shape(shape: &Shape) -> Value {
             let one = of_section(section);
             json!({"anyOf": [one, {"type": "array", "items": one}]})
         }
+        Shape::Texts => {
+            json!({"anyOf": [of_shape(&Shape::Text), of_shape(&Shape::List(&Shape::Text))]})
+        }
         Shape::NameOr(section) => json!({"anyOf": [of_shape(&Shape::Name), of_section(section)]}),
     }
 }

@@ -49,6 +49,11 @@ pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
             "The chat rooms that are told when people are needed, by name. At most 20.",
         ),
         optional(
+            "webhooks",
+            Shape::Map(&Shape::Section(&super::webhooks::WEBHOOK)),
+            "The senders whose events wake runs or start them, by name. At most 20.",
+        ),
+        optional(
             "skills",
             Shape::Section(&SKILLS),
             "Where more skills are, and what holds for them all.",

@@ -47,11 +47,16 @@ fn show_harmless(node: &Node, shape: Option<&Shape>, show: &mut impl FnMut(Span)
                 | Shape::Count(_)
                 | Shape::Duration(_)
                 | Shape::Choice(_)
+                | Shape::Expression
+                | Shape::Template
                 | Shape::List(Shape::Name | Shape::Choice(_))
         )
     );
     if is_harmless && node.entries().is_empty() && !node.is_broken() {
         return show(node.span.clone());
+    }
+    if let Some(Shape::List(inner @ Shape::Section(_))) = shape {
+        (node.items().iter()).for_each(|item| show_harmless(item, Some(inner), show));
     }
     for (key, value) in node.entries() {
         // Without a space after its colon, a value is read as part of its key.

@@ -22,7 +22,7 @@ pub(crate) use catalogue::{Toolbox, catalogue};
 pub(crate) use draft::{Draft, DraftStep, Site, Write};
 pub(crate) use scenario::{Lines, scenarios};
 pub use settings::filled;
-pub(crate) use settings::settings;
+pub(crate) use settings::{event_env, settings};
 pub(crate) use skill::{
     Access, Permission, Range, SkillDraft, claimed_name, covers, is_name_letter, is_separator,
     lines, skill,

@@ -16,6 +16,7 @@ pub(crate) mod host_only_dependency;
 mod idle_confirm;
 mod idle_limit;
 pub(crate) mod idle_name;
+pub(crate) mod idle_wake;
 mod ignored_value;
 pub(crate) mod incompatible;
 pub(crate) mod key_argument;
@@ -58,6 +59,7 @@ pub(crate) mod unclear_version;
 pub(crate) mod unenforceable;
 pub(crate) mod unfit_case;
 pub(crate) mod unfit_wait;
+pub(crate) mod unfit_webhook;
 pub(crate) mod unknown_backend;
 mod unknown_field;
 mod unknown_function;
@@ -158,6 +160,7 @@ pub(crate) const RULES: &[Rule] = &[
     now_in_approval::RULE,
     forbidden_escalation::RULE,
     unfit_wait::RULE,
+    unfit_webhook::RULE,
     exposed_folder::RULE,
     key_argument::RULE,
     no_frontmatter::RULE,
@@ -177,6 +180,7 @@ pub(crate) const RULES: &[Rule] = &[
     stale_gate::RULE,
     idle_limit::RULE,
     idle_confirm::RULE,
+    idle_wake::RULE,
     foreign_key::RULE,
     ignored_value::RULE,
     idle_name::RULE,

@@ -121,7 +121,7 @@ mod tests {
             ("until: result.state", "E024"),
             (
                 "until: result.state == 'sent', wake_on: 'a:${{ input.id }}'",
-                "",
+                "W007",
             ),
             ("until: result.state == 'sent', wake_on: [a]", "E024"),
             (

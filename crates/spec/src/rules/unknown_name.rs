@@ -26,9 +26,10 @@ pub(crate) const RULE: Rule = Rule {
 pub(super) fn where_it_belongs(name: &str) -> Option<&'static str> {
     Some(match name {
         "env" => {
-            "only interlock.yaml can read the environment, so that secrets stay out of the journal"
+            "only the addresses and secrets in interlock.yaml can read the environment, so that secrets stay out of the journal"
         }
         "item" => "`item` exists only in the `with` and `undo` of a step that has `for_each`",
+        "event" => "`event` exists only in a webhook's rules; a woken run reads what it needs",
         "args" => {
             "`args` exists only in tools.yaml, and not in `http.result`; a workflow has `input` and `steps`"
         }
@@ -69,7 +70,7 @@ mod tests {
         ] {
             assert_eq!(codes(&format!("- {{ id: a, {keys} }}")), "E021", "{keys}");
         }
-        assert!(help("- { id: a, let: env.TOKEN }").starts_with("only interlock.yaml"));
+        assert!(help("- { id: a, let: env.TOKEN }").contains("interlock.yaml can read"));
     }
 
     #[test]

@@ -41,7 +41,10 @@ pub(crate) fn check_settings(report: &mut Report, settings: &Node, drafts: &[Dra
     let versions = versions.map(|(name, node)| (&**name, node.key.clone()));
     let callbacks = settings.entries_of("callbacks").iter();
     let watched = callbacks.flat_map(|(_, callback)| listed(callback, "workflows"));
-    check_names(report, versions.chain(watched), drafts);
+    let webhooks = settings.entries_of("webhooks").iter();
+    let rules = webhooks.flat_map(|(_, webhook)| webhook.items_of("rules"));
+    let started = rules.filter_map(|it| Some((it.text_of("start")?, it.get("start")?.place())));
+    check_names(report, versions.chain(watched).chain(started), drafts);
 }
 
 fn listed<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = (&'a str, Span)> + use<'a> {

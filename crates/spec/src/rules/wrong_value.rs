@@ -80,6 +80,7 @@ fn fits(node: &Node, shape: &Shape) -> bool {
         Shape::List(_) => matches!(node.body, Body::List(_)),
         Shape::Map(_) | Shape::Section(_) | Shape::StepArguments => is_map,
         Shape::OneOrMore(_) => is_map || matches!(node.body, Body::List(_)),
+        Shape::Texts => !is_map,
         Shape::NameOr(_) => is_map || is_name(),
     }
 }
@@ -88,7 +89,9 @@ fn fits(node: &Node, shape: &Shape) -> bool {
 fn expectation(node: &Node, shape: &Shape) -> (String, &'static str) {
     let (wanted, help) = match shape {
         Shape::Name => ("a name", "write one word or phrase"),
-        Shape::Text | Shape::Template | Shape::Schema => ("text", "put it in quotes"),
+        Shape::Text | Shape::Texts | Shape::Template | Shape::Schema => {
+            ("text", "put it in quotes")
+        }
         Shape::Expression => (
             "an expression",
             "YAML reads this as a list or as keys and values: put it in quotes",

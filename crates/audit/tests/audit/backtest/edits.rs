@@ -255,3 +255,36 @@ fn a_sum_is_exact_or_not_given() {
         ["pay 2 401 > 0 0", "pay X 0 0 > 2"]
     );
 }
+
+#[test]
+fn a_wait_is_played_with_the_replies_and_the_events_that_it_had() {
+    let keys = "until: result.level == 'low', every: 1h, expires: 9h, wake_on: calm";
+    let files = Files::of(&[ORDER, &call("calm", "risk", keys), PAY]);
+    let mut world = World::new(&files);
+    world.risk = "high";
+    world.refund(20);
+    for _ in 0..3 {
+        world.pass(3_600);
+        world.give(0, interlock_dag::Input::Wake);
+        world.serve(0);
+    }
+    world.pass(600);
+    world.risk = "low";
+    let arrival = interlock_dag::Arrival {
+        name: "calm".into(),
+        webhook: "shop".into(),
+        id: None,
+        digest: Default::default(),
+        received_at: world.now,
+    };
+    world.give(0, interlock_dag::Input::Woken(arrival));
+    world.serve(0);
+    assert_eq!(world.statuses(), "completed");
+    let export = world.export();
+    let same = files.backtest(&export);
+    assert!(changes(&same).is_empty() && assumed(&same).is_empty());
+    let shorter = files.edit("expires: 9h", "expires: 2h").backtest(&export);
+    assert_eq!(changes(&shorter), ["0: completed > refused at calm"]);
+    let deaf = files.edit(", wake_on: calm", "").backtest(&export);
+    assert_eq!(changes(&deaf), ["0: completed > waiting at calm"]);
+}

@@ -125,6 +125,7 @@ impl World {
             dry_run: false,
             proposed: self.proposed,
             traceparent: None,
+            event: None,
         };
         self.sources.insert(plan.source.clone());
         self.runs.push(Run::new(id, plan, start.clone()));

@@ -54,6 +54,7 @@ impl Play {
             dry_run: false,
             proposed: false,
             traceparent: None,
+            event: None,
         };
         let plan = Plan::restore(&source, catalogue).unwrap();
         let mut play = Self {

@@ -5,6 +5,7 @@ mod files;
 mod playing;
 mod saving;
 mod shipped;
+mod waiting;
 
 use interlock_audit::scenario::{CaseReport, Coverage, run_case};
 use interlock_spec::{Checked, SourceFile, Sources, check, check_scenarios};

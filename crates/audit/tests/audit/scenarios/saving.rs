@@ -63,6 +63,7 @@ impl World {
             dry_run: false,
             proposed: seed % 3 == 2,
             traceparent: None,
+            event: None,
         };
         let mut world = Self {
             stage: Stage::new(RunId::new(now, [seed as u8; 10]), plan, start.clone()),
@@ -174,7 +175,7 @@ impl World {
     }
 
     fn come_to_rest(&mut self) {
-        while self.stage.run.status() == Status::Running {
+        while self.stage.run.status() == Status::Running || requests(&self.stage.run).count() > 0 {
             let calls = Vec::from_iter(requests(&self.stage.run));
             if self.roll(self.odds * 2) == 1 {
                 self.interfere();
@@ -213,6 +214,13 @@ impl World {
             ),
             _ if view.in_doubt.is_some() => resolve(by, Resolution::NotApplied),
             _ if view.status.has_ended() => return,
+            _ if roll < 4 && self.stage.run.awaited_events().count() > 0 => Input::Woken(Arrival {
+                name: "risk:A1".into(),
+                webhook: "SECRET".into(),
+                id: Some("SECRET".into()),
+                digest: Digest::of([self.now.to_string()]),
+                received_at: self.now,
+            }),
             (Some(card), _) if roll == 0 => Input::Vote(Vote::on(card, Verdict::Reject, by)),
             (Some(card), _) if roll == 1 => Input::Edit(Edit {
                 approval: card.id,
@@ -295,6 +303,27 @@ fn any_run_at_rest_is_saved_as_a_case_that_passes() {
         locks_queued paused_by_limit approval_granted";
     let missing = wanted.split(' ').filter(|kind| !kinds.contains(*kind));
     assert_eq!(Vec::from_iter(missing), [""; 0]);
+}
+
+#[test]
+fn a_run_that_polls_is_saved_with_its_polls_and_its_events() {
+    let (project, mut texts) = (super::waiting::project(), String::new());
+    for seed in (1..240).step_by(2) {
+        let mut world = World::of(&project, seed, 4 + seed % 7, INPUT);
+        world.come_to_rest();
+        for turn in 0..world.roll(9) {
+            world.is_risky = turn < 4;
+            world.decide();
+            world.come_to_rest();
+        }
+        let saved = save(&world.recording(), &project, None, false);
+        let saved = saved.unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
+        let report = run(&saved.text, &project, &mut Coverage::default()).remove(0);
+        assert!(report.passed, "{seed}: {report:#?}");
+        texts += &saved.text;
+    }
+    assert!(texts.contains("wake: risk") && texts.contains("waiting_for: until"));
+    assert!(!texts.contains("SECRET"));
 }
 
 #[test]

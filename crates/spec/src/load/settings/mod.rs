@@ -7,6 +7,7 @@ mod mcp;
 mod notices;
 mod oidc;
 mod skills;
+mod webhooks;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +18,7 @@ use crate::rules::{bad_name, missing_key, pointless_key, repeated_key};
 use crate::yaml::Node;
 use crate::{ArchiveSettings, Backend, Canary, EnvText, Rollout, Settings};
 use env_text::env_text;
+pub(crate) use webhooks::event_env;
 
 pub(crate) fn settings(report: &mut Report) -> (Node, Option<Settings>) {
     let tree = grammar::read(report, &SETTINGS);
@@ -33,6 +35,7 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
     let oidc = if_given(tree, "oidc", |node| oidc::oidc(report, node));
     let callbacks = notices::callbacks(report, tree);
     let chats = notices::chats(report, tree);
+    let webhooks = webhooks::webhooks(report, tree);
     let max_live_runs = if_given(&server, "max_live_runs", |n| count(n)?.try_into().ok());
     let model = if_given(tree, "model", |node| skills::model(report, node));
     let skills = skills::skills(report, tree);
@@ -48,6 +51,7 @@ fn load(report: &mut Report, tree: &Node) -> Option<Settings> {
         oidc: oidc?,
         callbacks: callbacks?,
         chats: chats?,
+        webhooks: webhooks?,
         skills: skills?,
         model: model?,
         archive: ArchiveSettings {

@@ -21,7 +21,7 @@ pub(super) fn chats(report: &mut Report, tree: &Node) -> Option<BTreeMap<String,
     by_name(report, tree, "chat", chat)
 }
 
-fn check_names(report: &mut Report, tree: &Node, key: &str, kind: &str) {
+pub(super) fn check_names(report: &mut Report, tree: &Node, key: &str, kind: &str) {
     out_of_range::check_receivers(report, &format!("{kind}s"), tree.entries_of(key));
     for (name, node) in tree.entries_of(key) {
         bad_name::check_receiver(report, kind, name, node.key.clone());
@@ -47,7 +47,7 @@ fn callback(report: &mut Report, node: &Node) -> Option<Callback> {
     })
 }
 
-fn signing_key(report: &mut Report, node: &Node) -> Option<EnvText> {
+pub(super) fn signing_key(report: &mut Report, node: &Node) -> Option<EnvText> {
     let secret = credential(report, node)?;
     if let [EnvPart::Text(text)] = &secret.parts[..]
         && !text.trim().is_empty()

@@ -18,6 +18,13 @@ pub fn points(language: Language, request: &Asking) -> Vec<Point> {
             &request.input,
         )])
         .with(roles)
+        .with(request.event.as_deref().map(name).map(|id| {
+            Part::Note(say!(
+                language,
+                "It was started by the event {id}.",
+                "由事件 {id} 触发。"
+            ))
+        }))
         .with(only_asserted(language, &request.by));
     let unknown = |sentence| Point::new(Tone::Routine, sentence);
     let origin = request.origin.as_ref().map(|origin| match origin {

@@ -17,9 +17,14 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
     Some(match input {
         Input::Reply { .. } | Input::Wake | Input::Answer(_) => return None,
         Input::Start(start) => {
-            let deed = match start.proposed {
-                true => say!(language, "proposed it with", "提议，输入为"),
-                false => say!(language, "started it with", "发起，输入为"),
+            let deed = match (start.event.as_deref().map(name), start.proposed) {
+                (Some(id), _) => say!(
+                    language,
+                    "started it on the event {id}, with",
+                    "因事件 {id} 发起，输入为"
+                ),
+                (None, true) => say!(language, "proposed it with", "提议，输入为"),
+                (None, false) => say!(language, "started it with", "发起，输入为"),
             };
             remark(&start.caller.actor, deed, None)
         }
