@@ -1,4 +1,5 @@
-//! A file that only its owner can read, that appears whole or not at all, and that replaces none.
+//! A file that only its owner can read, that appears whole or not at all, and that replaces none
+//! unless it is made to.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -12,13 +13,22 @@ pub struct NewFile {
     draft: NamedTempFile,
     path: PathBuf,
     folder: PathBuf,
+    replaces: bool,
 }
 
 impl NewFile {
     pub fn at(path: &Path) -> Result<Self, Failure> {
+        Self::new(path, false)
+    }
+
+    pub fn replacing(path: &Path) -> Result<Self, Failure> {
+        Self::new(path, true)
+    }
+
+    fn new(path: &Path, replaces: bool) -> Result<Self, Failure> {
         let refuse =
             |problem| Failure::Usage(format!("cannot write {}: {problem}", path.display()));
-        if path.exists() {
+        if path.exists() && !replaces {
             return Err(refuse(
                 "it is there already; remove it, or name another".to_owned(),
             ));
@@ -33,13 +43,17 @@ impl NewFile {
             draft: draft.map_err(|cause| refuse(cause.kind().to_string()))?,
             path: path.to_owned(),
             folder,
+            replaces,
         })
     }
 
     pub fn keep(self) -> Result<(), Failure> {
         let keep = || {
             self.draft.as_file().sync_all()?;
-            self.draft.persist_noclobber(&self.path)?;
+            match self.replaces {
+                true => self.draft.persist(&self.path)?,
+                false => self.draft.persist_noclobber(&self.path)?,
+            };
             File::open(&self.folder)?.sync_all()
         };
         keep().map_err(Failure::io(format!("write {}", self.path.display())))

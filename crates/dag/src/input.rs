@@ -80,6 +80,9 @@ pub struct Start {
     /// The id of the event that started it. Its caller is that event's webhook.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event: Option<String>,
+    /// The name of the batch that it is a row of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

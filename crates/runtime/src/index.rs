@@ -63,6 +63,7 @@ pub fn entries(secret: &Secret, run: &Run) -> Entries {
         (run.queued_behind().filter(|_| at_rest)).map(|_| keys::QUEUED.to_owned()),
         (cut_off_at.or(run.deadline()).filter(|_| at_rest)).map(keys::due),
         (run.held_by()).map(|pause| keys::held(&keys::pause(secret, pause))),
+        (run.start().batch.as_ref()).map(|name| keys::batch(secret, name)),
     ];
     let searches = terms(run)
         .into_iter()
@@ -146,6 +147,9 @@ fn add_cards(entries: &mut Entries, secret: &Secret, run: &Run) {
         };
         for role in card.escalated_to.iter().chain([&card.role]) {
             add(keys::lane(role, &card.workflow), role);
+        }
+        if let Some(name) = &card.batch {
+            add(keys::batch_cards(secret, name), &card.role);
         }
         if let Some(claim) = &card.claim {
             add(keys::claimed_by(secret, &claim.by), &card.role);

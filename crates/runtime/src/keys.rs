@@ -126,6 +126,22 @@ pub fn request(secret: &Secret, caller: &str, key: &str) -> String {
     format!("request/{}", secret.digest(["key", caller, key]))
 }
 
+/// A batch's key is the workflow's, so that a rerun by another caller finds it.
+pub fn row(secret: &Secret, workflow: &str, key: &str) -> String {
+    let key = interlock_batch::plain_key(key);
+    format!("request/{}", secret.digest(["row", workflow, &key]))
+}
+
+/// The runs of one batch.
+pub fn batch(secret: &Secret, name: &str) -> String {
+    format!("batch/{}/", short(secret.digest(["batch", name])))
+}
+
+/// The cards of one batch, as a lane of the inbox.
+pub fn batch_cards(secret: &Secret, name: &str) -> String {
+    format!("review/{}/", short(secret.digest(["batch", name])))
+}
+
 pub fn lock(secret: &Secret, name: &str) -> String {
     format!("lock/{}", secret.digest(["lock", name]))
 }

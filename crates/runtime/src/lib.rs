@@ -59,6 +59,7 @@ pub use webhooks::{DeliveryError, DeliveryOutcome, Receipt};
 
 // What a program needs of the other crates, so that this one is its only dependency.
 pub use interlock_audit::{Erased, Explanation, ExportFilter, PublicKey, Seal};
+pub use interlock_batch as batch;
 pub use interlock_core::{ApprovalId, ConversationId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
     Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,

@@ -28,6 +28,9 @@ pub struct StartRequest {
     pub proposed: bool,
     /// The id of the event that asks for it, for the run's history.
     pub event: Option<String>,
+    /// The name of the batch that it is a row of. It then needs a key, which belongs to the
+    /// workflow: whoever sends that key in a batch again gets the same run.
+    pub batch: Option<String>,
 }
 
 impl StartRequest {
@@ -42,6 +45,7 @@ impl StartRequest {
             key: None,
             traceparent: None,
             event: None,
+            batch: None,
             proposed: false,
         }
     }
@@ -54,9 +58,16 @@ impl StartRequest {
             ("session", &self.session),
             ("key", &self.key),
             ("event's id", &self.event),
+            ("batch's name", &self.batch),
         ] {
             text.as_deref()
                 .map_or(Ok(()), |text| check_name(what, text))?;
+        }
+        if self.batch.is_some() && self.key.is_none() {
+            return Err(Error::BadText {
+                what: "key",
+                problem: "is missing, and a row of a batch needs one".to_owned(),
+            });
         }
         check_value(&self.input)
     }
@@ -96,6 +107,7 @@ impl StartRequest {
             proposed: self.proposed,
             event: self.event.clone(),
             traceparent: self.traceparent.clone().filter(|text| is_traceparent(text)),
+            batch: self.batch.clone(),
         })
     }
 }

@@ -24,6 +24,7 @@ const CONNECTS_WITHIN: Duration = Duration::from_secs(10);
 const ANSWERS_WITHIN: Duration = Duration::from_hours(1);
 /// Short enough for the proxies between.
 const ONE_WAIT: Duration = Duration::from_secs(25);
+const WAIT_FOR_EACH: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
@@ -101,7 +102,7 @@ impl Client {
         query: &impl Serialize,
     ) -> Result<T, ClientError> {
         let reply = self.call(Method::GET, path, query, Vec::new()).await;
-        reply.map_err(changed_nothing)
+        reply.map_err(ClientError::changed_nothing)
     }
 
     pub async fn post<T: DeserializeOwned>(
@@ -110,6 +111,20 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T, ClientError> {
         self.call(Method::POST, path, &(), json(body)?).await
+    }
+
+    /// A call that moves several runs, and waits a while for each.
+    pub async fn post_and_wait<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T, ClientError> {
+        let wait = match self.way {
+            Way::InProcess(_) => MAX_WAIT_SECONDS,
+            Way::Http(_) => WAIT_FOR_EACH.as_secs(),
+        };
+        self.call(Method::POST, path, &Waiting { wait }, json(body)?)
+            .await
     }
 
     /// A call that moves a run. Gives the run once it is no longer `running`, or as it was last seen.
@@ -150,7 +165,7 @@ impl Client {
         query: &impl Serialize,
     ) -> Result<Download, ClientError> {
         let reply = self.open(Method::GET, path, query, Vec::new()).await;
-        let (head, body) = reply.map_err(changed_nothing)?.into_parts();
+        let (head, body) = reply.map_err(ClientError::changed_nothing)?.into_parts();
         Ok(Download {
             headers: head.headers,
             body: body.into_data_stream(),
@@ -230,10 +245,13 @@ async fn parse<T: DeserializeOwned>(reply: Response<Body>) -> Result<T, ClientEr
     })
 }
 
-fn changed_nothing(error: ClientError) -> ClientError {
-    match error {
-        ClientError::ReplyLost(cause) => ClientError::Unreachable(cause),
-        error => error,
+impl ClientError {
+    /// For a call that only reads.
+    pub(crate) fn changed_nothing(self) -> Self {
+        match self {
+            Self::ReplyLost(cause) => Self::Unreachable(cause),
+            error => error,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The HTTP API, the console and MCP. None has a rule of its own: all go through a `Desk`.
 
 mod api;
+pub mod batch;
 mod client;
 mod connections;
 mod console;

@@ -2,6 +2,7 @@
 //! text of the OpenAPI document.
 
 use interlock_audit::PublicKey;
+use interlock_batch::{Ballot, Row, RowCheck, Seen};
 use interlock_core::{Digest, RunId, Time, Value};
 use interlock_dag::{RunView, Verdict};
 use interlock_runtime::{PauseView, TokenView, WorkflowView};
@@ -40,6 +41,53 @@ pub struct NewRun {
     /// to the run's `confirmation`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub proposed: bool,
+    /// The name of the batch that it is a row of. It then needs a key, which belongs to the
+    /// workflow and not to the caller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(min_length = 1, max_length = 256)]
+    pub batch: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"workflow": "refund", "batch": "nightly", "rows": [{"key": "refund-o-1006", "subject": "c-100", "input": {"order_id": "o-1006", "amount": 250}}]})))]
+pub struct Rows {
+    pub workflow: String,
+    /// Its name.
+    #[schema(min_length = 1, max_length = 256)]
+    pub batch: String,
+    #[schema(max_items = 500)]
+    pub rows: Vec<Row>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RowChecks {
+    /// One for each row, in their order.
+    pub items: Vec<RowCheck>,
+}
+
+#[derive(Serialize, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct OneBatch {
+    /// Its name.
+    pub batch: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decisions {
+    pub decision: Verdict,
+    #[schema(max_items = 500)]
+    pub cards: Vec<Seen>,
+    #[schema(min_length = 1, max_length = 4000)]
+    pub comment: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Ballots {
+    /// One for each card, in their order.
+    pub items: Vec<Ballot>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -109,6 +157,8 @@ pub struct InboxQuery {
     pub workflow: Option<String>,
     /// The whole of a run's id, of its customer, or of an id in its input, such as an order's.
     pub search: Option<String>,
+    /// The name of the batch that started its run.
+    pub batch: Option<String>,
     #[param(inline)]
     pub claimed_by: Claimant,
     /// The `next` of the page before.

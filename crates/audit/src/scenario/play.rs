@@ -46,6 +46,7 @@ impl<'c> Player<'c> {
             proposed: case.proposed,
             traceparent: None,
             event: None,
+            batch: None,
         };
         let mut stage = Stage::new(id, plan.clone(), start);
         stage.setup.lock_timeout_ms = case.lock_timeout.as_millis().try_into().unwrap_or(u64::MAX);

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use interlock_core::{ApprovalId, Digest};
 
-use super::{Most, Why, digest};
+use super::{Most, ReviewArgs, Why, digest};
 
 #[derive(Subcommand)]
 pub enum ApprovalsVerb {
@@ -15,6 +15,8 @@ pub enum ApprovalsVerb {
     Approve(VoteArgs),
     /// Reject an approval, which refuses its run
     Reject(VoteArgs),
+    /// Show a batch's open cards with their totals, and approve or reject them together
+    Review(ReviewArgs),
     /// Replace the run's input and do every step again; somebody else must then approve
     Edit(EditArgs),
     /// Tell other operators that you are working on a card
@@ -31,6 +33,9 @@ pub struct InboxArgs {
     /// Only cards of the run with this id, customer, or id in its input, such as an order's
     #[arg(long, value_name = "ID")]
     pub search: Option<String>,
+    /// Only cards of the batch with this name
+    #[arg(long, value_name = "NAME")]
+    pub batch: Option<String>,
     #[command(flatten)]
     pub most: Most,
 }

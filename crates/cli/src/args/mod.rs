@@ -2,6 +2,7 @@
 
 mod approvals;
 mod audit;
+mod batch;
 mod controls;
 mod conversations;
 mod runs;
@@ -25,6 +26,7 @@ pub use self::audit::{
     ArchiveArgs, AuditVerb, BacktestArgs, EraseArgs, ExplainArgs, ExportArgs, ExportedRunsArgs,
     RotateArgs, VerifyArgs,
 };
+pub use self::batch::{BatchArgs, ReviewArgs};
 pub use self::controls::{GrantArgs, PauseArgs, TokenVerb, WorkflowsVerb};
 pub use self::conversations::{ConversationsArgs, ConversationsVerb, Customer};
 pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, RunsVerb};

@@ -4,7 +4,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::Status;
 
-use super::{Most, SaveArgs, Why, digest, one_of};
+use super::{BatchArgs, Most, SaveArgs, Why, digest, one_of};
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -13,8 +13,8 @@ pub struct RunArgs {
     #[arg(long, value_name = "JSON|FILE|-", default_value = "{}")]
     pub input: String,
     /// The customer that the run is for
-    #[arg(long)]
-    pub subject: String,
+    #[arg(long, required_unless_present = "batch")]
+    pub subject: Option<String>,
     /// The conversation that it belongs to [default: the run's id]
     #[arg(long)]
     pub session: Option<String>,
@@ -30,6 +30,8 @@ pub struct RunArgs {
     /// Make the reads, and list the writes without sending them
     #[arg(long)]
     pub dry_run: bool,
+    #[command(flatten)]
+    pub batch: BatchArgs,
 }
 
 #[derive(Subcommand)]
@@ -81,6 +83,9 @@ pub struct ListArgs {
     /// Only runs with this id, customer, or id in their input, such as an order's
     #[arg(long, value_name = "ID")]
     pub search: Option<String>,
+    /// Only runs of the batch with this name
+    #[arg(long, value_name = "NAME")]
+    pub batch: Option<String>,
     /// Only runs started at this RFC 3339 time or later
     #[arg(long, value_name = "TIME")]
     pub since: Option<Time>,

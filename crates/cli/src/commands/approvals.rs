@@ -6,7 +6,7 @@ use interlock_server::wire::{Amendment, Decision, InboxQuery};
 use serde::Serialize;
 
 use super::list::{self, Table};
-use super::{Context, Outcome, drive, now, question};
+use super::{Context, Outcome, drive, now, question, review};
 use crate::args::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 use crate::exit::Exit;
 use crate::failure::Failure;
@@ -23,6 +23,7 @@ pub async fn execute(context: &Context, verb: ApprovalsVerb) -> Outcome {
         ApprovalsVerb::Show { id } => show(context, id).await,
         ApprovalsVerb::Approve(args) => vote(context, args, Verdict::Approve).await,
         ApprovalsVerb::Reject(args) => vote(context, args, Verdict::Reject).await,
+        ApprovalsVerb::Review(args) => review::review(context, args).await,
         ApprovalsVerb::Edit(args) => edit(context, args).await,
         ApprovalsVerb::Claim { id } => mark(id, "claim").await,
         ApprovalsVerb::Release { id } => mark(id, "release").await,
@@ -42,6 +43,7 @@ async fn list(context: &Context, args: InboxArgs) -> Outcome {
     let query = |cursor, limit| InboxQuery {
         workflow: args.workflow.clone(),
         search: args.search.clone(),
+        batch: args.batch.clone(),
         cursor,
         limit,
         ..InboxQuery::default()

@@ -3,6 +3,7 @@
 mod actions;
 mod approvals;
 mod audit;
+mod batch;
 mod chat;
 mod check;
 mod conversations;
@@ -15,6 +16,7 @@ mod mcp;
 mod pauses;
 mod question;
 mod resume;
+mod review;
 mod run;
 mod runs;
 mod scenarios;

@@ -48,6 +48,7 @@ async fn list(context: &Context, args: ListArgs) -> Outcome {
         caller: args.caller,
         subject: args.subject,
         search: args.search,
+        batch: args.batch,
         since: args.since,
         until: args.until,
         order: match args.newest {

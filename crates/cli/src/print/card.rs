@@ -92,21 +92,25 @@ pub(super) fn expiry(at: Time, now: Time) -> String {
     format!("{at}, within {left}")
 }
 
-pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page {
+fn is_barred(approval: &ApprovalView, reader: &Actor) -> bool {
     let barred = [&approval.caller, &approval.subject].into_iter();
     let barred = barred.chain(&approval.edited_by);
-    let is_barred = barred.chain(&approval.approved_by).any(|by| reader.is(by));
-    let voter = if is_barred {
-        SOMEONE_ELSE
-    } else {
-        &reader.name
+    barred.chain(&approval.approved_by).any(|by| reader.is(by))
+}
+
+/// The flags that say who votes.
+pub fn voter<'a>(approval: &'a ApprovalView, reader: &'a Actor) -> [(&'static str, &'a str); 2] {
+    let name = match is_barred(approval, reader) {
+        true => SOMEONE_ELSE,
+        false => &reader.name,
     };
+    [("--role", &approval.role), ("--as", name)]
+}
+
+pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page {
+    let (is_barred, [role, name]) = (is_barred(approval, reader), voter(approval, reader));
     let (id, digest) = (approval.id.to_string(), approval.digest.to_string());
-    let flags = [
-        ("--digest", &*digest),
-        ("--role", &approval.role),
-        ("--as", voter),
-    ];
+    let flags = [("--digest", &*digest), role, name];
     let mut page = Page::default();
     for verb in ["approve", "reject"] {
         let by = if is_barred { ", as another person" } else { "" };

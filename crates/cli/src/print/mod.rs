@@ -1,6 +1,7 @@
 //! All that reaches standard output or standard error.
 
 mod backtest;
+pub mod batch;
 pub mod card;
 pub mod chat;
 pub mod confirmation;
@@ -13,6 +14,7 @@ pub mod hints;
 mod next;
 mod page;
 pub mod progress;
+pub mod review;
 pub mod rows;
 pub mod run;
 pub mod scenarios;
@@ -45,8 +47,22 @@ pub enum Reader {
 }
 
 pub fn to_stdout(page: &Page) -> Result<Reader, Failure> {
+    write_out(page.as_str().as_bytes())
+}
+
+/// As it is, but for a terminal, which gets it as safe to print.
+pub fn file_to_stdout(bytes: &[u8]) -> Result<Reader, Failure> {
+    match io::stdout().is_terminal() {
+        true => to_stdout(&Page::of_lines(
+            String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'),
+        )),
+        false => write_out(bytes),
+    }
+}
+
+fn write_out(bytes: &[u8]) -> Result<Reader, Failure> {
     let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(page.as_str().as_bytes());
+    let written = stdout.write_all(bytes);
     match written.and_then(|()| stdout.flush()) {
         Ok(()) => Ok(Reader::Listening),
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(Reader::Gone),

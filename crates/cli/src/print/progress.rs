@@ -19,6 +19,13 @@ pub fn of_streams(total: Option<u64>) -> ProgressBar {
     }
 }
 
+pub fn of_rows() -> ProgressBar {
+    bar(
+        Some(0),
+        "{wide_bar} {human_pos} of {human_len}, {msg}, {eta} left",
+    )
+}
+
 fn bar(total: Option<u64>, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template);
     (total.map_or_else(ProgressBar::no_length, ProgressBar::new))

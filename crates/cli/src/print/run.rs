@@ -29,6 +29,9 @@ pub fn with_timeline(history: &HistoryView, occasion: &Occasion) -> Page {
     page.fact("asked by", name(&run.caller));
     page.fact("for", name(&run.subject));
     page.fact("session", name(&run.session));
+    if let Some(batch) = &run.batch {
+        page.fact("batch", name(batch));
+    }
     outcome(&mut page, run);
     page.gap();
     page.nest("", &timeline::timeline(history));

@@ -20,6 +20,7 @@ fn body_for(operation: &Value, document: &Value) -> Value {
     let every_field = json!({
         "workflow": "refund", "subject": "c-100", "input": {}, "applied": false, "comment": "why",
         "decision": decision, "digest": "0".repeat(64), "version": "9.9.9", "name": "new",
+        "batch": "nightly", "key": "k", "rows": [], "cards": [],
         "scopes": ["start"], "text": "hello", "run": NO_ID, "args": {}, "before": "2020-01-01T00:00:00Z",
     });
     let name = &operation["requestBody"]["content"]["application/json"]["schema"]["$ref"];
@@ -48,6 +49,7 @@ fn every_operation_needs_a_token_and_the_scopes_that_its_document_names() {
     let mut tried = 0;
     for (pattern, methods) in document["paths"].as_object().unwrap() {
         let path = pattern.replace("{id}", NO_ID).replace("{name}", "refund");
+        let path = path.replace("/batches/review", "/batches/review?batch=nightly");
         for (method, operation) in methods.as_object().unwrap() {
             let call = |token: &str| match method.as_str() {
                 "get" => server.get(token, &path),

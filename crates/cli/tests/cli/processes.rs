@@ -99,6 +99,7 @@ async fn fill(desk: &Desk, runs: usize) -> Vec<RunId> {
     let request = StartRequest {
         traceparent: None,
         event: None,
+        batch: None,
         proposed: false,
         workflow: "sum".into(),
         input: Map::new().into(),

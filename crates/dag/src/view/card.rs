@@ -29,6 +29,9 @@ pub struct ApprovalView {
     /// They count as requesters, and so cannot approve.
     pub edited_by: Vec<String>,
     pub subject: String,
+    /// The name of the batch that started its run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
     pub asked_at: Time,
     pub expires_at: Time,
     pub show: Value,
@@ -151,6 +154,7 @@ impl Run {
             caller: self.start.caller.actor.name.clone(),
             edited_by: self.editor_names(),
             subject: self.start.caller.subject.clone(),
+            batch: self.start.batch.clone(),
             asked_at: card.clocks.first_asked,
             expires_at: asked.expires_at,
             show: asked.show.clone(),

@@ -36,6 +36,9 @@ pub struct RunView {
     pub edited_by: Vec<String>,
     pub subject: String,
     pub session: String,
+    /// The name of the batch that started it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
     pub started_at: Time,
     pub updated_at: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,6 +125,7 @@ impl Run {
             caller: caller.actor.name.clone(),
             subject: caller.subject.clone(),
             session: caller.session.clone(),
+            batch: self.start.batch.clone(),
             started_at: self.started_at,
             updated_at: self.now,
             dry_run: self.start.dry_run.then(|| self.dry_run_view()),

@@ -135,6 +135,7 @@ impl Bench {
             proposed: false,
             traceparent: None,
             event: None,
+            batch: None,
         };
         Self {
             catalogues: vec![plan.catalogue.clone()],

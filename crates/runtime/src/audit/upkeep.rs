@@ -141,7 +141,7 @@ impl Journal {
         Ok(self.store.sync().await?)
     }
 
-    pub(super) async fn commit_keys(&self, keys: Transaction<'_>) -> Result<(), Error> {
+    pub(crate) async fn commit_keys(&self, keys: Transaction<'_>) -> Result<(), Error> {
         let commit = keys.into_commit(&Chain::new(keys::META));
         self.store.append(commit).await?;
         Ok(self.store.sync().await?)

@@ -4,6 +4,7 @@
 mod agents;
 mod approvals;
 mod audit;
+mod batches;
 mod controls;
 mod conversations;
 mod runs;
@@ -17,6 +18,7 @@ use interlock_dag::Actor;
 
 pub use self::agents::{AgentDesk, Binding};
 pub use self::conversations::Toolkit;
+use crate::engine::Sight;
 use crate::journal::shows;
 use crate::{Engine, Error, Principal, Scope, keys};
 
@@ -51,6 +53,13 @@ impl Desk {
 
     fn visible(&self) -> Option<&BTreeSet<String>> {
         self.principal.workflows.as_ref()
+    }
+
+    fn sight(&self) -> Sight {
+        match self.principal.oversees() {
+            true => Sight::AllRuns,
+            false => Sight::OwnRuns,
+        }
     }
 
     fn need(&self, any_of: &[Scope]) -> Result<(), Error> {

@@ -14,7 +14,10 @@ use crate::{
 impl Desk {
     /// It is started by this desk's principal, whoever `request.by` names.
     pub async fn start(&self, request: StartRequest) -> Result<RunView, Error> {
-        self.engine.start(&self.as_own(request)?).await
+        (self
+            .engine
+            .start_within(&self.as_own(request)?, self.sight()))
+        .await
     }
 
     /// It tells the arguments of writes and which rule would refuse, and so is for those who may
@@ -44,12 +47,7 @@ impl Desk {
     /// As a list has it, with its sensitive values masked.
     pub async fn listed_run(&self, id: RunId) -> Result<RunView, Error> {
         self.need_for_run(id, &[Start, Operate, Audit]).await?;
-        let journal = self.engine.journal();
-        match journal.history(id).await {
-            Ok(history) => Ok(journal.masked(&history, history.run.view_at(journal.now()))),
-            Err(error) if error.is_gone() => journal.run(id).await,
-            Err(error) => Err(error),
-        }
+        self.engine.journal().listed_run(id).await
     }
 
     /// The run, once it is no longer `running`.

@@ -65,7 +65,7 @@ impl Driver {
         if has_work(&draft.run) {
             self.check_tools(&draft.loaded)?;
         }
-        if let Some((key, request)) = self.request_key.as_ref().filter(|_| is_new) {
+        for (key, request) in self.request_keys.iter().filter(|_| is_new) {
             draft.shared.claim_request(key, request).await?;
         }
         self.append(draft).await

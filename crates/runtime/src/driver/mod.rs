@@ -50,7 +50,7 @@ impl From<Input> for Message {
 /// A run that is not in the store yet.
 pub(crate) struct NewRun {
     pub run: Run,
-    pub request_key: Option<(String, RequestKey)>,
+    pub request_keys: Vec<(String, RequestKey)>,
     pub slot: Slot,
 }
 
@@ -69,7 +69,7 @@ struct Driver {
     chain: Chain,
     indexed: Entries,
     clock: RunClock,
-    request_key: Option<(String, RequestKey)>,
+    request_keys: Vec<(String, RequestKey)>,
     /// The journal shows work under way that this driver did not begin, and has not yet taken over.
     cut_off: bool,
     tools_checked: bool,
@@ -83,19 +83,25 @@ struct Driver {
 
 impl Driver {
     async fn open(context: Arc<Context>, id: RunId, opening: Opening) -> Result<Self, Error> {
-        let (run, chain, indexed, request_key, slots) = match opening {
+        let (run, chain, indexed, request_keys, slots) = match opening {
             Opening::New(new) => (
                 new.run,
                 Chain::new(keys::run(id)),
                 Entries::new(),
-                new.request_key,
+                new.request_keys,
                 (new.slot, None),
             ),
             Opening::Stored(backlog) => {
                 let history = context.journal.load(id).await?;
                 let indexed = index::entries(&context.journal.secret, &history.run);
                 let slot = context.registry.slot(&history.run.plan().name);
-                (history.run, history.chain, indexed, None, (slot, backlog))
+                (
+                    history.run,
+                    history.chain,
+                    indexed,
+                    Vec::new(),
+                    (slot, backlog),
+                )
             }
         };
         Ok(Self {
@@ -107,7 +113,7 @@ impl Driver {
             run,
             chain,
             indexed,
-            request_key,
+            request_keys,
             sent: HashMap::new(),
             replies: JoinSet::new(),
             waiters: Vec::new(),

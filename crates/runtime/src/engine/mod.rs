@@ -4,7 +4,9 @@ mod background;
 mod commands;
 mod loading;
 mod pauses;
+mod request_keys;
 mod resume;
+mod rows;
 mod start;
 mod versions;
 
@@ -20,6 +22,7 @@ pub use commands::{Cancellation, LeftRun};
 pub use loading::InForce;
 pub use pauses::PauseView;
 pub(crate) use pauses::{PauseMark, PauseMarks};
+pub(crate) use request_keys::Sight;
 pub use resume::Resumed;
 pub use versions::{Service, VersionView, WorkflowView};
 

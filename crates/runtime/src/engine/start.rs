@@ -1,28 +1,40 @@
-//! Starting a run, once for each request key.
+//! Starting a run.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use interlock_core::RunId;
-use interlock_dag::{Actor, Definitions, Input, Run, RunView, Status};
+use interlock_dag::{Definitions, Input, Run, RunView, Status};
 use interlock_store::MemoryStore;
 
 use super::Engine;
+use super::request_keys::{Claim, Sight};
 use crate::driver::{Context, NewRun, Slot};
 use crate::journal::digest_of;
-use crate::keys::{self, RequestKey};
+use crate::keys::RequestKey;
 use crate::{Error, Journal, StartRequest};
 
 impl Engine {
     pub async fn start(&self, request: &StartRequest) -> Result<RunView, Error> {
+        self.start_within(request, Sight::AllRuns).await
+    }
+
+    pub(crate) async fn start_within(
+        &self,
+        request: &StartRequest,
+        sight: Sight,
+    ) -> Result<RunView, Error> {
         request.check_limits()?;
-        let earlier = match self.earlier_run(request).await? {
-            Some(id) => id,
-            None => match self.begin(request).await {
-                // Two requests with one key raced, and this one lost.
-                Err(Error::KeyReused(id)) => self.earlier_run(request).await?.unwrap_or(id),
-                outcome => return outcome,
-            },
+        let earlier = loop {
+            let Claim { earlier, free } = self.claim_of(request, sight).await?;
+            match earlier {
+                Some(id) if self.adopt(request, id).await? => break id,
+                Some(_) => {}
+                None => match self.begin(request, free).await {
+                    // Two requests with one key raced, and this one lost.
+                    Err(Error::KeyReused(_)) => {}
+                    outcome => return outcome,
+                },
+            }
         };
         match self.ask(earlier, Input::Wake).await {
             Err(error) if error.is_gone() => self.journal().run(earlier).await,
@@ -42,11 +54,15 @@ impl Engine {
         }
     }
 
-    /// Makes the reads, sends no write or notification, and stores nothing.
+    /// Makes the reads, sends no write or notification, and stores nothing. A row of a batch is
+    /// masked, as lists are.
     pub async fn dry_run(&self, request: &StartRequest) -> Result<RunView, Error> {
         request.check_limits()?;
-        if let Some(id) = self.earlier_run(request).await? {
-            return self.journal().run(id).await;
+        let is_listed = request.batch.is_some();
+        match self.claim_of(request, Sight::AllRuns).await?.earlier {
+            Some(id) if is_listed => return self.journal().listed_run(id).await,
+            Some(id) => return self.journal().run(id).await,
+            None => {}
         }
         let counted = self.slot_for(&request.workflow)?;
         let scratch = Arc::new(MemoryStore::over(self.journal().store.clone()));
@@ -56,31 +72,14 @@ impl Engine {
         let request = request.clone();
         let work = tokio::spawn(async move {
             let _counted = counted;
-            Self::over(context).begin(&request).await
+            let engine = Self::over(context);
+            let run = engine.begin(&request, Vec::new()).await?;
+            match is_listed {
+                true => engine.journal().listed_run(run.id).await,
+                false => Ok(run),
+            }
         });
         (work.await).unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-    }
-
-    async fn earlier_run(&self, request: &StartRequest) -> Result<Option<RunId>, Error> {
-        let (journal, name) = (self.journal(), &request.by.name);
-        let mut earlier = None;
-        // Keys that version 0.1.0 stored are under the caller's name as it was spelt.
-        for name in BTreeSet::from([name.clone(), Actor::plain_name(name)]) {
-            if let (None, Some(key)) = (&earlier, self.request_key(&name, request)) {
-                earlier = journal.value::<RequestKey>(&key).await?;
-            }
-        }
-        match earlier {
-            Some(earlier) if earlier.fingerprint != request.fingerprint(&self.journal().secret) => {
-                Err(Error::KeyReused(earlier.run))
-            }
-            earlier => Ok(earlier.map(|earlier| earlier.run)),
-        }
-    }
-
-    fn request_key(&self, caller: &str, request: &StartRequest) -> Option<String> {
-        let key = request.key.as_ref()?;
-        Some(keys::request(&self.journal().secret, caller, key))
     }
 
     /// Each workflow has its own limit, so that one with a slow backend shuts out no other.
@@ -97,7 +96,7 @@ impl Engine {
         })
     }
 
-    async fn begin(&self, request: &StartRequest) -> Result<RunView, Error> {
+    async fn begin(&self, request: &StartRequest, keys: Vec<String>) -> Result<RunView, Error> {
         let (journal, loaded) = (self.journal(), self.context.loaded());
         let plan = self.plan_for(&loaded.project, request).await?;
         let definitions = Definitions {
@@ -119,9 +118,7 @@ impl Engine {
         let new = NewRun {
             slot: self.slot_for(&plan.name)?,
             run: Run::new(id, plan, start.clone()),
-            request_key: self
-                .request_key(&Actor::plain_name(&request.by.name), request)
-                .map(claim),
+            request_keys: keys.into_iter().map(claim).collect(),
         };
         let input = Input::Start(Box::new(start));
         self.context.ask(id, Some(new), input, self.patience).await

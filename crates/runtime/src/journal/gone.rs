@@ -158,6 +158,7 @@ impl Journal {
             edited_by: Vec::new(),
             subject: subject.unwrap_or_default().to_owned(),
             session: String::new(),
+            batch: None,
             started_at: id.started_at(),
             updated_at: gone.updated_at,
             dry_run: None,

@@ -12,7 +12,7 @@ use super::page::{self, Page, Visible, fits, shows};
 use crate::index::CardEntry;
 use crate::{Error, keys};
 
-/// Claims are judged on the run itself, so a page may have to pass over some cards.
+/// Claims, and the roles within a batch, are judged on the run itself, so a page may have to pass over some cards.
 const MAX_PASSED_OVER: usize = 200;
 const MAX_SEARCHED_RUNS: usize = 20_000;
 
@@ -23,6 +23,7 @@ pub struct InboxFilter {
     pub workflow: Option<String>,
     /// As for runs.
     pub search: Option<String>,
+    pub batch: Option<String>,
     pub claim: ClaimFilter,
     pub cursor: Option<String>,
     pub limit: Option<usize>,
@@ -62,7 +63,7 @@ impl Journal {
             .cursor_position()?
             .max(keys::past(&keys::sortable(now)));
         let reach = size
-            + if filter.claim == ClaimFilter::Any {
+            + if filter.claim == ClaimFilter::Any && filter.batch.is_none() {
                 0
             } else {
                 MAX_PASSED_OVER
@@ -71,6 +72,10 @@ impl Journal {
             (Some(term), _) => self.cards_found_by(term, &after).await?,
             (None, ClaimFilter::By(name)) => {
                 let lane = keys::claimed_by(&self.secret, name);
+                self.heads(vec![lane], &after, reach + 1).await?
+            }
+            (None, _) if let Some(name) = &filter.batch => {
+                let lane = keys::batch_cards(&self.secret, name);
                 self.heads(vec![lane], &after, reach + 1).await?
             }
             (None, _) => {
@@ -180,6 +185,7 @@ impl InboxFilter {
             .map(|claim| Actor::plain_name(&claim.by));
         let mut roles = card.escalated_to.iter().chain([&card.role]);
         fits(&self.workflow, &card.workflow)
+            && (self.batch.is_none() || self.batch == card.batch)
             && roles.any(|role| self.has_role(role))
             && match &self.claim {
                 ClaimFilter::Any => true,

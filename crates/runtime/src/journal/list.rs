@@ -24,6 +24,8 @@ pub struct RunFilter {
     pub subject: Option<String>,
     /// The whole of a run's id, of its customer, or of an id in its input, such as an order's.
     pub search: Option<String>,
+    /// The name of the batch that started it.
+    pub batch: Option<String>,
     /// Only runs in doubt, or with a standing write that nobody has acknowledged.
     pub attention: bool,
     /// Started at this time or later.
@@ -58,6 +60,7 @@ impl Journal {
     ) -> Result<Page<RunView>, Error> {
         let size = page::size(filter.limit)?;
         let caller = (filter.caller.as_ref()).map(|name| keys::person(&self.secret, name));
+        let batch = (filter.batch.as_ref()).map(|name| keys::batch(&self.secret, name));
         let (mut candidates, mut items) = (self.candidates(filter).await?, Vec::new());
         let (mut examined, mut last, mut read) = (0, None, 0);
         let next = loop {
@@ -75,7 +78,9 @@ impl Journal {
                     && fits(&filter.status, &summary.status)
                     && fits(&caller, &summary.caller)
             };
-            if self.summary(id).await?.is_some_and(is_wanted) {
+            if self.summary(id).await?.is_some_and(is_wanted)
+                && self.is_in(batch.as_deref(), id).await?
+            {
                 let (run, history) = match self.load(id).await {
                     Ok(history) => {
                         read += history.stored_bytes;
@@ -97,12 +102,20 @@ impl Journal {
         Ok(Page { items, next })
     }
 
+    async fn is_in(&self, index: Option<&str>, id: RunId) -> Result<bool, Error> {
+        Ok(match index {
+            Some(index) => self.store.get(&format!("{index}{id}")).await?.is_some(),
+            None => true,
+        })
+    }
+
     /// The narrowest index that holds every run that the filter can admit.
     async fn candidates(&self, filter: &RunFilter) -> Result<Walk<'_>, Error> {
         let prefix = match (&filter.search, &filter.subject, filter.status) {
             (Some(term), _, _) => self.found_by(term).await?,
             (None, Some(subject), _) => keys::found_by(&self.secret, subject),
             _ if filter.attention => keys::ATTENTION.to_owned(),
+            _ if let Some(name) = &filter.batch => keys::batch(&self.secret, name),
             (None, None, Some(status)) => keys::with_status(status),
             (None, None, None) => keys::RUNS.to_owned(),
         };

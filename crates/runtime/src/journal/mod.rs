@@ -11,6 +11,7 @@ mod inbox;
 mod list;
 mod overview;
 mod page;
+mod review;
 mod trace;
 mod transaction;
 mod usage;
@@ -90,6 +91,15 @@ impl Journal {
                 Ok(run)
             }
             history => Ok(history?.run.view_at(self.now())),
+        }
+    }
+
+    /// As a list has it, with its sensitive values masked.
+    pub async fn listed_run(&self, id: RunId) -> Result<RunView, Error> {
+        match self.history(id).await {
+            Ok(history) => Ok(self.masked(&history, history.run.view_at(self.now()))),
+            Err(error) if error.is_gone() => self.run(id).await,
+            Err(error) => Err(error),
         }
     }
 

@@ -19,6 +19,9 @@ impl Mask {
             self.values([&mut asked.input, &mut asked.show]);
             self.writes(&mut asked.writes);
         }
+        if let Some(dry) = &mut run.dry_run {
+            self.values(dry.writes.iter_mut().map(|write| &mut write.args));
+        }
         if let Some(doubt) = &mut run.in_doubt {
             self.values([&mut doubt.args]);
             doubt.cause = self.text(&doubt.cause);

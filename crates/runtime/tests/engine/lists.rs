@@ -162,6 +162,7 @@ async fn every_filter_and_page_size_lists_the_runs_that_it_should() {
     for round in 0..250 {
         let limit = world.dice.random_range(1..12);
         let filter = RunFilter {
+            batch: None,
             status: world.sometimes(&[
                 Status::Waiting,
                 Status::Refused,
@@ -227,6 +228,7 @@ async fn every_filter_and_page_size_lists_the_open_cards_soonest_to_expire_first
             ClaimFilter::By("cy".into()),
         ];
         let filter = InboxFilter {
+            batch: None,
             roles: (world.sometimes(&roles)).map(|roles| Actor::new("", roles).roles),
             workflow: world.some_text(&["refund", "mark"]),
             search: world.some_term(),

@@ -33,6 +33,7 @@ async fn list_approvals(
         roles: query.role.map(|role| vec![role]),
         workflow: query.workflow,
         search: query.search,
+        batch: query.batch,
         claim: match query.claimed_by {
             Claimant::Any => ClaimFilter::Any,
             Claimant::Nobody => ClaimFilter::Unclaimed,

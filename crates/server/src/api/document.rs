@@ -137,7 +137,7 @@ fn tag_of(group: &str) -> &str {
         "runs" | "dry-runs" => "runs",
         "tokens" | "me" => "tokens",
         "conversations" | "skills" | "toolkit" => "conversations",
-        "approvals" | "workflows" | "webhooks" => group,
+        "approvals" | "batches" | "workflows" | "webhooks" => group,
         _ => "operations",
     }
 }

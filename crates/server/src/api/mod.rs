@@ -3,6 +3,7 @@
 
 mod approvals;
 mod audit;
+mod batches;
 mod controls;
 mod conversations;
 mod document;
@@ -43,6 +44,7 @@ fn documented_routes() -> OpenApiRouter {
     runs::routes()
         .merge(approvals::routes())
         .merge(audit::routes())
+        .merge(batches::routes())
         .merge(conversations::routes())
         .merge(controls::routes())
         .merge(tokens::routes())

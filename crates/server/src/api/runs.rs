@@ -82,6 +82,7 @@ fn request(desk: &Desk, headers: &HeaderMap, new: NewRun) -> Result<StartRequest
         session: new.session,
         key,
         proposed: new.proposed,
+        batch: new.batch,
         // A fault in tracing is no reason to refuse a refund.
         traceparent: (header(headers, "traceparent").ok().flatten()).map(String::from),
     })

@@ -33,6 +33,10 @@ impl Local {
         Self(format!("/runs/{id}"))
     }
 
+    pub fn batch(name: &str) -> Self {
+        Self::with_query("/batch", [("name", name)])
+    }
+
     pub fn conversation(id: ConversationId) -> Self {
         Self(format!("/conversations/{id}"))
     }

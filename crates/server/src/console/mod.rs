@@ -21,8 +21,8 @@ use axum::{Router, middleware};
 use interlock_runtime::Engine;
 
 use pages::{
-    attention, card, controls, conversation, conversations, edit, explanation, inbox, overview,
-    run, runs, sign_in, skills,
+    attention, batch, card, controls, conversation, conversations, edit, explanation, inbox,
+    overview, run, runs, sign_in, skills,
 };
 use problem::Problem;
 
@@ -36,6 +36,8 @@ pub fn routes(engine: Engine) -> Router {
         .route("/approvals/{id}/release", post(card::release))
         .route("/approvals/{id}/edit", get(edit::page))
         .route("/approvals/{id}/edit/save", post(edit::save))
+        .route("/batch", get(batch::page))
+        .route("/batch/vote", post(batch::vote))
         .route("/attention", get(attention::page))
         .route("/runs", get(runs::page))
         .route("/runs/{id}", get(run::page))

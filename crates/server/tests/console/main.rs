@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod access;
+mod batches;
 mod browser;
 mod cards;
 mod conversations;

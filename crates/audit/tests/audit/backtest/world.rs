@@ -126,6 +126,7 @@ impl World {
             proposed: self.proposed,
             traceparent: None,
             event: None,
+            batch: None,
         };
         self.sources.insert(plan.source.clone());
         self.runs.push(Run::new(id, plan, start.clone()));

@@ -55,6 +55,7 @@ impl Play {
             proposed: false,
             traceparent: None,
             event: None,
+            batch: None,
         };
         let plan = Plan::restore(&source, catalogue).unwrap();
         let mut play = Self {

@@ -64,6 +64,7 @@ impl World {
             proposed: seed % 3 == 2,
             traceparent: None,
             event: None,
+            batch: None,
         };
         let mut world = Self {
             stage: Stage::new(RunId::new(now, [seed as u8; 10]), plan, start.clone()),

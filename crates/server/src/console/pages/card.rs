@@ -267,6 +267,9 @@ fn details(visit: &Visit, card: &ApprovalView) -> Markup {
         dl.facts {
             dt { (say!(language, "Until", "截止")) } dd { (moment(card.expires_at)) }
             dt { (say!(language, "Run", "运行")) } dd { a.id href=(Local::run(card.run)) { (card.run) } }
+            @if let Some(name) = &card.batch {
+                dt { (say!(language, "Batch", "批次")) } dd { a href=(Local::batch(name)) { (shown(name)) } }
+            }
             dt { (say!(language, "Digest", "摘要")) } dd.id.muted { (card.digest) }
         }
     }

@@ -1,5 +1,6 @@
 //! The open cards, soonest to expire first.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use interlock_dag::{Actor, ApprovalView};
@@ -25,6 +26,7 @@ pub async fn page(visit: Visit) -> Outcome {
     }
     let filter = filter(&visit.query, &desk.principal().actor);
     let cards = desk.inbox(&filter).await?;
+    let batches = BTreeSet::from_iter(cards.items.iter().filter_map(|card| card.batch.as_deref()));
     let number = cards.items.len();
     let (title, counted) = (say!(language, "Inbox", "待审批"), count(number, "card"));
     let body = html! {
@@ -38,6 +40,13 @@ pub async fn page(visit: Visit) -> Outcome {
             (widgets::workflow_select(&visit, &desk.workflows().await?))
             (selects(&visit, &filter))
         }))
+        @if !batches.is_empty() {
+            p.actions {
+                @for name in &batches {
+                    a.button href=(Local::batch(name)) { (say!(language, "Review together: ", "整批审阅：")) (shown(name)) }
+                }
+            }
+        }
         div.list-bar {
             span.tally data-live="tally" {
                 @if cards.next.is_some() || filter.cursor.is_some() {
@@ -83,6 +92,7 @@ fn filter(query: &Params, me: &Actor) -> InboxFilter {
         roles: wants_own.then(|| me.roles.clone()),
         workflow: query.filled("workflow"),
         search: query.filled("search"),
+        batch: None,
         claim: match query.text("claim") {
             "mine" => ClaimFilter::By(me.name.clone()),
             "none" => ClaimFilter::Unclaimed,

@@ -1,6 +1,7 @@
 //! One file for each page, with the forms that it posts.
 
 pub mod attention;
+pub mod batch;
 pub mod card;
 mod closed_card;
 pub mod controls;

@@ -218,6 +218,10 @@ fn facts(visit: &Visit, run: &RunView, proposed_in: Option<ConversationId>) -> M
             @if run.session != run.id.to_string() {
                 dt { (say!(language, "Session", "会话")) } dd { (shown(&run.session)) }
             }
+            @if let Some(name) = &run.batch {
+                dt { (say!(language, "Batch", "批次")) }
+                dd { a href=(Local::with_query("/runs", [("batch", &**name)])) { (shown(name)) } }
+            }
             @if let Some(id) = proposed_in {
                 dt { (say!(language, "Proposed in", "提议来源")) }
                 dd { a href=(Local::conversation(id)) { (say!(language, "a conversation", "查看对话")) } }

@@ -18,6 +18,7 @@ pub async fn page(visit: Visit) -> Outcome {
         search: query.filled("search"),
         workflow: query.filled("workflow"),
         version: query.filled("version"),
+        batch: query.filled("batch"),
         status: query
             .filled("status")
             .map(|_| query.parsed("status"))
@@ -37,15 +38,19 @@ pub async fn page(visit: Visit) -> Outcome {
         (widgets::filters(&visit, "/runs", html! {
             (widgets::workflow_select(&visit, &desk.workflows().await?))
             (select("status", &say!(language, "Status", "状态"), query.text("status"), &statuses))
+            @if let Some(name) = query.filled("batch") { (widgets::hidden("batch", &name)) }
         }))
         div.list-bar {
             span.tally {
                 (say!(language, "Newest first", "最新的在前"))
+                @if let Some(name) = query.filled("batch") {
+                    (say!(language, ", of the batch ", "，批次 ")) (shown(&name))
+                }
                 @if let Some(version) = query.filled("version") {
                     (say!(language, ", of version ", "，版本 ")) (shown(&version))
                 }
             }
-            (pager(&visit, "/runs", &["search", "workflow", "version", "status"], runs.next.as_deref()))
+            (pager(&visit, "/runs", &["search", "workflow", "version", "batch", "status"], runs.next.as_deref()))
         }
         ol.rows { @for run in &runs.items { (row(&visit, run)) } }
         @if runs.next.is_some() {

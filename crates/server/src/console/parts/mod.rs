@@ -1,5 +1,6 @@
 //! The pieces that pages are made of.
 
+pub mod ballots;
 pub mod changes;
 pub mod editor;
 pub mod explanation;

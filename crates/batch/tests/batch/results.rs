@@ -1,0 +1,40 @@
+//! The file of results.
+
+use interlock_batch::{Dialect, Outcome, Standing, are_results, results_as_csv};
+
+#[test]
+fn no_cell_is_run_as_a_formula_or_spoilt_as_a_number() {
+    for (key, cell) in [
+        ("=1+1", "'=1+1"),
+        ("+1", "'+1"),
+        ("-1", "'-1"),
+        ("@A1", "'@A1"),
+        ("\t=1", " '=1"),
+        ("a;=1", "a;'=1"),
+        ("a\n=1", "a =1"),
+        ("a,\"=1", "\"a,\"\"'=1\""),
+        ("02108", "'02108"),
+        ("123456789012", "'123456789012"),
+        ("12e3", "'12e3"),
+        ("1001", "1001"),
+        ("r-退款", "r-退款"),
+    ] {
+        let outcome = Outcome {
+            row: 2,
+            key: key.into(),
+            subject: "c".into(),
+            status: Standing::NotStarted,
+            earlier: false,
+            problem: None,
+            run: None,
+        };
+        let file = results_as_csv(&[outcome], Dialect::default()).unwrap();
+        assert!(are_results(&file));
+        let headings = "\u{feff}row,key,subject,status,earlier,run,reason,message";
+        assert_eq!(
+            String::from_utf8(file).unwrap(),
+            format!("{headings}\r\n2,{cell},c,not_started,no,,,\r\n")
+        );
+    }
+    assert!(!are_results(b"key,subject,order_id,amount"));
+}
