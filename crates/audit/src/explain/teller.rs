@@ -370,16 +370,17 @@ impl Teller {
         }
     }
 
+    /// That it reads again tells that the `until` was not met, so only the last such check is kept.
     fn supersede_reading(&mut self, step: &str) {
         let site = site_of(step);
-        let last = self.told.iter_mut().rev().filter(|it| it.site == site);
-        for happening in last {
-            match &happening.what {
-                What::Check { .. } => happening.is_superseded = true,
-                What::Call { .. } => return happening.is_superseded = true,
-                _ => {}
-            }
-        }
+        let is_reading = |it: &Happening| it.site == site && matches!(it.what, What::Call { .. });
+        let Some(place) = self.told.iter().rposition(is_reading) else {
+            return;
+        };
+        self.told[place].is_superseded = true;
+        let is_check =
+            |it: &mut Happening| it.site == site && matches!(it.what, What::Check { .. });
+        self.told.extract_if(place.., is_check).for_each(drop);
     }
 
     fn step(&self, id: &str) -> Option<&interlock_spec::Step> {

@@ -61,7 +61,7 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
             ),
             (None, Some(at)) => say!(
                 language,
-                "not yet; reading again at {at}, after",
+                "not yet, so it reads again at {at}; the reply was",
                 "条件尚未成立，将于 {at} 再次读取。本次返回"
             ),
             (_, None) => say!(language, "the last read gave", "最后一次读取返回"),
