@@ -156,14 +156,13 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         refuse(report, step, &["refusal"], "beside `refuse_as`", help);
     }
     if !step.has("until") {
-        let help = match step.has("approval") || step.has("confirm") {
-            true => {
-                "remove it, or indent `expires` so that it is inside the approval or confirmation"
-            }
-            false => RULE.mend,
+        let place = "without `until`";
+        refuse(report, step, &["every", "wake_on"], place, RULE.mend);
+        let help = match ["approval", "confirm"].iter().find(|kind| step.has(kind)) {
+            Some(kind) => format!("move it under `{kind}`, and indent it"),
+            None => RULE.mend.to_owned(),
         };
-        let keys = ["every", "expires", "wake_on"];
-        refuse(report, step, &keys, "without `until`", help);
+        refuse(report, step, &["expires"], place, &help);
     }
     let kinds = ["gate", "let", "limit", "approval", "confirm"];
     if step.has("call") {
