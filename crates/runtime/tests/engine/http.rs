@@ -118,6 +118,15 @@ async fn arguments_stay_text_in_the_path_and_the_query() {
 }
 
 #[tokio::test]
+async fn an_argument_in_the_query_beside_a_body_stays_one_value() {
+    let tools = TOOLS.replace("PUT, path: '/things/{id}'", "PUT, path: '/things?id={id}'");
+    let wire = Wire::with_tools(&tools, CHANGE, &[named()]).await;
+    assert_eq!(wire.run("a&b=c#").await.status, Status::Completed);
+    let sent = wire.server.requests().remove(0);
+    assert!(sent.starts_with("PUT /v1/things?id=a%26b%3Dc%23 ") && sent.ends_with("{}"));
+}
+
+#[tokio::test]
 async fn a_value_that_would_change_the_path_is_never_sent() {
     for steps in [LOOK, CHANGE] {
         let wire = Wire::new(steps, &[named()]).await;

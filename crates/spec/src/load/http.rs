@@ -23,7 +23,8 @@ pub(super) fn http(
     };
     let method = node.text_of("method").and_then(method);
     let path = node.get("path").and_then(|path| {
-        let parts = path_parts(path.text()?).map_err(|help| {
+        let parts = path_parts(path.text()?, method.is_some_and(Method::has_body));
+        let parts = parts.map_err(|help| {
             let message = "this is not a path that can be sent";
             wrong_value::report(compiler.report, path, message, help);
         });
@@ -114,10 +115,11 @@ fn reading(
 }
 
 /// Fails with the mend.
-fn path_parts(text: &str) -> Result<Vec<PathPart>, &'static str> {
+fn path_parts(text: &str, has_body: bool) -> Result<Vec<PathPart>, &'static str> {
     let (path, query) = text.split_once('?').unwrap_or((text, ""));
     let is_dots = |part: &str| matches!(&*part.to_lowercase().replace("%2e", "."), "." | "..");
     let is_stray = |letter: char| letter.is_whitespace() || letter.is_control();
+    let has_open_name = |pair: &str| pair.split('=').next().is_some_and(|it| it.contains('{'));
     if !text.starts_with('/') {
         Err("begin it with `/`; the server's address belongs in interlock.yaml")
     } else if text.contains("${{") {
@@ -126,7 +128,9 @@ fn path_parts(text: &str) -> Result<Vec<PathPart>, &'static str> {
         Err("percent-encode spaces, `#` and `\\`, as in `%20`")
     } else if path.split('/').any(is_dots) {
         Err("leave out `.` and `..`, which would lead to another path")
-    } else if query.contains(['{', '}']) {
+    } else if has_body && query.split('&').any(has_open_name) {
+        Err("in the query an argument can only be a value, as in `?reason={reason}`")
+    } else if !has_body && query.contains(['{', '}']) {
         Err("leave arguments out of the query: with GET or DELETE they are added to it for you")
     } else {
         placeholders(text).ok_or("put each argument's name between `{` and `}`")

@@ -203,6 +203,16 @@ mod tests {
     }
 
     #[test]
+    fn beside_a_body_an_argument_can_be_a_value_in_the_query() {
+        let with_path = |path| {
+            let posted = tool("read", &[]).replace("GET", "POST");
+            tool_codes(&posted.replace("/t", &format!("'{path}'")))
+        };
+        assert_eq!(with_path("/a?b=1&c={id}"), "");
+        assert_eq!(with_path("/a?b=1&{id}=1"), "E006");
+    }
+
+    #[test]
     fn a_backend_needs_an_address() {
         let with_url = |url| {
             codes_in(&with_settings(&format!(
