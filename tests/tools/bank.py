@@ -8,6 +8,7 @@ from pathlib import Path
 
 import uvicorn
 from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
 server = MCPServer("bank")
@@ -22,7 +23,7 @@ def ledger() -> list[tuple[str, float]]:
     return json.loads(LEDGER.read_text()) if LEDGER.exists() else []
 
 
-@server.tool()
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
 def balance() -> Balance:
     return Balance(refunded=sum(amount for _, amount in ledger()))
 

@@ -64,3 +64,17 @@ def test_a_server_behind_a_wrapper_ends_with_interlock(project):
     project.add_tool("balance", "read", mcp={"server": "bank", "tool": "balance"})
     assert project.output("balance") == {"refunded": 0}
     eventually(lambda: not is_running(marker))
+
+
+def test_imported_tools_work_once_their_owner_has_had_a_say(bank):
+    (bank.folder / "tools.yaml").unlink()
+    (bank.folder / "workflows/keyed.yaml").unlink()
+    draft = bank.ask("tools", "import", "--mcp", "bank", "--add")
+    assert {tool["name"]: tool["effect"] for tool in draft["operations"]} == {"balance": "read", "refund": "write"}
+    assert [finding["message"] for finding in bank.ask("check")["diagnostics"]] == [
+        "the write `refund` has no `lock`",
+        "the write `refund` has no `requires`",
+    ]
+    with (bank.folder / "tools.yaml").open("a") as tools:
+        tools.write("  lock: all\n  requires: []\n")
+    assert bank.output("refund", amount=19.99) == bank.output("balance") == {"refunded": 19.99}

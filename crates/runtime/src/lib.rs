@@ -54,7 +54,7 @@ pub use project::{Project, ProjectFiles, ScenarioFiles};
 pub use request::StartRequest;
 pub use restore::{Restored, restore};
 pub use routing::Routing;
-pub use tools::{Call, ToolError};
+pub use tools::{Call, ToolError, list_mcp_tools};
 pub use webhooks::{DeliveryError, DeliveryOutcome, Receipt};
 
 // What a program needs of the other crates, so that this one is its only dependency.

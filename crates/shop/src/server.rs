@@ -8,7 +8,7 @@ use axum::body::to_bytes;
 use axum::extract::{self, Path};
 use axum::http::StatusCode;
 use axum::response::{Extension, IntoResponse, Response};
-use axum::routing::on;
+use axum::routing::{get, on};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -41,12 +41,15 @@ pub enum Fault {
 #[derive(Clone, Copy)]
 struct HangUp;
 
+const OPENAPI: &str = include_str!("../openapi.yaml");
 /// Accepting fails when file descriptors run out, and trying again at once would spin.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 /// `axum::serve` can neither hang up without a reply nor close its connections when dropped.
 pub(crate) async fn serve(listener: TcpListener, state: Shared) {
-    let router = router(state);
+    let address = listener.local_addr().map(|it| it.to_string());
+    let document = OPENAPI.replace("127.0.0.1:7411", &address.unwrap_or_default());
+    let router = router(state).route("/openapi.yaml", get(document));
     let mut connections = JoinSet::new();
     loop {
         match listener.accept().await {

@@ -9,6 +9,7 @@ mod runs;
 mod scenarios;
 mod skills;
 mod store;
+mod tools;
 
 use std::iter::successors;
 use std::num::NonZeroUsize;
@@ -33,6 +34,7 @@ pub use self::runs::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunArgs, Ru
 pub use self::scenarios::{SaveArgs, TestArgs};
 pub use self::skills::{RouteArgs, SkillsVerb};
 pub use self::store::StoreVerb;
+pub use self::tools::{ImportArgs, ToolsVerb};
 use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
@@ -99,6 +101,9 @@ pub enum Verb {
         #[arg(long, default_value_t = interlock_shop::DEFAULT_PORT)]
         port: u16,
     },
+    /// Draft the catalogue from an API's own description
+    #[command(subcommand)]
+    Tools(ToolsVerb),
     /// Check the project's settings, tools, workflows and skills
     Check,
     /// Run the cases in the project's scenario files, with no backend
@@ -178,6 +183,7 @@ impl Options {
             Verb::Demo { .. }
             | Verb::Init { .. }
             | Verb::Shop { .. }
+            | Verb::Tools(_)
             | Verb::Check
             | Verb::Test(_)
             | Verb::Explain { .. }

@@ -9,6 +9,7 @@ mod check;
 mod conversations;
 mod demo;
 mod drive;
+mod import;
 mod init;
 mod link;
 mod list;
@@ -37,7 +38,7 @@ use url::Url;
 
 use self::demo::Show;
 use crate::actor;
-use crate::args::{Cli, Verb};
+use crate::args::{Cli, ToolsVerb, Verb};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::folders::Folders;
@@ -74,6 +75,7 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         Verb::Demo { listen, .. } => demo::demo(context, Show::Console(&listen)).await,
         Verb::Init { dir } => init::init(context, dir.as_deref()),
         Verb::Shop { port } => shop::shop(context, port).await,
+        Verb::Tools(ToolsVerb::Import(args)) => import::import(context, args).await,
         Verb::Check => check::check(context),
         Verb::Test(args) => scenarios::test(context, &args),
         Verb::Explain { code } => check::explain(context, &code),

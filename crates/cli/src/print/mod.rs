@@ -11,6 +11,7 @@ mod dry_run;
 pub mod erased;
 mod explanation;
 pub mod hints;
+pub mod import;
 mod next;
 mod page;
 pub mod progress;

@@ -16,6 +16,7 @@ mod desk;
 mod explaining;
 mod field_reports;
 mod first_steps;
+mod importing;
 mod masking;
 mod mcp;
 mod processes;

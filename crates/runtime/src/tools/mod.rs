@@ -20,6 +20,7 @@ pub(crate) use function::Function;
 pub use function::{Call, ToolError};
 use http::Backends;
 use mcp::Servers;
+pub use mcp::list_mcp_tools;
 use script::Scripts;
 
 use crate::host::RunClock;

@@ -299,3 +299,42 @@ async fn a_write_in_doubt_is_not_sent_to_a_server_that_has_moved() {
         assert!(other.books().calls.is_empty());
     }
 }
+
+async fn listed(way: Way, pages: [(&'static str, Act); 2]) -> Result<Vec<String>, Error> {
+    let bank = Bank::new(way, []).await;
+    bank.books().pages.extend(pages);
+    let settings = ProjectFiles::check(bank.sources.clone())
+        .checked
+        .settings
+        .unwrap();
+    let host = Host::default().with_env(|_| Some(TOKEN.into()));
+    let tools = in_time(list_mcp_tools(&settings, ".".as_ref(), "bank", &host)).await;
+    assert!(bank.books().calls.is_empty());
+    tools
+}
+
+#[tokio::test]
+async fn tools_are_listed_from_every_page_without_secrets() {
+    let first = || ("", result(r#""tools": [{"name":"a"}], "nextCursor": "2""#));
+    for way in WAYS {
+        let last = result(&format!(
+            r#""tools": [{{"name": "b", "title": "for {TOKEN}"}}]"#
+        ));
+        assert_eq!(
+            listed(way, [first(), ("2", last)]).await.unwrap(),
+            [r#"{"name":"a"}"#, r#"{"name":"b","title":"for [hidden]"}"#]
+        );
+        let refusal = Act::Says(format!(
+            r#""error": {{"code": 1, "message": "bad {TOKEN}"}}"#
+        ));
+        for (second, words) in [
+            (first().1, "go round in a circle"),
+            (refusal, "will not list its tools: bad [hidden]"),
+            (result(""), "no list of tools"),
+            (Act::Dies, "ended"),
+        ] {
+            let error = listed(way, [first(), ("2", second)]).await.unwrap_err();
+            assert!(error.to_string().contains(words), "{error}");
+        }
+    }
+}

@@ -34,6 +34,8 @@ pub struct Books {
     /// For the next calls. After them, each gets `{"amount": 1}`.
     pub acts: VecDeque<Act>,
     pub calls: Vec<String>,
+    /// The answer to `tools/list`, by its cursor. The first page has the empty one.
+    pub pages: BTreeMap<&'static str, Act>,
     pub greetings: Vec<Value>,
     /// Of the last child, as it told us.
     pub environment: BTreeMap<String, String>,
@@ -99,6 +101,7 @@ fn hear(text: &str, session: Option<usize>, books: &Mutex<Books>) -> Option<Act>
             let usual = result(r#""content": [], "structuredContent": {"amount": 1}"#);
             books.acts.pop_front().unwrap_or(usual)
         }
+        "tools/list" => books.pages[message["params"]["cursor"].as_str().unwrap_or("")].clone(),
         _ => result(""),
     };
     let id = message.get("id")?;

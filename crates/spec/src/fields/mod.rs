@@ -78,6 +78,11 @@ impl Fields {
         self.complete(given, faults)
     }
 
+    /// Whether a field could have this schema.
+    pub fn is_schema(schema: &Value) -> bool {
+        Schema::compile("", schema).is_ok()
+    }
+
     /// True for a field with `default` or `optional: true`.
     pub fn may_omit(&self, field: &str) -> bool {
         self.fields

@@ -1,10 +1,12 @@
 //! One session with a server.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use interlock_dag::Reply;
+use interlock_spec::McpServer;
 use rmcp::model::{
     ClientCapabilities, ClientConfig, ClientRequest, CustomRequest, Implementation,
     ProtocolVersion, ServerResult,
@@ -17,6 +19,7 @@ use super::errand::Errand;
 use super::pipe::{Process, Program};
 use super::post::Poster;
 use super::wire::{Failure, Outlet, Wire};
+use crate::Host;
 use crate::tools::body::last_words;
 use crate::tools::http::Backend;
 use crate::tools::secrets::Secrets;
@@ -27,6 +30,15 @@ pub(super) enum Endpoint {
 }
 
 impl Endpoint {
+    pub fn resolve(settings: &McpServer, folder: &Path, host: &Host) -> Result<Self, String> {
+        Ok(match settings {
+            McpServer::Program { command, env } => {
+                Self::Program(Program::resolve(command, env, folder, host)?)
+            }
+            McpServer::Http(backend) => Self::Http(Backend::resolve(backend, host)?.into()),
+        })
+    }
+
     pub fn place(&self) -> String {
         match self {
             Self::Program(program) => program.place(),
@@ -111,6 +123,21 @@ impl Connection {
         let answer = timeout(patience, self.service.send_request(ping)).await;
         if !matches!(answer, Ok(Ok(_))) {
             self.give_up();
+        }
+    }
+
+    /// One page of `tools/list`, as the server wrote it.
+    pub async fn list(&self, cursor: Option<&str>) -> Result<String, Reply> {
+        let params = cursor.map(|cursor| serde_json::json!({ "cursor": cursor }));
+        let request = ClientRequest::CustomRequest(CustomRequest::new("tools/list", params));
+        match self.service.send_request(request).await {
+            Ok(ServerResult::CustomResult(message)) => {
+                Ok(message.0.as_str().unwrap_or_default().to_owned())
+            }
+            Err(ServiceError::TransportSend(error)) => Err(Failure::within(error)),
+            _ => Err(Reply::Lost {
+                cause: "it ended, or sent a message past the limit of 4 MiB".to_owned(),
+            }),
         }
     }
 

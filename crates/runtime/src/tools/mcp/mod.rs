@@ -3,6 +3,7 @@
 
 mod connection;
 mod errand;
+mod listing;
 mod pipe;
 mod post;
 mod reply;
@@ -18,9 +19,9 @@ use tokio::time::timeout;
 
 use connection::{Connection, Endpoint};
 use errand::Errand;
-use pipe::Program;
+pub use listing::list_mcp_tools;
 
-use super::http::{Backend, MAX_OPEN_READS};
+use super::http::MAX_OPEN_READS;
 use crate::host::RunClock;
 use crate::{Error, Host, Project};
 
@@ -39,14 +40,8 @@ struct Server {
 impl Servers {
     pub fn new(project: &Project, host: &Host) -> Self {
         let server = |settings: &McpServer| {
-            let endpoint = match settings {
-                McpServer::Program { command, env } => {
-                    Endpoint::Program(Program::resolve(command, env, &project.folder, host)?)
-                }
-                McpServer::Http(backend) => Endpoint::Http(Backend::resolve(backend, host)?.into()),
-            };
             Ok(Server {
-                endpoint,
+                endpoint: Endpoint::resolve(settings, &project.folder, host)?,
                 current: Mutex::default(),
                 reads: Semaphore::new(MAX_OPEN_READS),
             })
