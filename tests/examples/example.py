@@ -35,9 +35,13 @@ def kill(process):
 
 class Example:
     def __init__(self, name, folder, stack):
-        self.folder, self.stack = folder / name, stack
+        """With no name, its folder is empty."""
+        self.folder, self.stack = folder / (name or "empty"), stack
         leftovers = shutil.ignore_patterns(".interlock", "node_modules", "__pycache__")
-        shutil.copytree(ROOT / "examples" / name, self.folder, ignore=leftovers)
+        if name:
+            shutil.copytree(ROOT / "examples" / name, self.folder, ignore=leftovers)
+        else:
+            self.folder.mkdir()
         programs = folder / "bin"
         programs.mkdir()
         (programs / "interlock").symlink_to(BINARY)
