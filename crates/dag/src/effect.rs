@@ -9,7 +9,7 @@ use crate::state::Phase;
 use crate::{CallId, Run};
 
 /// Reads and notifications of one run. The oldest go first.
-const MAX_PARALLEL_CALLS: usize = 16;
+pub(crate) const MAX_PARALLEL_CALLS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub enum Effect {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use interlock_core::{ApprovalId, Decimal, Digest, RunId, Time, Value};
+use interlock_spec::Backend;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -90,6 +91,22 @@ pub enum Event {
         cause: Option<String>,
         /// `None` if the run stops here.
         next_at: Option<Time>,
+    },
+
+    /// The write is next, once its backend has a turn and a token for it.
+    WriteQueued {
+        site: Site,
+        backend: String,
+    },
+    /// The backend turned the write's token down. That attempt does not count.
+    TokenRefused {
+        site: Site,
+    },
+    /// The call at `site` has spent its attempts. Nothing new begins before `next_try`.
+    OutageMet {
+        site: Site,
+        outage: Outage,
+        next_try: Time,
     },
 
     /// The intent, which is on disk before the write is sent.
@@ -235,6 +252,44 @@ pub struct Setup {
     /// The pauses in force that bear on this run.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub paused: BTreeSet<Pause>,
+    /// Those of which there is anything to say.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub backends: BTreeMap<String, BackendTerms>,
+}
+
+/// What the executor needs of a backend's settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BackendTerms {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outage_ms: Option<u64>,
+    /// A write waits for `Input::Cleared` before its intent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub queues_writes: bool,
+    /// After a 401, the next attempt has another token.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub renews_token: bool,
+}
+
+impl BackendTerms {
+    pub fn of_each(backends: &BTreeMap<String, Backend>) -> BTreeMap<String, Self> {
+        let terms = |backend: &Backend| Self {
+            outage_ms: (backend.outage).and_then(|span| span.as_millis().try_into().ok()),
+            queues_writes: backend.spacing.is_some() || backend.oauth2.is_some(),
+            renews_token: backend.oauth2.is_some(),
+        };
+        let all = backends.iter().map(|(name, it)| (name.clone(), terms(it)));
+        all.filter(|(_, terms)| *terms != Self::default()).collect()
+    }
+}
+
+/// A backend that is down, as one run has found it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Outage {
+    pub backend: String,
+    pub since: Time,
+    /// The run gives up if a try from this time on fails.
+    pub until: Time,
 }
 
 /// What may begin no new write.
@@ -382,6 +437,7 @@ pub enum Wait {
     /// This run holds a lock that is needed here, and cannot go on by itself.
     Run(RunId),
     Pause(Pause),
+    Outage(Outage),
 }
 
 #[derive(

@@ -22,6 +22,13 @@ pub enum Input {
         call: CallId,
         reply: Reply,
     },
+    /// A write to this backend can leave at once, if it is begun in this commit.
+    Cleared {
+        backend: String,
+        /// It stood in line for so long that the run's facts are old.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        waited_long: bool,
+    },
     Answer(Answer),
     Vote(Vote),
     Edit(Edit),

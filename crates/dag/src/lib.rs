@@ -18,8 +18,8 @@ pub use decide::{
 };
 pub use effect::{Effect, Request, WriteTerms, pending, requests};
 pub use event::{
-    ApprovalAsked, CallId, CardWrite, ConfirmationAsked, Doubt, Event, Hold, Holder, Pause,
-    Prepared, Reason, ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
+    ApprovalAsked, BackendTerms, CallId, CardWrite, ConfirmationAsked, Doubt, Event, Hold, Holder,
+    Outage, Pause, Prepared, Reason, ReasonKind, Setup, SimulatedWrite, Site, Status, Wait,
 };
 pub use input::{
     Actor, Arrival, Body, Caller, Definitions, Edit, Input, Reply, Resolution, Start, Verdict, Vote,

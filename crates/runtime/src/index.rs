@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_audit::KeptReason;
 use interlock_core::{RunId, Secret, Time, Value};
-use interlock_dag::{ReasonKind, Run, Status, requests};
+use interlock_dag::{Outage, ReasonKind, Run, Status, requests};
 use serde::{Deserialize, Serialize};
 
 use crate::keys;
@@ -46,6 +46,7 @@ pub struct CardEntry {
 pub enum Held {
     Summary(Summary),
     Card(CardEntry),
+    Outage(Outage),
     /// The key ends in the run's id, and says all.
     Nothing,
 }
@@ -74,6 +75,10 @@ pub fn entries(secret: &Secret, run: &Run) -> Entries {
         .map(|prefix| (format!("{prefix}{}", run.id()), Held::Nothing))
         .collect();
     entries.insert(keys::run(run.id()), Held::Summary(summary(secret, run)));
+    if let Some(outage) = run.outage() {
+        let key = format!("{}{}", keys::OUTAGE, run.id());
+        entries.insert(key, Held::Outage(outage.clone()));
+    }
     add_cards(&mut entries, secret, run);
     entries
 }

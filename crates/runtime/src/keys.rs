@@ -29,6 +29,7 @@ pub const QUEUED: &str = "queued/";
 pub const DUE: &str = "due/";
 pub const HELD: &str = "held/";
 pub const FADING: &str = "fading/";
+pub const OUTAGE: &str = "outage/";
 pub const INBOX: &str = "inbox/";
 pub const OUTBOX: &str = "outbox/";
 pub const TOKENS: &str = "token/";

@@ -62,7 +62,7 @@ pub use interlock_audit::{Erased, Explanation, ExportFilter, PublicKey, Seal};
 pub use interlock_batch as batch;
 pub use interlock_core::{ApprovalId, ConversationId, Decimal, Digest, RunId, Time, Value};
 pub use interlock_dag::{
-    Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Pause, Reason,
+    Actor, ApprovalView, CardView, ConfirmationView, Denied, Edit, Event, Outage, Pause, Reason,
     ReasonKind, Resolution, RunView, ShownWrite, Status, Verdict, Vote, Wait,
 };
 pub use interlock_embedding::Progress;

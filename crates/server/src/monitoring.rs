@@ -25,12 +25,13 @@ const SLOW_COUNT: Duration = Duration::from_millis(50);
 
 /// What any token may scrape. Refusals are by the true step, and would tell a caller what
 /// `refuse_as` hides. Denials would tell a host which orders exist.
-const OPEN_SERIES: [&str; 9] = [
+const OPEN_SERIES: [&str; 10] = [
     "interlock_approval",
     "interlock_files_",
     "interlock_http_",
     "interlock_loads_",
     "interlock_notices_",
+    "interlock_outage_",
     "interlock_pauses",
     "interlock_runs_",
     "interlock_tool_call_",
@@ -84,6 +85,7 @@ impl Metrics {
         let queue = journal.queue(None).await?;
         let attention = journal.count_needing_attention(None).await?;
         let pauses = engine.pauses().await?.len();
+        let outages = journal.outages().await?;
         let recorder = PrometheusBuilder::new().build_recorder();
         metrics::with_local_recorder(&recorder, || {
             for lane in queue {
@@ -94,6 +96,14 @@ impl Metrics {
             }
             for (workflow, runs) in engine.live_runs() {
                 gauge!("interlock_runs_live", "workflow" => workflow).set(runs as f64);
+            }
+            for (backend, runs) in outages {
+                let labels = [("backend", backend)];
+                gauge!("interlock_outage_runs", &labels).set(runs.len() as f64);
+                let since = runs.iter().map(|it| it.since).min().unwrap_or_default();
+                gauge!("interlock_outage_seconds", &labels).set(journal.now().since(since));
+                let until = runs.iter().map(|it| it.until).min().unwrap_or_default();
+                gauge!("interlock_outage_seconds_left", &labels).set(until.since(journal.now()));
             }
             gauge!("interlock_runs_needing_attention").set(attention as f64);
             gauge!("interlock_pauses").set(pauses as f64);

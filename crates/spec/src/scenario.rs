@@ -35,6 +35,7 @@ pub struct Case {
     pub now: Time,
     pub run_id: Option<RunId>,
     pub lock_timeout: Duration,
+    pub backends: BTreeMap<String, crate::Backend>,
     pub given: Given,
     pub replies: Replies,
     /// The file's, which answer the calls that the case's own do not.
@@ -107,6 +108,8 @@ pub struct CaseDecision {
     pub line: usize,
     pub at: Option<Time>,
     pub before_reply: Option<u32>,
+    /// It comes before the turn of a write that waits for one.
+    pub in_line: bool,
     pub does: Move,
 }
 

@@ -114,6 +114,26 @@ pub enum ModelKind {
 pub struct Backend {
     pub url: EnvText,
     pub headers: BTreeMap<String, EnvText>,
+    pub oauth2: Option<OAuth2>,
+    /// What `rate` leaves between two calls.
+    pub spacing: Option<Duration>,
+    /// How long a run waits for it while it is down.
+    pub outage: Option<Duration>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OAuth2 {
+    pub token_url: EnvText,
+    pub client_id: EnvText,
+    /// `None` only beside `refresh_token`.
+    pub client_secret: Option<EnvText>,
+    /// Without it, the grant is `client_credentials`.
+    pub refresh_token: Option<EnvText>,
+    pub scopes: Vec<String>,
+    pub params: BTreeMap<String, EnvText>,
+    /// The client's id and secret go in the form, and not in a Basic header.
+    pub authenticates_in_body: bool,
 }
 
 #[derive(Clone, Debug)]

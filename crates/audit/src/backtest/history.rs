@@ -34,6 +34,7 @@ pub(super) struct Beat {
     pub footprint: Footprint,
     pub deadline: Option<Time>,
     pub is_queued: bool,
+    pub awaits_clearance: Option<String>,
 }
 
 pub(super) enum Cue {
@@ -122,6 +123,7 @@ impl History {
                 footprint: trail.footprint(),
                 deadline: run.deadline(),
                 is_queued: run.queued_behind().is_some(),
+                awaits_clearance: run.awaited_clearance().map(str::to_owned),
             });
         }
         Ok(Self {
@@ -167,6 +169,7 @@ impl Cue {
             Input::Restart
             | Input::Wake
             | Input::Woken(_)
+            | Input::Cleared { .. }
             | Input::Cancel { .. }
             | Input::Retry { .. }
             | Input::Acknowledge { .. } => Self::Plain(input.clone()),

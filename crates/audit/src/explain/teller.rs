@@ -183,6 +183,8 @@ impl Teller {
                 Some(site.clone())
             }
             Event::CallRetried { site, .. }
+            | Event::TokenRefused { site }
+            | Event::OutageMet { site, .. }
             | Event::WriteResent { site, .. }
             | Event::WriteUnsettled { site, .. }
             | Event::WriteDoubted { site, .. } => Some(site.clone()),
@@ -238,7 +240,10 @@ impl Teller {
             | Event::LocksTaken { .. }
             | Event::LocksReleased { .. }
             | Event::Deferred { .. }
-            | Event::Parked(Wait::Approval | Wait::Confirmation | Wait::Until { .. })
+            | Event::WriteQueued { .. }
+            | Event::Parked(
+                Wait::Approval | Wait::Confirmation | Wait::Until { .. } | Wait::Outage(_),
+            )
             | Event::Unparked => return,
         };
         self.tell(site, as_recorded(event.clone()));
@@ -247,11 +252,13 @@ impl Teller {
     fn tell_input(&mut self, input: &Input) {
         let site = match input {
             Input::Start(_) | Input::Wake | Input::Answer(_) => return,
+            Input::Cleared { waited_long, .. } if !waited_long => return,
             Input::Reply { call, reply } => return self.tell_reply(*call, reply),
             Input::Vote(vote) => return self.tell_vote(vote),
             Input::Resolve { .. } => self.writing.clone(),
             Input::Restart
             | Input::Woken(_)
+            | Input::Cleared { .. }
             | Input::Edit(_)
             | Input::Confirm { .. }
             | Input::Claim { .. }

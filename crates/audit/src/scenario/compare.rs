@@ -64,6 +64,7 @@ pub(super) fn waiting_for(view: &RunView) -> Option<&'static str> {
         Wait::Timer(_) => "timer",
         Wait::Run(_) => "run",
         Wait::Pause(_) => "pause",
+        Wait::Outage(_) => "outage",
     })
 }
 

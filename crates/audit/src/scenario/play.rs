@@ -2,8 +2,8 @@
 
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::{
-    Actor, ApprovalView, Arrival, Caller, Definitions, Edit, Input, Pause, Request, Resolution,
-    Start, Status, Verdict, Vote, Wait, requests,
+    Actor, ApprovalView, Arrival, BackendTerms, Caller, Definitions, Edit, Input, Pause, Request,
+    Resolution, Start, Status, Verdict, Vote, Wait, requests,
 };
 use interlock_spec::{AtCard, Case, CaseDecision, Given, Move};
 
@@ -50,6 +50,7 @@ impl<'c> Player<'c> {
         };
         let mut stage = Stage::new(id, plan.clone(), start);
         stage.setup.lock_timeout_ms = case.lock_timeout.as_millis().try_into().unwrap_or(u64::MAX);
+        stage.setup.backends = BackendTerms::of_each(&case.backends);
         Self {
             case,
             stage,
@@ -70,8 +71,19 @@ impl<'c> Player<'c> {
         let mut decisions = case.decisions.iter().peekable();
         for _ in 0..MAX_MOVES {
             let next_reply = Some(self.backend.number);
-            if let Some(decision) = decisions.next_if(|it| it.before_reply == next_reply) {
+            let in_line = self.stage.run.awaited_clearance().map(str::to_owned);
+            let is_due = |it: &&CaseDecision| match in_line {
+                Some(_) => it.in_line && it.before_reply.or(next_reply) == next_reply,
+                None => it.before_reply == next_reply,
+            };
+            if let Some(decision) = decisions.next_if(is_due) {
                 self.decide(decision)?;
+            } else if let Some(backend) = in_line {
+                let cleared = Input::Cleared {
+                    backend,
+                    waited_long: false,
+                };
+                self.hear(cleared).map_err(in_run)?;
             } else if let Some((request, choice)) = self.next_call()? {
                 self.reply(&request, choice).map_err(in_run)?;
             } else if let Some(deadline) = self.short_pause() {
@@ -214,7 +226,11 @@ impl<'c> Player<'c> {
                     Some(Wait::Pause(_)) => given.paused.is_some(),
                     Some(Wait::Run(_)) => given.locked.is_some(),
                     Some(
-                        Wait::Approval | Wait::Confirmation | Wait::Timer(_) | Wait::Until { .. },
+                        Wait::Approval
+                        | Wait::Confirmation
+                        | Wait::Timer(_)
+                        | Wait::Until { .. }
+                        | Wait::Outage(_),
                     )
                     | None => false,
                 };

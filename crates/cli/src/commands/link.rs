@@ -69,7 +69,14 @@ impl Link {
             Need::Controls => (check::settings_and_tools(context)?, IfMissing::Refuse),
             Need::Erasing => (check::whole_project(context)?, IfMissing::Refuse),
             Need::Starting => (check::whole_project(context)?, IfMissing::Make),
-            Need::DryRun => (check::whole_project(context)?, IfMissing::Pretend),
+            Need::DryRun => {
+                let project = check::whole_project(context)?;
+                // Its reads may spend a refresh token, and the next one must be kept.
+                match project.has_refresh_tokens() {
+                    true => (project, IfMissing::Make),
+                    false => (project, IfMissing::Pretend),
+                }
+            }
         };
         let engine = match context.folders.open_store(if_missing)? {
             Opened::Store(store) => Engine::open(store, project, context.host.clone()).await?,

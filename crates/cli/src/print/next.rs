@@ -1,7 +1,7 @@
 //! What holds a run up, and the commands that move it on.
 
 use interlock_core::Value;
-use interlock_dag::{DoubtView, RunView, Status, Wait};
+use interlock_dag::{DoubtView, Outage, RunView, Status, Wait};
 
 use super::page::name;
 use super::run::Occasion;
@@ -83,6 +83,7 @@ impl Next<'_> {
                      The next read is due at {next}. A server makes it; without one, from then on:"
                 ));
             }
+            Some(Wait::Outage(outage)) => self.outage(outage),
             Some(Wait::Run(ahead)) => {
                 let ahead = ahead.to_string();
                 self.page.command(
@@ -102,6 +103,23 @@ impl Next<'_> {
             },
             Some(Wait::Approval | Wait::Confirmation) | None => {}
         }
+    }
+
+    fn outage(&mut self, outage: &Outage) {
+        let Outage {
+            backend,
+            since,
+            until,
+        } = outage;
+        self.page.heading(format!(
+            "It waits for the backend `{backend}`, which has been down since {since}. It keeps trying until {until}."
+        ));
+        if let Some(at) = self.run.deadline {
+            self.resume(format!(
+                "A server takes it up at {at}. Without one, from then on:"
+            ));
+        }
+        self.offer("To try at once:", &["retry"], &[]);
     }
 
     fn doubt(&mut self, doubt: &DoubtView) {

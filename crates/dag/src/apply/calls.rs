@@ -90,7 +90,10 @@ impl Run {
         let Some(call) = self.take_call(id) else {
             return;
         };
-        self.long_retries += u32::from(!self.is_soon(at));
+        let is_for_outage = self
+            .outage_hold()
+            .is_some_and(|(_, next_try)| at == next_try);
+        self.long_retries += u32::from(!self.is_soon(at) && !is_for_outage);
         let id = self.next_call_id();
         self.calls.insert(
             id,
@@ -154,6 +157,7 @@ impl Run {
     }
 
     pub(super) fn record_result(&mut self, site: &Site, result: &Value) {
+        self.end_outages(|failing| failing == site);
         let Some(index) = self.index_of(&site.step) else {
             return;
         };

@@ -1,5 +1,6 @@
 //! Folds one event into a run. Nothing here evaluates or judges: that was done when it was decided.
 
+mod backends;
 mod calls;
 mod cards;
 mod consents;
@@ -53,6 +54,13 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
             next_at,
             ..
         } => run.miss_poll(*call, &site.step, *next_at),
+        Event::WriteQueued { backend, .. } => run.line.queued_at = Some(backend.clone()),
+        Event::TokenRefused { site } => run.refuse_token(site),
+        Event::OutageMet {
+            site,
+            outage,
+            next_try,
+        } => run.meet_outage(site, outage, *next_try),
 
         Event::WriteBegan {
             site,
@@ -108,6 +116,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
 
         Event::Deferred { until } => run.not_before = run.not_before.max(*until),
         Event::Parked(wait) => {
+            run.note_parking(wait);
             run.wait = Some(wait.clone());
             run.locks.takings = 0;
             run.distrust_facts();
@@ -127,6 +136,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         }
         Event::Ended { status, output } => {
             run.end = Some((*status, output.clone()));
+            (run.outages, run.line) = Default::default();
             run.wait = None;
         }
         Event::Reopened => run.reopen(),
@@ -137,6 +147,7 @@ impl Run {
     fn hear(&mut self, input: &Input) {
         if !matches!(input, Input::Answer(_)) {
             self.answers.clear();
+            self.line.cleared_at = None;
         }
         match input {
             Input::Start(_) => self.started_at = self.now,
@@ -144,7 +155,14 @@ impl Run {
                 self.count_attempts_afresh();
                 self.distrust_facts();
             }
-            Input::Retry { .. } => self.count_attempts_afresh(),
+            Input::Retry { by } => {
+                self.count_attempts_afresh();
+                self.retry_through_outage(by.is_some());
+            }
+            Input::Cleared {
+                backend,
+                waited_long,
+            } => self.hear_clearance(backend, *waited_long),
             Input::Reply { call, reply } => self.keep_body(*call, reply),
             Input::Answer(answer) => {
                 if let Answer::Turn(turn) = answer {
@@ -204,6 +222,8 @@ impl Run {
     fn stop(&mut self, status: Status, reason: &Reason) {
         self.stop = Some((status, reason.clone()));
         self.not_before = Time::default();
+        self.line.queued_at = None;
+        self.outages.latest.take_if(|_| self.write.is_none());
         let now = self.now;
         self.calls.retain(|_, call| {
             call.purpose == Purpose::Probe || (call.tool.is_notify() && call.not_before <= now)

@@ -16,6 +16,7 @@ impl Run {
 
     pub(super) fn settle_step(&mut self, step: &str, state: StepState, value: Option<Value>) {
         self.set_state(step, state);
+        self.end_outages(|failing| failing.step == step && !failing.undo);
         if let Value::Map(results) = &mut self.results {
             let results = Arc::make_mut(results);
             match value {

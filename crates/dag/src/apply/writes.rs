@@ -26,6 +26,8 @@ impl Run {
 
     pub(super) fn send_write(&mut self, send_by: Time) {
         let call = self.next_call_id();
+        (self.line.queued_at, self.line.cleared_at) = (None, None);
+        self.line.has_new_token = std::mem::take(&mut self.line.token_was_refused);
         if let Some(write) = &mut self.write {
             write.phase = Phase::Sending(call);
             write.send_by = send_by;
@@ -64,6 +66,7 @@ impl Run {
     }
 
     fn finish_undo(&mut self, undo: &Site) {
+        self.end_outages(|failing| failing == undo);
         self.landed
             .iter_mut()
             .filter(|landed| (&landed.site.step, landed.site.item) == (&undo.step, undo.item))
@@ -98,6 +101,7 @@ impl Run {
             };
         }
         self.wait = None;
+        self.line.queued_at = None;
         self.distrust_facts();
     }
 

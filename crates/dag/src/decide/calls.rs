@@ -3,11 +3,12 @@
 use interlock_core::{Time, Value};
 use interlock_spec::StepIndex;
 
+use super::outages::Failed;
 use super::outcome::{Outcome, classify, next_attempt};
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
 use crate::state::{Call, Purpose};
-use crate::{CallId, Event, ReasonKind, Reply};
+use crate::{CallId, Event, PATIENCE, ReasonKind, Reply};
 
 /// A read that waits is asked anew, with new attempts, so the waits themselves are counted.
 const MAX_LONG_RETRIES: u32 = 10;
@@ -55,7 +56,8 @@ impl Decider<'_> {
 
     pub(super) fn hear_call_reply(&mut self, id: CallId, call: &Call, reply: &Reply) -> Flow {
         let (site, tool) = (call.site.clone(), call.tool.name.clone());
-        let (cause, rejected) = match classify(&call.tool, &call.args, reply) {
+        let outcome = self.blame_token(&call.tool, reply, classify(&call.tool, &call.args, reply));
+        let (cause, rejected) = match outcome {
             Outcome::Done(result) => {
                 self.emit(Event::CallAnswered {
                     call: id,
@@ -110,17 +112,26 @@ impl Decider<'_> {
         }
     }
 
-    fn retry_time(&self, call: &Call, reply: &Reply) -> Option<Time> {
-        let at = next_attempt(&call.tool, call.attempt, Some(reply), self.run.now)?;
-        let may_wait = self.run.is_soon(at)
-            || (call.purpose != Purpose::Probe && self.run.long_retries < MAX_LONG_RETRIES);
+    fn retry_time(&mut self, call: &Call, reply: &Reply) -> Option<Time> {
+        let may_wait = |at: &Time| {
+            *at <= self.run.now + PATIENCE
+                || (call.purpose != Purpose::Probe && self.run.long_retries < MAX_LONG_RETRIES)
+        };
+        let own =
+            next_attempt(&call.tool, call.attempt, Some(reply), self.run.now).filter(may_wait);
         let still_wanted = match call.purpose {
             Purpose::Step => self.run.stop.is_none(),
             // Settings can change between attempts, and another place's "no" means nothing.
             Purpose::Probe => !self.run.write.iter().any(|write| self.has_moved(write)),
             Purpose::Recheck(_) => true,
         };
-        (may_wait && still_wanted).then_some(at)
+        let failed = Failed {
+            site: &call.site,
+            tool: &call.tool,
+            reply: Some(reply),
+            last_chance: None,
+        };
+        still_wanted.then(|| self.next_try(failed, own))?
     }
 
     /// With `refusal`, the backend's "no" is an answer for the customer. Without, it is a fault.

@@ -7,7 +7,9 @@ use super::stop::{Stop, fail};
 use super::votes::MAX_EDITS;
 use super::{Decider, Flow, Halt};
 use crate::state::{Phase, UndoState, Write};
-use crate::{CallId, Doubt, Event, Input, Pause, Reason, ReasonKind, Reply, Resolution, Status};
+use crate::{
+    CallId, Doubt, Event, Input, PATIENCE, Pause, Reason, ReasonKind, Reply, Resolution, Status,
+};
 
 /// Why an input was not taken. The run is as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
@@ -71,7 +73,11 @@ impl Decider<'_> {
     pub(super) fn admit(&self, input: &Input) -> Result<(), Denied> {
         let run = &self.run;
         match input {
-            Input::Start(_) | Input::Restart | Input::Wake | Input::Answer(_) => Ok(()),
+            Input::Start(_)
+            | Input::Restart
+            | Input::Wake
+            | Input::Answer(_)
+            | Input::Cleared { .. } => Ok(()),
             Input::Reply { call, .. }
                 if run.calls.contains_key(call) || self.write_sent_as(*call).is_some() =>
             {
@@ -110,7 +116,10 @@ impl Decider<'_> {
 
     pub(super) fn hear(&mut self, input: &Input) -> Flow {
         match input {
-            Input::Start(_) | Input::Answer(_) | Input::Acknowledge { .. } => {}
+            Input::Start(_)
+            | Input::Answer(_)
+            | Input::Cleared { .. }
+            | Input::Acknowledge { .. } => {}
             Input::Wake | Input::Woken(_) | Input::Claim { .. } | Input::Release { .. } => {
                 self.stay_held()
             }
@@ -249,6 +258,11 @@ impl Decider<'_> {
             (Some(_), _) => Err(
                 "its write has no idempotency key that is still good and no probe, so it could land twice; resolve the run",
             ),
+            (None, _) if run.outage().is_some() => {
+                let is_near = |(_, next_try)| next_try <= run.now + PATIENCE;
+                let may_go = by_a_person || run.outage_hold().is_none_or(is_near);
+                may_go.then_some(()).ok_or("its next try is not due")
+            }
             (None, false) => Err("it is not in doubt"),
             (None, _) if run.end.is_none() => Err("it has neither failed nor fallen in doubt"),
             (None, _) if run.acknowledged => Err("its standing writes were acknowledged"),
@@ -264,6 +278,9 @@ impl Decider<'_> {
     }
 
     fn hear_retry(&mut self) {
+        if self.run.outage().is_some() {
+            return;
+        }
         let Some(write) = self.doubted_write() else {
             return self.emit(Event::Reopened);
         };

@@ -25,7 +25,7 @@ pub(super) struct Candidate<'a> {
 type Slot = fn(&mut Check) -> &mut Option<ApprovalCheck>;
 
 impl Decider<'_> {
-    /// The budgets to hold if the write may go, or `None` while a required read is being renewed.
+    /// The budgets to hold if the write may go, or `None` while it waits for a required read or for its turn.
     pub(super) fn check_interlock(
         &mut self,
         site: &Site,
@@ -57,7 +57,7 @@ impl Decider<'_> {
             .copied()
             .flatten()
             .filter_map(|requirement| requirement.read.as_ref());
-        if self.renew_facts(write, reads) {
+        if self.renew_facts(write, reads) || self.queue_at_backend(site, tool) {
             return Ok(None);
         }
         let mut holds = Vec::new();

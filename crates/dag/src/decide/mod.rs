@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod clearance;
 mod commands;
 mod confirmations;
 mod dry_run;
@@ -9,6 +10,7 @@ mod evaluate;
 mod interlock;
 mod limits;
 mod locks;
+mod outages;
 mod outcome;
 mod polls;
 mod schedule;
@@ -103,7 +105,8 @@ impl Run {
     /// Whether a person's `Input::Retry` would be taken, as far as the run alone can tell.
     pub(crate) fn would_take_a_retry(&self, now: Time) -> bool {
         let decider = || self.decider_at(now);
-        (self.in_doubt() || self.stop.is_some()) && decider().admit_retry(true).is_ok()
+        let is_held_up = self.in_doubt() || self.stop.is_some() || self.outage().is_some();
+        is_held_up && decider().admit_retry(true).is_ok()
     }
 
     /// What would become of this command, without giving it.

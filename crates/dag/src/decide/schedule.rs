@@ -179,7 +179,8 @@ impl Decider<'_> {
             .as_ref()
             .is_some_and(|write| matches!(write.phase, Phase::Sending(_)));
         let mut calls = run.calls.values();
-        if sending || calls.any(|it| run.is_soon(it.not_before) && !run.is_a_poll_in_a_wait(it)) {
+        let is_busy = sending || run.awaited_clearance().is_some();
+        if is_busy || calls.any(|it| run.is_soon(it.not_before) && !run.is_a_poll_in_a_wait(it)) {
             return None;
         }
         if let Some(ahead) = run.queued_behind() {
@@ -187,7 +188,10 @@ impl Decider<'_> {
         }
         match run.next_move() {
             Some(at) if run.is_soon(at) => None,
-            Some(at) => Some(Wait::Timer(at)),
+            Some(at) => Some(match run.outage_hold() {
+                Some((outage, _)) => Wait::Outage(outage.clone()),
+                None => Wait::Timer(at),
+            }),
             None if self.held_by.is_none() && self.sits_out_a_poll() => None,
             None => Some(match &self.held_by {
                 Some(pause) => Wait::Pause(pause.clone()),

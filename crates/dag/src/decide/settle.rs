@@ -6,6 +6,7 @@ use interlock_core::{Time, Value};
 use interlock_spec::{EvalError, Probe, Tool};
 
 use super::evaluate::arguments;
+use super::outages::Failed;
 use super::outcome::accept_result;
 use super::writes::SEND_WITHIN;
 use super::{Decider, Flow};
@@ -14,9 +15,13 @@ use crate::{Doubt, Event, Pause, Reply};
 
 impl Decider<'_> {
     pub(super) fn unsettle(&mut self, write: &Write, cause: String, reply: Option<&Reply>) {
-        let resend_at = self
+        let mut resend_at = self
             .next_write_attempt(write, reply)
             .filter(|at| self.key_is_good_at(write, *at));
+        // A probe comes first, since a backend may replay a failure that it saved under the key.
+        if write.tool.probe().is_none() {
+            resend_at = self.next_resend(write, reply, resend_at);
+        }
         match (resend_at, write.tool.probe()) {
             (Some(next_at), _) => self.emit(Event::WriteUnsettled {
                 site: write.site.clone(),
@@ -55,7 +60,10 @@ impl Decider<'_> {
                     self.doubt(&write, Doubt::Unanswered, cause);
                 }
             }
-        } else if self.can_resend(&write) && self.next_write_attempt(&write, None).is_some() {
+        } else if self.can_resend(&write) && self.has_resends_left(&write) {
+            if self.queue_at_backend(&write.site, &write.tool) {
+                return Ok(false);
+            }
             self.emit(Event::WriteResent {
                 site: write.site.clone(),
                 send_by: self.send_by(),
@@ -79,13 +87,55 @@ impl Decider<'_> {
         self.key_is_good_at(write, self.run.now)
     }
 
-    /// The key must outlast the whole attempt, also by today's word on the backend.
+    /// As `next_try`, for as long as the key is good.
+    fn next_resend(
+        &mut self,
+        write: &Write,
+        reply: Option<&Reply>,
+        own: Option<Time>,
+    ) -> Option<Time> {
+        if !self.can_resend(write) || self.has_moved(write) {
+            return own;
+        }
+        let failed = Failed {
+            site: &write.site,
+            tool: &write.tool,
+            reply,
+            // A timer fires a little late.
+            last_chance: self.last_resend(write).map(|last| last - SEND_WITHIN),
+        };
+        self.next_try(failed, own)
+    }
+
+    /// A resend would put off a "no" that is final by now.
+    fn has_resends_left(&self, write: &Write) -> bool {
+        let probe_can_tell = write.tool.probe().is_some() && self.final_at(write) <= self.run.now;
+        self.next_write_attempt(write, None).is_some()
+            || (self.is_down(&write.site, &write.tool) && !probe_can_tell)
+    }
+
+    /// From when its probe's "no" counts.
+    fn final_at(&self, write: &Write) -> Time {
+        write.send_by + write.tool.timeout + self.settling_time(write)
+    }
+
+    /// After a "no" that is not final. Through an outage, a resend may settle it long before that.
+    fn next_after_early_no(&mut self, write: &Write) -> Time {
+        let final_at = self.final_at(write);
+        let may_resend = !self.run.is_soon(final_at) && self.holds_resend(write).is_none();
+        let resend_at = may_resend.then(|| self.next_resend(write, None, None));
+        resend_at.flatten().map_or(final_at, |at| at.min(final_at))
+    }
+
     fn key_is_good_at(&self, write: &Write, at: Time) -> bool {
-        let done_by = at + SEND_WITHIN + write.tool.timeout;
-        self.versions(&write.tool).all(|tool| {
-            tool.idempotency()
-                .is_some_and(|idempotency| done_by <= write.began_at + idempotency.lifetime)
-        })
+        self.last_resend(write).is_some_and(|last| at <= last)
+    }
+
+    /// The key must outlast the whole attempt, also by today's word on the backend.
+    fn last_resend(&self, write: &Write) -> Option<Time> {
+        let lifetimes = (self.versions(&write.tool)).map(|tool| Some(tool.idempotency()?.lifetime));
+        let shortest = lifetimes.min().flatten()?;
+        Some(write.began_at + shortest - SEND_WITHIN - write.tool.timeout)
     }
 
     /// Another place knows neither the key nor the write, and would take a resend for new.
@@ -127,7 +177,6 @@ impl Decider<'_> {
         let Some(probe) = write.tool.probe() else {
             return Ok(());
         };
-        let final_at = write.send_by + write.tool.timeout + self.settling_time(&write);
         let name = &write.tool.name;
         match self.read_probe(&write, probe, result) {
             _ if self.has_moved(&write) => self.doubt_after_probe(
@@ -140,7 +189,7 @@ impl Decider<'_> {
                 Doubt::ResultUnknown,
                 format!("{name} was accepted, but its probe does not find it"),
             ),
-            Ok(None) if asked_at >= final_at => {
+            Ok(None) if asked_at >= self.final_at(&write) => {
                 return self.miss_and_retry(
                     &write,
                     format!("{name} did not land, as its probe shows"),
@@ -149,10 +198,11 @@ impl Decider<'_> {
             }
             Ok(None) => {
                 let cause = format!("the probe does not find {name} yet");
+                let next_at = self.next_after_early_no(&write);
                 self.emit(Event::WriteUnsettled {
                     site: write.site.clone(),
                     cause,
-                    next_at: final_at,
+                    next_at,
                 });
             }
         }

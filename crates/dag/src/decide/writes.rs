@@ -5,6 +5,7 @@ use std::time::Duration;
 use interlock_core::{Time, Value};
 use interlock_spec::{StepIndex, Tool};
 
+use super::outages::Failed;
 use super::outcome::{Outcome, classify, next_attempt};
 use super::stop::fail;
 use super::{Decider, Flow};
@@ -84,7 +85,14 @@ impl Decider<'_> {
 
     pub(super) fn hear_write_reply(&mut self, write: &Write, reply: &Reply) -> Flow {
         let step = &write.site.step;
-        match classify(&write.tool, &write.args, reply) {
+        if self.hear_refused_token(write, reply) {
+            return Ok(());
+        }
+        match self.blame_token(
+            &write.tool,
+            reply,
+            classify(&write.tool, &write.args, reply),
+        ) {
             Outcome::Done(result) => self.land(write, result),
             Outcome::Garbled(cause) => self.doubt(write, Doubt::ResultUnknown, cause),
             Outcome::Unclear(cause) => self.doubt(write, Doubt::Unanswered, cause),
@@ -150,12 +158,22 @@ impl Decider<'_> {
         reply: Option<&Reply>,
     ) -> Flow {
         self.miss(write, &cause);
-        let until = self
-            .next_write_attempt(write, reply)
-            .ok_or_else(|| fail(ReasonKind::Tool, Some(&write.site.step), cause))?;
-        if self.run.stop.is_none() || write.site.undo {
-            self.emit(Event::Deferred { until });
+        if self.run.stop.is_some() && !write.site.undo {
+            return Ok(());
         }
+        let failed = Failed {
+            site: &write.site,
+            tool: &write.tool,
+            reply,
+            last_chance: None,
+        };
+        let until = match (reply, self.next_write_attempt(write, reply)) {
+            // Its probe has just answered, so any outage may well be over.
+            (None, Some(at)) => Some(at),
+            (_, own) => self.next_try(failed, own),
+        };
+        let until = until.ok_or_else(|| fail(ReasonKind::Tool, Some(&write.site.step), cause))?;
+        self.emit(Event::Deferred { until });
         Ok(())
     }
 

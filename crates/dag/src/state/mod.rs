@@ -1,5 +1,6 @@
 //! A run's state: all that its events add up to.
 
+mod backends;
 mod card;
 mod consent;
 mod parts;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use interlock_core::{ApprovalId, RunId, Time, Value};
 use interlock_spec::{Plan, Scope, StepIndex};
 
+pub(crate) use backends::{Line, Outages};
 pub use card::CLAIM_LASTS;
 pub(crate) use card::{Card, CardClocks, CardState};
 pub(crate) use consent::Consent;
@@ -82,6 +84,8 @@ pub struct Run {
 
     pub(crate) not_before: Time,
     pub(crate) long_retries: u32,
+    pub(crate) outages: Outages,
+    pub(crate) line: Line,
     pub(crate) wait: Option<Wait>,
     pub(crate) stop: Option<(Status, Reason)>,
     pub(crate) undo: UndoState,
@@ -129,6 +133,8 @@ impl Run {
             answers: Vec::new(),
             not_before: Time::default(),
             long_retries: 0,
+            outages: Outages::default(),
+            line: Line::default(),
             wait: None,
             stop: None,
             undo: UndoState::Idle,
@@ -191,7 +197,8 @@ impl Run {
                 | Wait::Confirmation
                 | Wait::Timer(_)
                 | Wait::Until { .. }
-                | Wait::Run(_),
+                | Wait::Run(_)
+                | Wait::Outage(_),
             )
             | None => None,
         }
@@ -283,7 +290,8 @@ impl Run {
             .with("args", args)
     }
 
+    /// No pause for an outage is sat out, however short: other runs may have use for the locks.
     pub(crate) fn is_soon(&self, at: Time) -> bool {
-        at <= self.now + PATIENCE
+        at <= self.now + PATIENCE && self.outage_hold().is_none_or(|(_, next_try)| at < next_try)
     }
 }

@@ -120,7 +120,8 @@ impl Run {
         };
         let first_in_line = self.locks.queued_at.is_some() && self.locks.turn.behind.is_none();
         let lock = first_in_line.then_some(self.locks.turn.free_at);
-        [write, lock, Some(self.not_before)]
+        let outage = self.outage_hold().map(|(_, next_try)| next_try);
+        [write, lock, outage, Some(self.not_before)]
             .into_iter()
             .flatten()
             .filter(|at| *at > self.now)

@@ -110,6 +110,9 @@ impl Run {
             | Event::PollBegan { .. }
             | Event::PollAsked { .. }
             | Event::PollMissed { .. }
+            | Event::WriteQueued { .. }
+            | Event::TokenRefused { .. }
+            | Event::OutageMet { .. }
             | Event::WriteResent { .. }
             | Event::WriteMissed { .. }
             | Event::WriteUnsettled { .. }

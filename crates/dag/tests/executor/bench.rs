@@ -62,6 +62,12 @@ pub fn throttled(retry_at: Option<Time>) -> Reply {
     }
 }
 
+pub fn never_sent() -> Reply {
+    Reply::NotSent {
+        cause: "refused".into(),
+    }
+}
+
 pub fn lost() -> Reply {
     Reply::Lost {
         cause: "reset".into(),
@@ -145,7 +151,7 @@ impl Bench {
                 catalogue: definitions.catalogue,
                 places: [("shop".into(), Digest::of(["here"]))].into(),
                 lock_timeout_ms: 600_000,
-                paused: Default::default(),
+                ..Setup::default()
             },
             turn: Turn::default(),
             used: Decimal::ZERO,
@@ -280,6 +286,7 @@ impl Bench {
                 .find(|request| request.tool.name != tool)
             {
                 Some(request) => self.reply_to(request.clone(), self.usual_reply(&request)),
+                None if self.run.awaited_clearance().is_some() => self.clear(false),
                 None if self.requests().is_empty() && self.run.status() == Status::Running => {
                     self.wake_at_deadline()
                 }
@@ -347,6 +354,22 @@ impl Bench {
 
     pub fn agree(&mut self) -> &mut Self {
         self.answer(self.question().digest, true).unwrap();
+        self
+    }
+
+    pub fn with_terms(mut self, terms: BackendTerms) -> Self {
+        self.setup.backends.insert("shop".into(), terms);
+        self
+    }
+
+    pub fn clear(&mut self, waited_long: bool) -> &mut Self {
+        let backend = self.run.awaited_clearance().expect("a write is in line");
+        let backend = backend.to_owned();
+        self.give(Input::Cleared {
+            backend,
+            waited_long,
+        })
+        .unwrap();
         self
     }
 

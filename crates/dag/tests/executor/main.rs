@@ -4,12 +4,14 @@
 mod approvals;
 mod bench;
 mod cards;
+mod clearance;
 mod confirmations;
 mod dry_run;
 mod edits;
 mod fresh_facts;
 mod interlock;
 mod locks;
+mod outages;
 mod pauses;
 mod random;
 mod replies;

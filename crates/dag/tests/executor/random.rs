@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use interlock_core::{Digest, RunId, Time, Value};
 use interlock_dag::shared::Turn;
 use interlock_dag::{
-    ConfirmationView, Event, Input, Pause, Reply, Request, Resolution, Site, Status, Verdict,
+    BackendTerms, ConfirmationView, Event, Input, Pause, Reply, Request, Resolution, Site, Status,
+    Verdict,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -85,24 +86,32 @@ fn workflows() -> [String; 10] {
 
 struct World {
     bench: Bench,
-    /// How often each write has taken effect, by its key.
-    ledger: BTreeMap<String, u32>,
+    /// How often each write has taken effect, by its key, and when it first did.
+    ledger: BTreeMap<String, (u32, Time)>,
     /// What the customer said yes to.
     agreed: Vec<ConfirmationView>,
+    /// The backend fails every call until then.
+    down_until: Time,
 }
 
 impl World {
     fn take_effect(&mut self, request: &Request) {
         let Some(terms) = &request.write else { return };
         let honours_keys = !matches!(request.tool.name.as_str(), "unkeyed" | "probed");
-        let count = self.ledger.entry(terms.key.clone()).or_default();
-        *count = if honours_keys { 1 } else { *count + 1 };
+        let now = self.bench.now;
+        let (count, first_at) = self.ledger.entry(terms.key.clone()).or_insert((0, now));
+        let remembers = honours_keys && now <= *first_at + seconds(HOUR);
+        *count = if remembers { 1 } else { *count + 1 };
         if request.tool.name == "probed" {
             self.bench.order = r#"{"owner": "u1", "left": 0}"#;
         }
     }
 
     fn answer(&mut self, request: Request, fault: u8) {
+        let fault = match self.bench.now < self.down_until {
+            true => [7, 8, 10, 10, 12, 13][usize::from(fault) % 6],
+            false => fault,
+        };
         if matches!(fault, 0..=7) {
             self.take_effect(&request);
         }
@@ -113,6 +122,8 @@ impl World {
             10 => Reply::NotSent {
                 cause: "refused".into(),
             },
+            12 => answered(503, ""),
+            13 => answered(401, ""),
             _ => throttled(Some(self.bench.now + seconds(100))),
         };
         self.bench.reply_to(request, reply);
@@ -256,6 +267,9 @@ impl World {
             .get(usize::from(choice) % requests.len().max(1))
             .cloned();
         match (action, request) {
+            (0..=12, _) if self.bench.run.awaited_clearance().is_some() => {
+                _ = self.bench.clear(choice == 11)
+            }
             (0..=19, Some(request)) => self.answer(request, choice),
             (0..=9, None)
                 if self.bench.run.deadline().is_some()
@@ -280,6 +294,9 @@ impl World {
             (30..=32, _) => self.change_setup(choice),
             (33 | 34, _) => self.bench.risk = if choice < 4 { LOW } else { HIGH },
             (35 | 36, _) => drop(self.bench.event("risk:A1", choice.into())),
+            (37, _) => self.down_until = self.bench.now + seconds(u64::from(choice).pow(4)),
+            // Time enough for an outage to run its course.
+            (38, _) => (0..choice * 12).for_each(|turn| self.act_and_check(0, turn % 5)),
             _ => {
                 let behind = choice
                     .is_multiple_of(3)
@@ -297,7 +314,7 @@ impl World {
     fn check(&self) {
         let (run, requests) = (&self.bench.run, self.bench.requests());
         assert!(
-            self.ledger.values().all(|count| *count == 1),
+            self.ledger.values().all(|(count, _)| *count == 1),
             "a write landed twice"
         );
         let writes = requests
@@ -313,9 +330,15 @@ impl World {
                 .is_none_or(|deadline| deadline > run.updated_at()),
             "a timer is due that did not fire"
         );
+        assert!(
+            run.outage().is_none() || run.has_unsettled_write() || run.locks().is_empty(),
+            "it waits for a backend with its locks held"
+        );
         match run.status() {
             Status::Running => assert!(
-                !requests.is_empty() || run.deadline().is_some(),
+                !requests.is_empty()
+                    || run.deadline().is_some()
+                    || run.awaited_clearance().is_some(),
                 "it is stuck"
             ),
             Status::Waiting => assert!(
@@ -349,16 +372,22 @@ proptest! {
     fn no_write_lands_twice_and_every_run_can_be_brought_to_an_end(
         workflow in 0..10usize,
         proposed in any::<bool>(),
-        script in prop::collection::vec((0..37u8, 0..12u8), 0..80),
+        (outage_minutes, has_oauth2) in (prop::option::weighted(0.7, 1..180u64), any::<bool>()),
+        script in prop::collection::vec((0..39u8, 0..12u8), 0..80),
     ) {
         let begin = if proposed { Bench::proposed } else { Bench::start };
-        let mut bench = begin(&[&workflows()[workflow]], 250);
+        let mut bench = begin(&[&workflows()[workflow]], 250).with_terms(BackendTerms {
+            outage_ms: outage_minutes.map(|minutes| minutes * 60_000),
+            queues_writes: has_oauth2,
+            renews_token: has_oauth2,
+        });
         bench.risk = HIGH;
-        let mut world = World { bench, ledger: BTreeMap::new(), agreed: Vec::new() };
+        let mut world = World { bench, ledger: BTreeMap::new(), agreed: Vec::new(), down_until: Time::default() };
         for (action, choice) in script {
             world.act_and_check(action, choice);
         }
         world.bench.unpause().risk = LOW;
+        world.down_until = Time::default();
         for action in [25, 0, 22, 20].into_iter().cycle().take(240) {
             if world.bench.run.status().has_ended() {
                 break;

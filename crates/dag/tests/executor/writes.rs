@@ -16,12 +16,6 @@ fn unknown_outcomes() -> impl Iterator<Item = Reply> {
         .chain([lost()])
 }
 
-fn never_sent() -> Reply {
-    Reply::NotSent {
-        cause: "refused".into(),
-    }
-}
-
 #[test]
 fn a_plain_answer_settles_a_write_with_one_request() {
     for (reply, outcome) in [

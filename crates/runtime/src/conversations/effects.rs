@@ -8,6 +8,7 @@ use interlock_spec::Harmless;
 
 use crate::driver::Loaded;
 use crate::host::RunClock;
+use crate::tools::Access;
 use crate::{Engine, Error, Principal};
 
 impl Engine {
@@ -79,7 +80,7 @@ impl Engine {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            let reply = loaded.tools.send(&request, &clock).await;
+            let reply = loaded.tools.send(&request, &clock, Access::default()).await;
             let cause = match classify(tool, args, &reply) {
                 Outcome::Done(result) => return Ok(ToolOutcome::Done(result)),
                 Outcome::Rejected(cause) => return Ok(ToolOutcome::Rejected { cause }),

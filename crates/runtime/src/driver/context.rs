@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use interlock_dag::Setup;
+use interlock_dag::{BackendTerms, Setup};
 use interlock_skills::Shelf;
 use interlock_spec::{Settings, filled};
 use tokio::sync::watch;
@@ -13,7 +13,7 @@ use crate::conversations::Seats;
 use crate::journal::digest_of;
 use crate::model::ChatModel;
 use crate::notices::{Bell, Destinations};
-use crate::tools::Tools;
+use crate::tools::{Gates, Tools};
 use crate::webhooks::Senders;
 use crate::{Host, Journal, Project, Routing};
 
@@ -35,6 +35,8 @@ pub(crate) struct Context {
 pub(crate) struct Loaded {
     pub project: Project,
     pub tools: Tools,
+    /// Handed on at a reload.
+    pub gates: Arc<Gates>,
     pub shelf: Shelf,
     pub routing: Routing,
     pub model: Option<Result<ChatModel, String>>,
@@ -71,14 +73,15 @@ impl Context {
 }
 
 impl Loaded {
-    pub fn new(project: Project, host: &Host, journal: &Journal) -> Self {
+    pub fn new(project: Project, host: &Host, journal: &Journal, gates: Arc<Gates>) -> Self {
         let secret = &journal.secret;
-        let tools = Tools::new(&project, journal.store.folder(), host);
+        let tools = Tools::new(&project, journal.store.folder(), host, &gates);
         let lock_timeout = project.settings.lock_timeout.as_millis();
         let setup = Setup {
             catalogue: digest_of(&project.catalogue.source),
             places: tools.places(secret),
             lock_timeout_ms: u64::try_from(lock_timeout).unwrap_or(u64::MAX),
+            backends: BackendTerms::of_each(&project.settings.backends),
             ..Setup::default()
         };
         let (settings, destinations) = (
@@ -101,6 +104,7 @@ impl Loaded {
             senders,
             project,
             tools,
+            gates,
             setup,
         }
     }

@@ -2,6 +2,7 @@
 
 mod commit;
 mod context;
+mod line;
 mod needs;
 mod observe;
 mod registry;
@@ -17,6 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
 pub(crate) use context::{Context, Loaded};
+use line::Line;
 pub(crate) use registry::Slot;
 
 use crate::Error;
@@ -75,6 +77,7 @@ struct Driver {
     tools_checked: bool,
     sent: HashMap<CallId, AbortHandle>,
     replies: JoinSet<(CallId, Reply)>,
+    line: Line,
     waiters: Vec<oneshot::Sender<Outcome>>,
     /// Someone has been told the error that ends this driver, so the log need not be.
     has_told_why: bool,
@@ -116,6 +119,7 @@ impl Driver {
             request_keys,
             sent: HashMap::new(),
             replies: JoinSet::new(),
+            line: Line::default(),
             waiters: Vec::new(),
             has_told_why: false,
             _slots: slots,
@@ -144,6 +148,7 @@ impl Driver {
                     Err(error) if error.is_panic() => return Err(Error::DriverLost(self.run.id())),
                     Ok(_) | Err(_) => continue,
                 },
+                Some(cleared) = self.line.cleared() => cleared.into(),
                 () = tokio::time::sleep(pause) => Input::Wake.into(),
                 Ok(()) = draining.changed() => continue,
             };
@@ -229,15 +234,20 @@ impl Driver {
         for request in requests {
             let (loaded, clock) = (self.loaded.clone(), self.clock.clone());
             self.sent.entry(request.call).or_insert_with(|| {
+                let access = self.line.access_for(&request);
                 self.replies.spawn(async move {
                     let pause = clock.until(request.not_before);
                     if !pause.is_zero() {
                         tokio::time::sleep(pause).await;
                     }
-                    (request.call, loaded.tools.send(&request, &clock).await)
+                    (
+                        request.call,
+                        loaded.tools.send(&request, &clock, access).await,
+                    )
                 })
             });
         }
+        self.line.follow(&self.run, &self.loaded);
     }
 
     fn pause(&self) -> Duration {

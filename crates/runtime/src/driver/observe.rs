@@ -66,6 +66,11 @@ fn log(workflow: &str, event: &Event, masked: impl Fn(&str) -> String) {
         Event::WriteDoubted { site, cause, .. } => {
             tracing::warn!(step = %site, cause = masked(cause), "a write is in doubt")
         }
+        Event::OutageMet {
+            outage, next_try, ..
+        } => {
+            tracing::info!(backend = outage.backend, %next_try, until = %outage.until, "a backend is down");
+        }
         Event::UndoAbandoned { cause } => {
             tracing::warn!(cause = masked(cause), "a write could not be undone")
         }

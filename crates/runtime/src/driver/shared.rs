@@ -184,6 +184,9 @@ impl<'a> Shared<'a> {
             | Event::PollBegan { .. }
             | Event::PollAsked { .. }
             | Event::PollMissed { .. }
+            | Event::WriteQueued { .. }
+            | Event::TokenRefused { .. }
+            | Event::OutageMet { .. }
             | Event::WriteBegan { .. }
             | Event::WriteResent { .. }
             | Event::WriteLanded { .. }

@@ -88,10 +88,8 @@ impl Engine {
 
     fn prepare(&self, files: &ProjectFiles) -> Result<Loaded, Vec<String>> {
         let project = files.sound_project()?;
-        let (old, new) = (
-            self.context.loaded(),
-            Loaded::new(project, self.host(), self.journal()),
-        );
+        let old = self.context.loaded();
+        let new = Loaded::new(project, self.host(), self.journal(), old.gates.clone());
         // A running process cannot be given a new variable or function, and runs would fail for it.
         let was_broken = |name| {
             let tool = old.project.catalogue.tools.get(name);

@@ -28,6 +28,7 @@ pub use versions::{Service, VersionView, WorkflowView};
 
 use crate::access::Admissions;
 use crate::driver::{Context, Loaded};
+use crate::tools::Gates;
 use crate::{Error, Host, Journal, Project};
 
 /// Cheap to clone. One store has one engine at a time. A call that moves a run returns when the
@@ -44,7 +45,8 @@ impl Engine {
         let journal = Journal::open(store, host.clone()).await?;
         journal.finish_upkeep(&project).await?;
         journal.masking.put_in_force(&project);
-        let loaded = Arc::new(Loaded::new(project, &host, &journal));
+        let gates = Arc::new(Gates::new(&journal));
+        let loaded = Arc::new(Loaded::new(project, &host, &journal, gates));
         Ok(Self::over(Context::new(journal, loaded, host, false)))
     }
 
@@ -80,6 +82,7 @@ impl Engine {
     /// Returns once no run is being driven. Finishing one run can set others going.
     pub async fn idle(&self) {
         self.context.registry.idle().await;
+        self.context.loaded().gates.idle().await;
     }
 
     /// Takes no further command and begins no further write, and returns once the writes in flight

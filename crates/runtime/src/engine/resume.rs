@@ -29,6 +29,10 @@ impl Engine {
         walks.push(self.journal().walk(&keys::with_status(Status::Running)));
         let mut inputs = wakes(walks).await?;
         inputs.extend(self.second_looks().await?);
+        // Unlike a timer's, a short pause for an outage is sat out only if the run is asked to.
+        for id in self.journal().walk(keys::OUTAGE).runs().await? {
+            (inputs.entry(id)).and_modify(|input| *input = Input::Retry { by: None });
+        }
         Ok(self.drive_all(inputs).await)
     }
 

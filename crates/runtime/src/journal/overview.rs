@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use interlock_core::{RunId, Time};
-use interlock_dag::{ReasonKind, Status};
+use interlock_dag::{Outage, ReasonKind, Status};
 use interlock_store::Order;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -122,6 +122,15 @@ impl Journal {
             lane.by_age[QUEUE_AGES.partition_point(|age| *age <= now.since(card.asked_at))] += 1;
         }
         Ok(lanes.into_values().collect())
+    }
+
+    /// By backend, the outage that each parked run waits for.
+    pub async fn outages(&self) -> Result<BTreeMap<String, Vec<Outage>>, Error> {
+        let (mut runs, mut all) = (self.walk(keys::OUTAGE), BTreeMap::<_, Vec<_>>::new());
+        while let Some((_, outage)) = runs.next_value::<Outage>().await? {
+            all.entry(outage.backend.clone()).or_default().push(outage);
+        }
+        Ok(all)
     }
 
     pub async fn count_needing_attention(&self, visible: Visible<'_>) -> Result<usize, Error> {

@@ -12,8 +12,8 @@ use interlock_spec::{Model, ModelKind};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, StatusCode, Url};
 
-use crate::Host;
-use crate::http::{self, HIDDEN};
+use crate::tools::secrets::Secrets;
+use crate::{Host, http};
 
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -26,7 +26,7 @@ pub(crate) struct ChatModel {
     max_tokens: u32,
     format: &'static dyn Format,
     /// What came from the environment, which a provider may echo in an error.
-    secrets: Vec<String>,
+    secrets: Secrets,
     host: Host,
 }
 
@@ -78,7 +78,7 @@ impl ChatModel {
             client: client.map_err(|error| http::root_cause(error, &url))?,
             name: host.fill_noting(&model.name, &mut read)?,
             max_tokens: model.max_tokens,
-            secrets: read.into_iter().map(|env| env.value).chain(key).collect(),
+            secrets: Secrets::new(&url, &read, &[]).and_tokens(&key),
             host: host.clone(),
             format,
             url,
@@ -137,13 +137,7 @@ impl ChatModel {
         match (status.as_u16(), message) {
             // Its own words would quote a part of the key.
             (401 | 403, _) => "; check `model.key`".to_owned(),
-            (_, Some(message)) => {
-                let hide = |text: String, secret: &String| text.replace(secret, HIDDEN);
-                format!(
-                    ": {:.300}",
-                    self.secrets.iter().fold(message.to_owned(), hide)
-                )
-            }
+            (_, Some(message)) => format!(": {:.300}", self.secrets.hide_in_text(message)),
             (_, None) => {
                 ", which is no reply of this `model.kind`; check it and `model.url`".to_owned()
             }

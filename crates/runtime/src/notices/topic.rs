@@ -81,6 +81,8 @@ impl Change<'_> {
         let status = self.run.status();
         let (arrival, is_cause): (_, fn(&Event) -> bool) = match status {
             Status::Running => return None,
+            // Each try through an outage would be news.
+            Status::Waiting if self.run.is_parked_again() && !self.asks_someone() => return None,
             Status::Waiting => (CallbackEvent::Waiting, |event| {
                 matches!(
                     event,
@@ -98,6 +100,11 @@ impl Change<'_> {
         };
         let is_anew = self.events.iter().any(|(_, event)| is_cause(event));
         (status != self.before || is_anew).then_some(arrival)
+    }
+
+    fn asks_someone(&self) -> bool {
+        let mut events = self.events.iter().map(|(_, event)| event);
+        events.any(|it| matches!(it, Event::ApprovalAsked(_) | Event::ConfirmationAsked(_)))
     }
 
     pub(super) fn for_chat(&self, chat: &Chat) -> impl Iterator<Item = Topic> {

@@ -129,6 +129,12 @@ fn tell(error: &Diagnostic, settings_path: &str) -> String {
 }
 
 impl Project {
+    /// Its store must then have a folder, in which the tokens that replace them are kept.
+    pub fn has_refresh_tokens(&self) -> bool {
+        let backends = self.settings.backends.values();
+        (backends.flat_map(|it| &it.oauth2)).any(|it| it.refresh_token.is_some())
+    }
+
     /// Reads and checks a folder. An error in any file but a skill's is an error here.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let files = ProjectFiles::read(folder.as_ref())?;

@@ -45,10 +45,12 @@ pub(super) fn result(bytes: &[u8], request: &Request, secrets: &Secrets) -> Body
     for secret in secrets.credentials() {
         let hidden = secret.hide_in(&value);
         if value != hidden && reads_otherwise(request, &value, &hidden) {
-            let cause = format!(
-                "it repeats the value of env.{}, which is never journaled. If that is no secret, write it in interlock.yaml itself; otherwise give the tool an `output` without that field",
-                secret.variable
-            );
+            let cause = match &secret.variable {
+                Some(variable) => format!(
+                    "it repeats the value of env.{variable}, which is never journaled. If that is no secret, write it in interlock.yaml itself; otherwise give the tool an `output` without that field"
+                ),
+                None => "it repeats a token or secret of `oauth2`, which is never journaled. Give the tool an `output` without that field".to_owned(),
+            };
             return Body::Unreadable { cause };
         }
         value = hidden;

@@ -6,7 +6,7 @@ mod http;
 mod mcp;
 mod program;
 mod script;
-mod secrets;
+pub(crate) mod secrets;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,6 +19,7 @@ use tokio::time::Instant;
 pub(crate) use function::Function;
 pub use function::{Call, ToolError};
 use http::Backends;
+pub(crate) use http::{Access, Gates, Pass, Visits};
 use mcp::Servers;
 pub use mcp::list_mcp_tools;
 use script::Scripts;
@@ -34,9 +35,9 @@ pub(crate) struct Tools {
 }
 
 impl Tools {
-    pub fn new(project: &Project, store: Option<&Path>, host: &Host) -> Self {
+    pub fn new(project: &Project, store: Option<&Path>, host: &Host, gates: &Gates) -> Self {
         Self {
-            backends: Backends::new(&project.settings, host),
+            backends: Backends::new(&project.settings, host, gates),
             servers: Servers::new(project, host),
             scripts: Scripts::new(project, store, host),
             host: host.clone(),
@@ -66,10 +67,14 @@ impl Tools {
         }
     }
 
-    pub async fn send(&self, request: &Request, clock: &RunClock) -> Reply {
+    pub async fn pass(&self, backend: &str, visits: &Visits) -> Pass {
+        self.backends.pass(backend, visits).await
+    }
+
+    pub async fn send(&self, request: &Request, clock: &RunClock, access: Access) -> Reply {
         let (tool, began) = (&request.tool, Instant::now());
         let reply = match &tool.transport {
-            Transport::Http(http) => self.backends.send(http, request, clock).await,
+            Transport::Http(http) => self.backends.send(http, request, clock, access).await,
             Transport::Script(script) => self.scripts.send(script, request, clock).await,
             Transport::Mcp(mcp) => self.servers.send(mcp, request, clock).await,
             Transport::Function(name) => {

@@ -14,11 +14,13 @@ const MIN_SECRET_BYTES: usize = 8;
 const MIN_PATH_SECRET_BYTES: usize = 16;
 
 /// Longest first, so that no part is hidden before the whole that holds it.
-#[derive(Default)]
-pub(super) struct Secrets(Vec<Secret>);
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(Vec<Secret>);
 
-pub(super) struct Secret {
-    pub variable: String,
+#[derive(Clone)]
+pub(crate) struct Secret {
+    /// `None` for one of `oauth2`.
+    pub variable: Option<String>,
     text: String,
     /// Worth hiding even in a result, where hiding alters data.
     is_credential: bool,
@@ -37,6 +39,25 @@ impl Secrets {
             Some(url_parts(env, &url))
         });
         Self::sorted(values.iter().flat_map(words).chain(addresses.flatten()))
+    }
+
+    pub fn and(&self, others: &Self) -> Self {
+        Self::sorted(self.0.iter().chain(&others.0).cloned())
+    }
+
+    /// Values such as a client's id, which a result may rightly hold.
+    pub fn and_in_errors(self, values: &[EnvValue]) -> Self {
+        let more = values.iter().flat_map(|env| parts(env, &[], |_| false));
+        Self::sorted(self.0.into_iter().chain(more))
+    }
+
+    pub fn and_tokens<'a>(self, tokens: impl IntoIterator<Item = &'a String>) -> Self {
+        let more = tokens.into_iter().map(|text| Secret {
+            variable: None,
+            text: text.clone(),
+            is_credential: text.len() >= MIN_SECRET_BYTES,
+        });
+        Self::sorted(self.0.into_iter().chain(more))
     }
 
     fn sorted(secrets: impl Iterator<Item = Secret>) -> Self {
@@ -82,7 +103,7 @@ fn parts(env: &EnvValue, separators: &[char], is_credential: impl Fn(&str) -> bo
     let words = words.flat_map(|word| [word, word.split_once('=').map_or("", |(_, value)| value)]);
     let long = words.filter(|word| word.len() >= MIN_SECRET_BYTES && *word != env.value);
     let secret = |text: &str| Secret {
-        variable: env.variable.clone(),
+        variable: Some(env.variable.clone()),
         text: text.to_owned(),
         is_credential: is_credential(text),
     };

@@ -3,6 +3,7 @@
 
 mod access;
 mod audit;
+mod backends;
 mod batches;
 mod cards;
 mod confirmations;

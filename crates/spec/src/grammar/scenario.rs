@@ -267,6 +267,11 @@ const DECISION: Section = Section {
             Shape::Count(100_000),
             "It interrupts the run, before the reply with this number, counted over all tools from 1.",
         ),
+        optional(
+            "in_line",
+            Shape::Flag,
+            "It is made while a write waits for its backend's turn or token, and so before its intent.",
+        ),
     ],
 };
 
@@ -289,7 +294,15 @@ const EXPECT: Section = Section {
         optional("output", Shape::Template, "Its whole output."),
         optional(
             "waiting_for",
-            Shape::Choice(&["approval", "confirmation", "until", "timer", "run", "pause"]),
+            Shape::Choice(&[
+                "approval",
+                "confirmation",
+                "until",
+                "timer",
+                "run",
+                "pause",
+                "outage",
+            ]),
             "What it waits for.",
         ),
         optional(

@@ -1,8 +1,11 @@
 //! The keys of `interlock.yaml`.
 
+use std::time::Duration;
+
 use super::{HOUR, Section, Shape, YEAR, optional, required};
 use crate::CallbackEvent;
 
+const MONTH: Duration = Duration::from_hours(30 * 24);
 const NAMES: Shape = Shape::List(&Shape::Name);
 
 pub(crate) const SETTINGS: Shape = Shape::Section(&Section {
@@ -83,6 +86,58 @@ const BACKEND: Section = Section {
             "headers",
             Shape::Map(&Shape::Text),
             "Sent with every request. Keep secrets out of the file with `${{ env.NAME }}`.",
+        ),
+        optional(
+            "oauth2",
+            Shape::Section(&OAUTH2),
+            "Where the bearer token that goes with every request comes from.",
+        ),
+        optional(
+            "rate",
+            Shape::Name,
+            "The most calls that one process makes, evenly spaced: such as `25/s`, `600/m` or `40/10s`.",
+        ),
+        optional(
+            "outage",
+            Shape::Duration(MONTH),
+            "How long a run waits for the backend while it is down, such as `2h`. Without it, a run fails when a call's attempts are spent.",
+        ),
+    ],
+};
+
+const OAUTH2: Section = Section {
+    name: "`oauth2`",
+    keys: &[
+        required(
+            "token_url",
+            Shape::Text,
+            "The provider's token endpoint: `https`, or `http` on loopback. It may hold `${{ env.NAME }}`.",
+        ),
+        required(
+            "client_id",
+            Shape::Text,
+            "Interlock's id at the provider. It may hold `${{ env.NAME }}`.",
+        ),
+        optional(
+            "client_secret",
+            Shape::Text,
+            "Required without `refresh_token`. Keep it out of the file with `${{ env.NAME }}`.",
+        ),
+        optional(
+            "refresh_token",
+            Shape::Text,
+            "With it the grant is `refresh_token`, and without it `client_credentials`. Keep it out of the file with `${{ env.NAME }}`.",
+        ),
+        optional("scopes", NAMES, "What to ask the provider for."),
+        optional(
+            "params",
+            Shape::Map(&Shape::Text),
+            "More fields of the request for a token, such as `audience`. They may hold `${{ env.NAME }}`.",
+        ),
+        optional(
+            "client_auth",
+            Shape::Choice(&["basic", "body"]),
+            "Where the client's id and secret go: in a `basic` header, which is the default, or in the `body`.",
         ),
     ],
 };

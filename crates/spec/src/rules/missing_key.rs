@@ -16,7 +16,8 @@ pub(crate) const RULE: Rule = Rule {
         unless `send` has `call.key`, and `argument` with `mcp`, an MCP server needs `command` or `url`, `for_each` needs \
         `max`, a requirement must demand something, and a workflow needs a step. A `canary` \
         needs `share`, `chat` needs `server.url`, and `oidc` needs a role in `operate`, \
-        `audit` or `admin`. `route_with_model` and `legacy_prompt` need `model`, and a skill \
+        `audit` or `admin`. `oauth2` needs `client_secret` or `refresh_token`. \
+        `route_with_model` and `legacy_prompt` need `model`, and a skill \
         needs a `description`.",
     why: "These are choices that only the author can make. Any default for them would be \
         the unsafe one.",
@@ -151,6 +152,16 @@ pub(crate) fn check_rollout(report: &mut Report, rollout: &Node) {
         report
             .add(&RULE, canary.key.clone(), "`canary` needs `share`")
             .help("add the percentage of customers that get it, as in `share: 10`");
+    }
+}
+
+pub(crate) fn check_oauth2(report: &mut Report, oauth2: &Node) {
+    let has_grant = oauth2.has("client_secret") || oauth2.has("refresh_token");
+    if !has_grant && report.faults().spare(oauth2) {
+        let message = "`oauth2` needs `client_secret` or `refresh_token`";
+        report
+            .add(&RULE, oauth2.place(), message)
+            .help("add it, as in `client_secret: ${{ env.CLIENT_SECRET }}`");
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) const RULE: Rule = Rule {
         numbers, are above zero. An approval's `remind` and `escalate.after` are shorter than its \
         `expires`, and it sends at most 100 reminders. `share` is from 1 to 99, and \
         `max_live_runs` from 1 to 100,000. There are at most 20 callbacks, 20 chats and 20 \
-        libraries.",
+        libraries. `outage` is at most 30 days, and `rate` from `1/h` to `1000/s`.",
     why: "Such a value is nearly always a slip of the unit, and a zero would switch a \
         safeguard off.",
     mend: "give a value within the range",
@@ -36,6 +36,14 @@ pub(crate) const RULE: Rule = Rule {
 const SHORTEST: Duration = Duration::from_millis(1);
 const MOST_REMINDERS: u32 = 100;
 const MOST_RECEIVERS: usize = 20;
+
+pub(crate) fn check_rate(report: &mut Report, rate: &Node, spacing: Duration) {
+    if !(SHORTEST..=Duration::from_hours(1)).contains(&spacing) {
+        report
+            .add(&RULE, rate.place(), "`rate` is out of range")
+            .help("give one from `1/h` to `1000/s`");
+    }
+}
 
 pub(crate) fn check(report: &mut Report, name: &str, node: &Node, shape: &Shape) {
     let range = match *shape {

@@ -22,7 +22,8 @@ pub(crate) const RULE: Rule = Rule {
         `headers`. An approval \
         escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
         `secret`. Only an `openai` model has `calls: schema`, and a skill does not list a tool \
-        that it denies.",
+        that it denies. A backend with `oauth2` has no `Authorization` header, and its `params` \
+        repeat no field that the grant sends.",
     why: "Whoever wrote the key expects it to do something, and it would do nothing.",
     mend: "remove the key, or add the one that it goes with",
     example: Example::Steps(
@@ -79,6 +80,28 @@ fn check_http(report: &mut Report, http: &Node) {
         let help = "remove it: the fields go in the query";
         refuse(report, http, &["body"], &format!("with {method}"), help);
     }
+}
+
+pub(crate) fn check_backend(report: &mut Report, backend: &Node) {
+    if let Some(headers) = backend.get("headers").filter(|_| backend.has("oauth2")) {
+        let is_taken = |name: &&str| name.eq_ignore_ascii_case("authorization");
+        let taken = Vec::from_iter(headers.keys().filter(is_taken));
+        let help = "remove one of the two: the token goes in this header";
+        refuse(report, headers, &taken, "beside `oauth2`", help);
+    }
+}
+
+pub(crate) fn check_token_params(report: &mut Report, params: &Node) {
+    let mut own = |keys: &[&str], help| refuse(report, params, keys, "in `params`", help);
+    own(
+        &["client_id", "client_secret", "refresh_token"],
+        "move it up, into `oauth2`",
+    );
+    own(&["scope"], "list them in `oauth2`, as `scopes: [a, b]`");
+    own(
+        &["grant_type"],
+        "remove it: the grant is `refresh_token` where `oauth2` has one, and else `client_credentials`",
+    );
 }
 
 pub(crate) fn check_mcp_server(report: &mut Report, server: &Node) {

@@ -334,3 +334,48 @@ fn skills_and_the_model_are_checked() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_rate_is_a_count_and_a_time() {
+    let frame = "backends: { api: { url: 'https://a.example', rate: @ } }";
+    for (rate, millis) in [
+        ("25/s", 40),
+        ("600 / min", 100),
+        ("40/10s", 250),
+        ("1/h", 3_600_000),
+    ] {
+        let spacing = loaded(&frame.replace('@', rate)).backends["api"].spacing;
+        assert_eq!(spacing.map(|it| it.as_millis()), Some(millis));
+    }
+    let unreadable = ["25", "/s", "25/", "1.5/s", "-1/s", "25/x", "25/60"].map(|it| (it, "E006"));
+    table(frame, &unreadable);
+    table(
+        frame,
+        &["0/s", "1001/s", "5/0s", "1/d"].map(|it| (it, "E009")),
+    );
+}
+
+#[test]
+fn oauth2_has_a_grant_a_private_address_and_the_header_to_itself() {
+    let frame = "backends: { api: { url: 'https://a.example', oauth2: { client_id: a, @ } } }";
+    let sound = "token_url: 'https://id.example/t?v=2', client_secret: b";
+    table(
+        frame,
+        &[
+            (sound, ""),
+            ("token_url: 'http://localhost:1/t', refresh_token: b", ""),
+            ("token_url: 'http://id.example/t', client_secret: b", "E006"),
+            (
+                "token_url: 'https://u:p@id.example', client_secret: b",
+                "E006",
+            ),
+            ("token_url: 'https://id.example'", "E005"),
+            (&format!("{sound}, scopes: [a b]"), "E006"),
+            (
+                &format!("{sound}, params: {{ grant_type: password }}"),
+                "E008",
+            ),
+            (&format!("{sound} }}, headers: {{ AUTHORIZATION: c"), "E008"),
+        ],
+    );
+}

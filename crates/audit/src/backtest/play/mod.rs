@@ -181,12 +181,25 @@ impl Play {
             self.give(scene, now, Input::Wake);
         }
         while self.halted.is_none()
-            && (self.hear_someone(scene, now) || self.answer_out_of_step(scene, now))
+            && (self.hear_someone(scene, now)
+                || self.clear_out_of_step(scene, now)
+                || self.answer_out_of_step(scene, now))
         {}
         self.halt_for_lack_of_a_reply(scene);
         if scene.next_beat().is_none() {
             self.halt_if_nobody_was_asked(scene, None);
         }
+    }
+
+    /// A write that history does not have in line at this point gets its turn at once.
+    fn clear_out_of_step(&mut self, scene: &mut Scene, now: Time) -> bool {
+        let awaited = self.stage.run.awaited_clearance().map(str::to_owned);
+        let cleared = |backend| Input::Cleared {
+            backend,
+            waited_long: false,
+        };
+        awaited != scene.beat().awaits_clearance
+            && awaited.is_some_and(|backend| self.give(scene, now, cleared(backend)))
     }
 
     /// History saw the pause end or its turn come, at an input that this run had no use for.

@@ -308,6 +308,7 @@ impl Draft<'_> {
                 "before_reply",
                 is_placed.then(|| number(decided.before_reply)),
             ));
+            keys.push(("in_line", decided.in_line.then(|| Yaml::Data(true.into()))));
             keys.push(("at", self.details.times.then(|| Yaml::word(at))));
             list.push(Yaml::keys(keys));
         }

@@ -58,6 +58,7 @@ pub(super) struct Decided {
     pub before_reply: usize,
     /// The run was at work.
     pub interrupts: bool,
+    pub in_line: bool,
     /// A case makes it by itself, unless it spells out the order of everything.
     pub is_implied: bool,
     pub does: Did,
@@ -170,10 +171,12 @@ impl Scribe {
         let is_busy = self.run.status() == Status::Running && !was_queued;
         let is_polling = self.run.status() == Status::Waiting && requests(&self.run).count() > 0;
         let before_reply = self.replies.len() + 1;
+        let in_line = self.run.awaited_clearance().is_some();
         let decided = |does, is_implied| Decided {
             at,
             before_reply,
             interrupts: is_busy || is_polling,
+            in_line,
             is_implied,
             does,
         };
@@ -246,6 +249,7 @@ impl Scribe {
                 Resolution::NotApplied => Did::Word("resolve", "not_applied"),
             },
             Input::Cancel { .. } => Did::Word("operator", "cancel"),
+            Input::Retry { by: None } if self.run.outage().is_some() => Did::Wait,
             Input::Retry { .. } => Did::Word("operator", "retry"),
             Input::Woken(arrival) => {
                 let mut awaited = self.run.awaited_events();
@@ -256,11 +260,16 @@ impl Scribe {
                         .to_owned(),
                 )
             }
-            Input::Restart => Did::Word("engine", "restart"),
+            // After either, the run reads its facts again.
+            Input::Restart
+            | Input::Cleared {
+                waited_long: true, ..
+            } => Did::Word("engine", "restart"),
             Input::Start(_)
             | Input::Wake
             | Input::Reply { .. }
             | Input::Answer(_)
+            | Input::Cleared { .. }
             | Input::Claim { .. }
             | Input::Release { .. }
             | Input::Acknowledge { .. } => return None,

@@ -126,6 +126,10 @@ fn act(world: &mut World, dice: &mut Dice) {
     let (run, by) = (going[dice.below(going.len())], person("ops"));
     let requests = world.requests(run);
     let input = match dice.below(60) {
+        0..=30 if world.runs[run].awaited_clearance().is_some() => Input::Cleared {
+            backend: "shop".into(),
+            waited_long: dice.below(5) == 0,
+        },
         0..=44 if !requests.is_empty() => {
             let request = &requests[dice.below(requests.len())];
             let fault = dice.below(if request.write.is_some() { 14 } else { 40 });
@@ -229,6 +233,27 @@ fn files_that_decide_the_same_change_no_run_of_any_history() {
         [""; 0]
     );
     assert_eq!(statuses.len(), 7);
+}
+
+#[test]
+fn nor_do_they_through_outages_and_turns() {
+    let (files, mut kinds) = (files(), BTreeSet::new());
+    let candidate = renamed(&files).candidate();
+    let terms = interlock_dag::BackendTerms {
+        outage_ms: Some(600_000),
+        queues_writes: true,
+        renews_token: true,
+    };
+    for seed in 0..SEEDS {
+        let (mut world, mut dice) = (World::new(&files), Dice(seed));
+        world.backends.insert("shop".into(), terms);
+        (0..400).for_each(|_| act(&mut world, &mut dice));
+        kinds.extend(world.kinds());
+        let found = play(&world.export(), &candidate);
+        assert_eq!(changes(&found), [""; 0], "seed {seed}");
+        assert!(found.played > 0 && found.already_different.is_empty());
+    }
+    assert!(kinds.contains("outage_met") && kinds.contains("cleared"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub struct World {
     pub now: Time,
     pub runs: Vec<Run>,
     pub paused: BTreeSet<Pause>,
+    pub backends: BTreeMap<String, interlock_dag::BackendTerms>,
     /// What every order has left, and its risk.
     pub left: u32,
     pub risk: &'static str,
@@ -68,6 +69,7 @@ impl World {
             now: "2027-01-01T00:00:00Z".parse().unwrap(),
             runs: Vec::new(),
             paused: BTreeSet::new(),
+            backends: BTreeMap::new(),
             left: 500,
             risk: "low",
             session: None,
@@ -148,6 +150,7 @@ impl World {
             catalogue: Digest::of([&catalogue.source]),
             lock_timeout_ms: 600_000,
             paused: self.paused.intersection(&pauses).cloned().collect(),
+            backends: self.backends.clone(),
             ..Setup::default()
         };
         let moment = Moment {

@@ -75,6 +75,8 @@ impl World {
             others_used: (seed / 2 % 10).into(),
         };
         world.stage.setup.lock_timeout_ms = 24 * 3_600_000;
+        world.stage.setup.backends =
+            BackendTerms::of_each(&project.settings.as_ref().unwrap().backends);
         world.give(Input::Start(Box::new(start)));
         world
     }
@@ -180,6 +182,12 @@ impl World {
             let calls = Vec::from_iter(requests(&self.stage.run));
             if self.roll(self.odds * 2) == 1 {
                 self.interfere();
+            } else if let Some(backend) = self.stage.run.awaited_clearance().map(str::to_owned) {
+                let waited_long = self.roll(8) == 0;
+                self.give(Input::Cleared {
+                    backend,
+                    waited_long,
+                });
             } else if calls.is_empty() {
                 if self.stage.run.queued_behind().is_none() {
                     self.now = self.stage.run.deadline().unwrap();
@@ -258,6 +266,35 @@ fn calm(seed: u32, input: &str) -> Recording {
     let mut world = World::new(seed, 100_000_000, input);
     world.come_to_rest();
     world.recording()
+}
+
+#[test]
+fn a_run_that_met_an_outage_or_stood_in_line_is_saved_too() {
+    let (mut sources, mut outages) = (sources(), 0);
+    sources.settings.text = sources
+        .settings
+        .text
+        .replace("' }", "', outage: 2h, rate: 1/s }");
+    let project = checked(&sources);
+    for seed in 0..150 {
+        let mut world = World::of(&project, seed, 2 + seed % 2, INPUT);
+        world.come_to_rest();
+        for _ in 0..world.roll(6) {
+            world.decide();
+            world.come_to_rest();
+        }
+        let recording = world.recording();
+        outages += usize::from(
+            recording
+                .events
+                .iter()
+                .any(|(_, it)| it.kind() == "outage_met"),
+        );
+        let saved = save(&recording, &project, None, false);
+        let saved = saved.unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        assert_eq!(saved.fails_today, None, "seed {seed}");
+    }
+    assert!(outages > 10, "{outages}");
 }
 
 #[test]

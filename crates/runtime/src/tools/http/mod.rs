@@ -1,16 +1,22 @@
 //! Calling tools over HTTP: one attempt, with no redirect, proxy or retry of the client's own.
 
 mod backend;
+mod gate;
+mod oauth2;
+mod pace;
 mod reply;
 mod target;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use interlock_dag::{Reply, Request};
 use interlock_spec::{Encoding, Http, Method, Settings};
-use reqwest::header::{CONTENT_TYPE, HeaderValue};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 
 pub(super) use backend::{Backend, MAX_OPEN_READS};
+use gate::Gate;
+pub(crate) use gate::{Gates, Pass, Visits};
 use target::Target;
 
 use crate::host::RunClock;
@@ -20,15 +26,25 @@ const FORM: HeaderValue = HeaderValue::from_static("application/x-www-form-urlen
 
 pub(crate) struct Backends {
     /// One that cannot be used is an error only for a run that needs it.
-    by_name: BTreeMap<String, Result<Backend, String>>,
+    by_name: BTreeMap<String, Result<Gated, String>>,
 }
 
+type Gated = (Backend, Gate);
+
+/// Where a call stands among those that wait for its backend.
+#[derive(Default)]
+pub(crate) struct Access {
+    pub visits: Visits,
+    pub pass: Option<Pass>,
+}
+
+struct TokenRefused(Reply);
+
 impl Backends {
-    pub fn new(settings: &Settings, host: &Host) -> Self {
-        let backends = settings
-            .backends
-            .iter()
-            .map(|(name, backend)| (name.clone(), Backend::resolve(backend, host)));
+    pub fn new(settings: &Settings, host: &Host, gates: &Gates) -> Self {
+        let resolve = |name, it| Ok((Backend::resolve(it, host)?, gates.of(name, it, host)?));
+        let backends = settings.backends.iter();
+        let backends = backends.map(|(name, it)| (name.clone(), resolve(name, it)));
         Self {
             by_name: backends.collect(),
         }
@@ -36,7 +52,8 @@ impl Backends {
 
     pub fn places(&self) -> impl Iterator<Item = (String, String)> {
         let backends = self.by_name.iter();
-        backends.filter_map(|(name, backend)| Some((name.clone(), backend.as_ref().ok()?.place())))
+        backends
+            .filter_map(|(name, backend)| Some((name.clone(), backend.as_ref().ok()?.0.place())))
     }
 
     pub fn problems(&self) -> impl Iterator<Item = Error> {
@@ -47,7 +64,7 @@ impl Backends {
         self.get(name).map(drop)
     }
 
-    fn get(&self, name: &str) -> Result<&Backend, Error> {
+    fn get(&self, name: &str) -> Result<&Gated, Error> {
         let problem = match self.by_name.get(name) {
             Some(Ok(backend)) => return Ok(backend),
             Some(Err(problem)) => problem.clone(),
@@ -59,31 +76,86 @@ impl Backends {
         })
     }
 
-    pub async fn send(&self, http: &Http, request: &Request, clock: &RunClock) -> Reply {
-        let (backend, prepared) = match self.prepare(http, request) {
+    /// For a write, ahead of its intent. A backend that cannot be used says so when it is sent.
+    pub async fn pass(&self, backend: &str, visits: &Visits) -> Pass {
+        match self.get(backend) {
+            Ok((_, gate)) => gate.pass(visits).await,
+            Err(_) => Pass::default(),
+        }
+    }
+
+    /// After a 401 a write must be journaled anew, so the executor sees to its second try.
+    pub async fn send(
+        &self,
+        http: &Http,
+        request: &Request,
+        clock: &RunClock,
+        access: Access,
+    ) -> Reply {
+        let Access { visits, pass } = access;
+        match self.attempt(http, request, clock, &visits, pass).await {
+            Err(_) if request.write.is_none() => {
+                self.attempt(http, request, clock, &visits, None).await
+            }
+            outcome => outcome,
+        }
+        .unwrap_or_else(|TokenRefused(reply)| reply)
+    }
+
+    async fn attempt(
+        &self,
+        http: &Http,
+        request: &Request,
+        clock: &RunClock,
+        visits: &Visits,
+        pass: Option<Pass>,
+    ) -> Result<Reply, TokenRefused> {
+        let ((backend, gate), mut prepared) = match self.prepare(http, request) {
             Ok(prepared) => prepared,
-            Err(cause) => return Reply::Unsendable { cause },
+            Err(cause) => return Ok(Reply::Unsendable { cause }),
         };
-        let _turn = match request.write {
+        let pass = match pass.filter(|pass| gate.takes(pass)) {
+            Some(pass) => pass,
+            None => gate.pass(visits).await,
+        };
+        let _socket = match request.write {
             Some(_) => None,
             None => backend.reads.acquire().await.ok(),
         };
+        let token = match pass.leave().await {
+            Ok(token) => token,
+            Err(unsent) => return Ok(unsent),
+        };
+        let mut secrets = Cow::Borrowed(&backend.secrets);
+        if let Some(token) = &token {
+            prepared = prepared.headers(
+                [(AUTHORIZATION, token.header.clone())]
+                    .into_iter()
+                    .collect(),
+            );
+            secrets = Cow::Owned(backend.secrets.and(&token.secrets));
+        }
         if let Some(late) = super::too_late(request, clock) {
-            return late;
+            return Ok(late);
         }
-        match prepared.send().await {
-            Ok(response) => reply::read(response, request, backend, clock).await,
+        let reply = match prepared.send().await {
+            Ok(response) => reply::read(response, request, backend, &secrets, clock).await,
             Err(error) => backend.failure(error),
+        };
+        if let (Some(token), Reply::Answered { status: 401, .. }) = (&token, &reply) {
+            gate.drop_token(token);
+            return Err(TokenRefused(reply));
         }
+        Ok(reply)
     }
 
     fn prepare(
         &self,
         http: &Http,
         request: &Request,
-    ) -> Result<(&Backend, reqwest::RequestBuilder), String> {
+    ) -> Result<(&Gated, reqwest::RequestBuilder), String> {
         let tool = &request.tool;
-        let backend = self.get(&http.backend).map_err(|error| error.to_string())?;
+        let gated @ (backend, _) = self.get(&http.backend).map_err(|error| error.to_string())?;
         let Target {
             path_and_query,
             body,
@@ -112,7 +184,7 @@ impl Backends {
         if http.encoding == Encoding::Form && http.method.has_body() {
             headers.insert(CONTENT_TYPE, FORM);
         }
-        Ok((backend, prepared.headers(headers)))
+        Ok((gated, prepared.headers(headers)))
     }
 }
 

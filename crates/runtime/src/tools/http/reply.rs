@@ -8,11 +8,13 @@ use super::backend::Backend;
 use crate::host::RunClock;
 use crate::http;
 use crate::tools::body::{TOO_LARGE, excerpt, result};
+use crate::tools::secrets::Secrets;
 
 pub(super) async fn read(
     mut response: Response,
     request: &Request,
     backend: &Backend,
+    secrets: &Secrets,
     clock: &RunClock,
 ) -> Reply {
     let retry_at = http::retry_at(&response, clock.now());
@@ -31,8 +33,8 @@ pub(super) async fn read(
             cause: TOO_LARGE.to_owned(),
         },
         Ok(Some(bytes)) if bytes.trim_ascii().is_empty() => Body::Empty,
-        Ok(Some(bytes)) if status.is_success() => result(&bytes, request, &backend.secrets),
-        Ok(Some(bytes)) => excerpt(&bytes, &backend.secrets),
+        Ok(Some(bytes)) if status.is_success() => result(&bytes, request, secrets),
+        Ok(Some(bytes)) => excerpt(&bytes, secrets),
     };
     Reply::Answered {
         status: status.as_u16(),

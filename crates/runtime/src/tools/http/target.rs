@@ -6,7 +6,7 @@ use interlock_spec::{Encoding, Http, PathPart};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const MAX_FORM_NAME_BYTES: usize = 4 << 20;
-const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+pub(super) const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
     .remove(b'_')

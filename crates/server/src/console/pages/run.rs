@@ -173,6 +173,7 @@ pub(super) fn outcome(visit: &Visit, run: &RunView, steps: &[StepView]) -> Marku
                 (say!(language, "It waits for a lock that another run holds. ", "正在等待另一条运行持有的锁。"))
                 a href=(Local::run(*ahead)) { (say!(language, "Open that run", "查看那条运行")) }
             },
+            Some(Wait::Outage(outage)) => p.notice.warn { (prose(&terms::outage(language, outage))) },
             Some(Wait::Pause(pause)) => p.notice.warn {
                 @let pause = terms::pause(language, pause);
                 (prose(&say!(language, "It waits while {pause} is paused.", "{pause} 已暂停，正在等待恢复。"))) " "

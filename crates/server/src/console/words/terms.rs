@@ -1,10 +1,10 @@
 //! The engine's terms, each as a word or two.
 
-use interlock_dag::{GroundKind, Pause, Progress, ReasonKind, Status};
+use interlock_dag::{GroundKind, Outage, Pause, Progress, ReasonKind, Status};
 use interlock_runtime::Service;
 use interlock_spec::Language;
 
-use super::say;
+use super::{name, say};
 
 pub fn status(language: Language, status: Status) -> String {
     match status {
@@ -117,4 +117,13 @@ pub fn ground(language: Language, kind: GroundKind, tool: &str) -> String {
             "{tool} 的每次写入都必须经过审批。"
         ),
     }
+}
+
+pub fn outage(language: Language, outage: &Outage) -> String {
+    let (backend, since, until) = (name(&outage.backend), outage.since, outage.until);
+    say!(
+        language,
+        "It waits for the backend {backend}, which has been down since {since}. It keeps trying until {until}.",
+        "后端 {backend} 自 {since} 起不可用，将持续重试至 {until}。"
+    )
 }

@@ -29,6 +29,7 @@ impl Loader<'_> {
                 line: self.lines.at(node),
                 at: node.get("at").and_then(|node| self.time(node)),
                 before_reply: node.get("before_reply").and_then(count),
+                in_line: node.text_of("in_line") == Some("true"),
                 does: self.does(node, plan)?,
             })
         };

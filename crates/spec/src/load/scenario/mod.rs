@@ -135,6 +135,7 @@ impl Loader<'_> {
             now: now.unwrap_or(Time::from_millis(DEFAULT_NOW)),
             run_id,
             lock_timeout: settings.unwrap_or(&Settings::default()).lock_timeout,
+            backends: settings.map(|it| it.backends.clone()).unwrap_or_default(),
             given: (case.get("given").map(|node| self.given(node, &plan))).unwrap_or_default(),
             replies,
             shared_replies: shared.clone(),

@@ -47,13 +47,25 @@ pub(super) fn judge_console(url: &EnvText) -> Result<(), Fault> {
 
 pub(super) fn issuer(report: &mut Report, node: &Node) -> Option<EnvText> {
     let url = env_text(report, node)?;
-    let is_private = |url: &Url| (url.scheme() == "https" || is_loopback(url)) && !has_user(url);
     if !is_address(&url, &[' ', '?', '#']) || !may_pass(&url, is_private) {
         let help = "begin it with `https://` and a host, and leave out spaces, `?` and `#`; \
             `http://` is for `localhost`, `127.0.0.1` and `[::1]`";
         wrong_value::report(report, node, "`issuer` is not a provider's address", help);
     }
     Some(url)
+}
+
+pub(super) fn token_endpoint(report: &mut Report, node: &Node) -> Option<EnvText> {
+    judged(report, node, judge_token_endpoint)
+}
+
+pub(super) fn judge_token_endpoint(url: &EnvText) -> Result<(), Fault> {
+    let is_sound = is_address(url, &[' ', '#']) && may_pass(url, is_private);
+    is_sound.then_some(()).ok_or(Fault {
+        message: "`token_url` is not an address that a secret may be sent to",
+        help: "begin it with `https://` and a host, and leave out a user, spaces and `#`; \
+            `http://` is for `localhost`, `127.0.0.1` and `[::1]`",
+    })
 }
 
 fn judged(
@@ -97,6 +109,10 @@ fn may_pass(url: &EnvText, test: impl Fn(&Url) -> bool) -> bool {
         };
     }
     Url::parse(&text).is_ok_and(|url| test(&url))
+}
+
+fn is_private(url: &Url) -> bool {
+    (url.scheme() == "https" || is_loopback(url)) && !has_user(url)
 }
 
 fn has_user(url: &Url) -> bool {

@@ -26,6 +26,11 @@ pub fn console_url(text: &str) -> Result<Url, Fault> {
     url(text, address::judge_console)
 }
 
+/// `oauth2.token_url`.
+pub fn token_url(text: &str) -> Result<Url, Fault> {
+    url(text, address::judge_token_endpoint)
+}
+
 fn url(text: &str, judge: fn(&EnvText) -> Result<(), Fault>) -> Result<Url, Fault> {
     let parts = vec![EnvPart::Text(text.to_owned())];
     judge(&EnvText { parts })?;

@@ -1,10 +1,12 @@
 //! Loads `interlock.yaml`.
 
 mod address;
+mod backend;
 mod env_text;
 pub mod filled;
 mod mcp;
 mod notices;
+mod oauth2;
 mod oidc;
 mod skills;
 mod webhooks;
@@ -14,9 +16,10 @@ use std::collections::BTreeMap;
 use super::{count, duration, every, if_given, owned};
 use crate::grammar::{self, SETTINGS};
 use crate::report::Report;
-use crate::rules::{bad_name, missing_key, pointless_key, repeated_key};
+use crate::rules::{missing_key, pointless_key};
 use crate::yaml::Node;
-use crate::{ArchiveSettings, Backend, Canary, EnvText, Rollout, Settings};
+use crate::{ArchiveSettings, Canary, Rollout, Settings};
+use backend::backend;
 use env_text::env_text;
 pub(crate) use webhooks::event_env;
 
@@ -74,23 +77,6 @@ fn by_name<T>(
 
 fn names<C: FromIterator<String>>(list: &Node) -> Option<C> {
     every(list.items().iter().map(|name| owned(name.text())))
-}
-
-fn backend(report: &mut Report, node: &Node) -> Option<Backend> {
-    let url = node.get("url").and_then(|n| address::backend(report, n));
-    let headers = if_given(node, "headers", |node| headers(report, node));
-    Some(Backend {
-        url: url?,
-        headers: headers?.unwrap_or_default(),
-    })
-}
-
-fn headers(report: &mut Report, node: &Node) -> Option<BTreeMap<String, EnvText>> {
-    repeated_key::check_headers(report, node);
-    every(node.entries().iter().map(|(name, value)| {
-        bad_name::check_header(report, name, value.key.clone());
-        Some((name.to_string(), env_text(report, value)?))
-    }))
 }
 
 fn rollout(report: &mut Report, node: &Node) -> Option<Rollout> {

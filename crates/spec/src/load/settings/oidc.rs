@@ -31,7 +31,7 @@ pub(super) fn oidc(report: &mut Report, node: &Node) -> Option<Oidc> {
     })
 }
 
-fn scopes(report: &mut Report, list: &Node) -> Option<Vec<String>> {
+pub(super) fn scope_names(report: &mut Report, list: &Node) -> Option<Vec<String>> {
     for scope in list.items() {
         if scope
             .text()
@@ -41,7 +41,11 @@ fn scopes(report: &mut Report, list: &Node) -> Option<Vec<String>> {
             wrong_value::report(report, scope, "a scope is one word", help);
         }
     }
-    let scopes: Vec<_> = names(list)?;
+    names(list)
+}
+
+fn scopes(report: &mut Report, list: &Node) -> Option<Vec<String>> {
+    let scopes = scope_names(report, list)?;
     if report.faults().spare(list) && !scopes.iter().any(|scope| scope == "openid") {
         let help = "add it: without it the provider does not say who signed in";
         wrong_value::report(report, list, "`scopes` must include `openid`", help);

@@ -421,8 +421,11 @@ fn actor_of(event: &Event) -> Option<&Actor> {
         Input::Edit(edit) => Some(&edit.by),
         Input::Vote(vote) => Some(&vote.by),
         Input::Start(start) => Some(&start.caller.actor),
-        Input::Restart | Input::Wake | Input::Woken(_) | Input::Reply { .. } | Input::Answer(_) => {
-            None
-        }
+        Input::Restart
+        | Input::Woken(_)
+        | Input::Wake
+        | Input::Reply { .. }
+        | Input::Answer(_)
+        | Input::Cleared { .. } => None,
     }
 }

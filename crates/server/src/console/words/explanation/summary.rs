@@ -198,6 +198,7 @@ fn waiting(language: Language, gist: &Gist) -> Option<Point> {
             "It waits behind the run {ahead}.",
             "排在运行 {ahead} 之后等待。"
         ),
+        Wait::Outage(outage) => terms::outage(language, outage),
         Wait::Pause(pause) => {
             let pause = terms::pause(language, pause);
             say!(

@@ -1,6 +1,6 @@
 //! What the engine did, as sentences.
 
-use interlock_dag::{Event, Wait};
+use interlock_dag::{Event, Input, Wait};
 use interlock_spec::Language;
 
 use super::Tone::{self, Milestone, Routine, Trouble, Write};
@@ -67,6 +67,21 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
             (_, None) => say!(language, "the last read gave", "最后一次读取返回"),
         },
 
+        Event::TokenRefused { .. } => say!(
+            language,
+            "the token was turned down, so it goes once more with a new one",
+            "令牌被拒绝，换用新令牌再试一次"
+        ),
+        Event::OutageMet {
+            outage, next_try, ..
+        } => {
+            let (backend, until) = (name(&outage.backend), outage.until);
+            say!(
+                language,
+                "the backend {backend} is down; trying again at {next_try}, and until {until}",
+                "后端 {backend} 不可用，将于 {next_try} 重试，持续重试至 {until}"
+            )
+        }
         Event::WriteBegan { tool, .. } => {
             say!(language, "sending the write {tool}", "发送写入 {tool}")
         }
@@ -147,6 +162,7 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
         | Event::Refreshed { .. }
         | Event::CallsPrepared { .. }
         | Event::PollAsked { .. }
+        | Event::WriteQueued { .. }
         | Event::WriteSimulated(_)
         | Event::ApprovalKept { .. }
         | Event::ConfirmationKept { .. }
@@ -185,7 +201,7 @@ fn step_done(language: Language, kind: &str) -> Option<String> {
 
 fn parked(language: Language, wait: &Wait) -> Option<String> {
     Some(match wait {
-        Wait::Approval | Wait::Confirmation => return None,
+        Wait::Approval | Wait::Confirmation | Wait::Outage(_) => return None,
         Wait::Until { tool, .. } => say!(language, "waiting on {tool}", "等待 {tool} 的结果"),
         Wait::Timer(at) => say!(language, "waiting until {at}", "等待至 {at}"),
         Wait::Run(ahead) => say!(
@@ -220,6 +236,8 @@ pub fn step(event: &Event) -> String {
         | Event::CallRetried { site, .. }
         | Event::CallFailed { site, .. }
         | Event::PollMissed { site, .. }
+        | Event::TokenRefused { site }
+        | Event::OutageMet { site, .. }
         | Event::WriteBegan { site, .. }
         | Event::WriteResent { site, .. }
         | Event::WriteLanded { site, .. }
@@ -236,6 +254,7 @@ pub fn step(event: &Event) -> String {
 
 pub fn tone(event: &Event) -> Tone {
     match event {
+        Event::Heard(Input::Cleared { .. }) => Routine,
         Event::Heard(_) => Tone::Person,
         Event::WriteBegan { .. }
         | Event::WriteResent { .. }
@@ -244,6 +263,7 @@ pub fn tone(event: &Event) -> Tone {
         Event::CallRetried { .. }
         | Event::CallFailed { .. }
         | Event::PollMissed { cause: Some(_), .. }
+        | Event::OutageMet { .. }
         | Event::WriteMissed { .. }
         | Event::WriteUnsettled { .. }
         | Event::WriteDoubted { .. }

@@ -16,6 +16,15 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
     };
     Some(match input {
         Input::Reply { .. } | Input::Wake | Input::Answer(_) => return None,
+        Input::Cleared { waited_long, .. } if !waited_long => return None,
+        Input::Cleared { backend, .. } => {
+            let backend = name(backend);
+            say!(
+                language,
+                "waited long for its turn at the backend {backend}",
+                "在后端 {backend} 排队等待了较长时间"
+            )
+        }
         Input::Start(start) => {
             let deed = match (start.event.as_deref().map(name), start.proposed) {
                 (Some(id), _) => say!(

@@ -1,0 +1,66 @@
+//! What a run knows of backends that are down, or at which its write stands in line.
+
+use std::collections::BTreeMap;
+
+use interlock_core::Time;
+
+use super::Run;
+use crate::{Outage, Site, Wait};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outages {
+    /// Since when each call has been failing at each backend. A backend whose reads work and whose
+    /// writes fail is still down, so only the call's own success ends its entry.
+    pub failing: BTreeMap<(Site, String), Time>,
+    /// The last that was met, and its next try.
+    pub latest: Option<(Outage, Time)>,
+    pub tries: u32,
+    /// What the run last parked for, if that was an outage.
+    pub parked_for: Option<Outage>,
+    pub is_parked_again: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Line {
+    /// The backend at which the next write waits.
+    pub queued_at: Option<String>,
+    /// Good for one commit, like an answer.
+    pub cleared_at: Option<String>,
+    /// The last reply to a write turned its token down.
+    pub token_was_refused: bool,
+    /// The attempt that is out follows such a reply.
+    pub has_new_token: bool,
+}
+
+impl Run {
+    /// The backend for which the driver owes it an `Input::Cleared`.
+    pub fn awaited_clearance(&self) -> Option<&str> {
+        self.line.queued_at.as_deref()
+    }
+
+    /// The one that it is parked for.
+    pub fn outage(&self) -> Option<&Outage> {
+        match &self.wait {
+            Some(Wait::Outage(outage)) => Some(outage),
+            _ => None,
+        }
+    }
+
+    /// It was parked for this very outage before its last try, too.
+    pub fn is_parked_again(&self) -> bool {
+        self.outage().is_some() && self.outages.is_parked_again
+    }
+
+    /// The outage that holds it back now, and its next try.
+    pub(crate) fn outage_hold(&self) -> Option<(&Outage, Time)> {
+        let (outage, next_try) = self.outages.latest.as_ref()?;
+        (*next_try > self.now).then_some((outage, *next_try))
+    }
+
+    /// Undoing has its own time, since an outage that lasted too long may be what led to it.
+    pub(crate) fn down_since(&self, backend: &str, site: &Site) -> Option<Time> {
+        let failing = self.outages.failing.iter();
+        let alike = failing.filter(|((at, name), _)| name == backend && at.undo == site.undo);
+        alike.map(|(_, since)| *since).min()
+    }
+}

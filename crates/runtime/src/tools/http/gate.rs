@@ -1,0 +1,169 @@
+//! What a call needs before it can leave for its backend: a turn under `rate`, and a token.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use interlock_core::{Digest, Secret};
+use interlock_dag::{PATIENCE, Reply};
+
+use super::oauth2::{Grant, RefreshToken, Token, Tokens};
+use super::pace::{Pace, Turn, Turnstile};
+use crate::{Host, Journal};
+
+const REFRESH_TOKENS: &str = "oauth2";
+
+type Kept<K, V> = Mutex<HashMap<K, Arc<V>>>;
+
+/// One engine's tokens and lines, which outlast a reload that does not change them.
+pub(crate) struct Gates {
+    folder: Option<PathBuf>,
+    secret: Secret,
+    exits: Kept<String, Turnstile>,
+    paces: Kept<(String, Duration), Pace>,
+    tokens: Kept<Digest, Tokens>,
+    refresh_tokens: Kept<Digest, tokio::sync::Mutex<RefreshToken>>,
+}
+
+pub(super) struct Gate {
+    backend: String,
+    host: Host,
+    pace: Option<Arc<Pace>>,
+    tokens: Option<Arc<Tokens>>,
+}
+
+/// The backends at which one run has had a turn since it was last at rest.
+#[derive(Clone, Default)]
+pub(crate) struct Visits(Arc<Mutex<BTreeSet<String>>>);
+
+/// With it, one call can leave at once. Others wait while it is held.
+#[derive(Default)]
+pub(crate) struct Pass {
+    pub waited_long: bool,
+    turn: Option<Turn>,
+    token: Option<Fetched>,
+}
+
+struct Fetched {
+    from: Arc<Tokens>,
+    token: Result<Arc<Token>, Reply>,
+}
+
+impl Gates {
+    pub fn new(journal: &Journal) -> Self {
+        Self {
+            folder: journal.store.folder().map(|it| it.join(REFRESH_TOKENS)),
+            secret: journal.secret.clone(),
+            exits: Kept::default(),
+            paces: Kept::default(),
+            tokens: Kept::default(),
+            refresh_tokens: Kept::default(),
+        }
+    }
+
+    pub(super) fn of(
+        &self,
+        name: &str,
+        settings: &interlock_spec::Backend,
+        host: &Host,
+    ) -> Result<Gate, String> {
+        let oauth2 = settings.oauth2.as_ref();
+        let grant = oauth2
+            .map(|it| Grant::resolve(name, it, host))
+            .transpose()?;
+        let pace = |spacing| {
+            let exit = kept(&self.exits, name.to_owned(), Turnstile::default);
+            kept(&self.paces, (name.to_owned(), spacing), || {
+                Pace::new(spacing, exit)
+            })
+        };
+        Ok(Gate {
+            backend: name.to_owned(),
+            host: host.clone(),
+            pace: settings.spacing.map(pace),
+            tokens: grant.map(|grant| self.tokens_of(grant, host)),
+        })
+    }
+
+    /// The file is named after the token that the settings give, so a new one there starts afresh.
+    fn tokens_of(&self, grant: Grant, host: &Host) -> Arc<Tokens> {
+        let refresh_token = grant.refresh_token.as_deref().map(|configured| {
+            let name = self.secret.digest(["refresh token", configured]);
+            let file = self.folder.as_ref().map(|it| it.join(name.to_string()));
+            kept(&self.refresh_tokens, name, || {
+                RefreshToken::new(configured, file).into()
+            })
+        });
+        kept(&self.tokens, grant.digest(), || {
+            Tokens::new(grant, refresh_token, host)
+        })
+    }
+
+    /// A process that ended in the middle of a fetch could lose its refresh token.
+    pub async fn idle(&self) {
+        let all = Vec::from_iter(locked(&self.tokens).values().cloned());
+        for tokens in all {
+            tokens.idle().await;
+        }
+    }
+}
+
+impl Gate {
+    /// The token comes last, so that it does not age in the line.
+    pub async fn pass(&self, visits: &Visits) -> Pass {
+        let mut pass = Pass::default();
+        if let Some(pace) = &self.pace {
+            let (is_under_way, began) = (
+                locked(&visits.0).contains(&self.backend),
+                (self.host.clock)(),
+            );
+            pass.turn = Some(pace.turn(is_under_way).await);
+            // Said once at most, or a run could read its facts again for ever.
+            pass.waited_long = !is_under_way && (self.host.clock)().since(began) > PATIENCE;
+            visits.note(&self.backend);
+        }
+        if let Some(from) = self.tokens.clone() {
+            let token = from.get().await;
+            pass.token = Some(Fetched { from, token });
+        }
+        pass
+    }
+
+    /// A reload may come between a pass and its use.
+    pub fn takes(&self, pass: &Pass) -> bool {
+        let has_turn = |pace| pass.turn.as_ref().is_some_and(|turn| turn.is_at(pace));
+        let issuer = pass.token.as_ref().map(|it| Arc::as_ptr(&it.from));
+        self.pace.as_ref().is_none_or(has_turn) && self.tokens.as_ref().map(Arc::as_ptr) == issuer
+    }
+
+    pub fn drop_token(&self, refused: &Arc<Token>) {
+        self.tokens.iter().for_each(|it| it.drop_token(refused));
+    }
+}
+
+impl Visits {
+    pub fn note(&self, backend: &str) {
+        locked(&self.0).insert(backend.to_owned());
+    }
+}
+
+impl Pass {
+    /// Send as soon as this returns, with the token if there is one.
+    pub(super) async fn leave(self) -> Result<Option<Arc<Token>>, Reply> {
+        let token = self.token.map(|it| it.token).transpose()?;
+        if let Some(turn) = self.turn {
+            turn.leave().await;
+        }
+        Ok(token)
+    }
+}
+
+fn kept<K: Eq + Hash, V>(all: &Kept<K, V>, key: K, make: impl FnOnce() -> V) -> Arc<V> {
+    (locked(all).entry(key).or_insert_with(|| Arc::new(make()))).clone()
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
