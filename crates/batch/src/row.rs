@@ -46,9 +46,9 @@ impl RowFault {
 }
 
 /// The same for a key before and after a spreadsheet has saved it, which drops the zeros in front
-/// of a number and may compose accents. Stored keys are digests of this.
+/// of a number and may spell accents and blanks otherwise. Stored keys are digests of this.
 pub fn plain_key(key: &str) -> String {
-    let (mut plain, mut letters) = (String::new(), key.nfc().peekable());
+    let (mut plain, mut letters) = (String::new(), key.nfkc().peekable());
     while let Some(letter) = letters.next() {
         let is_within_a_number = plain.ends_with(|last: char| last.is_ascii_digit() || last == '.');
         let leads = letter == '0' && letters.peek().is_some_and(char::is_ascii_digit);

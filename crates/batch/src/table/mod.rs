@@ -191,7 +191,7 @@ fn misfit(cells: &StringRecord, headings: &StringRecord, columns: &Columns) -> O
         ))
     } else if has < named {
         Some(format!(
-            "it has only {has} of {named} cells; fill it up, with empty cells if need be, or take it out"
+            "it has only {has} of {named} cells; fill it up, with empty cells if need be, or take it out if it is a footer or a code fence"
         ))
     } else {
         (cells.iter().zip(headings).all(repeats))

@@ -107,7 +107,11 @@ impl<'a> Reader<'a> {
     fn value(&self, column: &Column, cell: Option<&str>) -> Result<Option<Value>, String> {
         let kind = column.slot.as_ref().map_or(Kind::Text, |slot| slot.kind);
         let cell = cell.filter(|_| column.is_read());
-        cells::read(cell.unwrap_or_default(), kind, self.style)
+        let value = cells::read(cell.unwrap_or_default(), kind, self.style)?;
+        Ok(match &column.slot {
+            Some(slot) => value.map(|it| slot.as_chosen(it)),
+            None => value,
+        })
     }
 }
 

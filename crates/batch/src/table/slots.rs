@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use interlock_core::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::cells::Kind;
 
@@ -19,6 +20,8 @@ pub struct Slot {
     pub takes_null: bool,
     /// Its fields have slots of their own.
     pub has_fields: bool,
+    /// The texts that its `enum` allows.
+    choices: Vec<String>,
 }
 
 impl Slot {
@@ -28,6 +31,16 @@ impl Slot {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         self.path.starts_with(&other.path) || other.path.starts_with(&self.path)
+    }
+
+    /// `usd` is `USD`, where that is the only choice that it can mean.
+    pub fn as_chosen(&self, value: Value) -> Value {
+        let fold = |text: &str| String::from_iter(text.nfkc().flat_map(char::to_lowercase));
+        let is_meant = |choice: &&String| value.as_str().is_some_and(|it| fold(it) == fold(choice));
+        match Vec::from_iter(self.choices.iter().filter(is_meant))[..] {
+            [only] => only.as_str().into(),
+            _ => value,
+        }
     }
 
     /// A field of an object whose schema lists none.
@@ -40,6 +53,7 @@ impl Slot {
             is_required: false,
             takes_null: false,
             has_fields: false,
+            choices: Vec::new(),
         })
     }
 }
@@ -77,6 +91,10 @@ fn add(slots: &mut Vec<Slot>, root: &Value, schema: &Value, path: Vec<String>, i
             .flatten()
             .filter(|_| path.len() < MAX_DEPTH && slots.len() < MAX_SLOTS),
     );
+    let choices = forms
+        .iter()
+        .filter_map(|form| form.get("enum")?.as_list())
+        .flatten();
     let takes_null = has("null");
     slots.push(Slot {
         path: path.clone(),
@@ -84,6 +102,10 @@ fn add(slots: &mut Vec<Slot>, root: &Value, schema: &Value, path: Vec<String>, i
         is_required,
         takes_null,
         has_fields: !fields.is_empty(),
+        choices: choices
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect(),
     });
     let required = schema
         .get("required")

@@ -56,21 +56,24 @@ impl Running {
         let all = || columns.all.iter().enumerate();
         let lacks_much = all().any(|(index, column)| column.is_vital() && cell(index).is_empty());
         let gaps = || all().filter(|(index, _)| !self.has_gap[*index] && cell(*index).is_empty());
-        // A customer may be called Total, and a reason may be a total loss, in a row that is whole.
-        let is_called_so = all().any(|(index, column)| {
-            let words = words_of(cell(index));
-            let is_total = |word: &String| WORDS.contains(&word.as_str());
+        let is_total = |word: &String| WORDS.contains(&word.as_str());
+        // In a row that is whole, a customer's name may be Total, and a reason may be a total loss.
+        let caption = all().find(|(index, column)| {
+            let words = words_of(cell(*index));
             let is_just_that = words.iter().all(|word| is_total(word) || word == "grand");
-            words.iter().any(is_total)
-                && (lacks_much || column.is_vital() && (is_just_that || gaps().count() > 0))
+            let is_for_an_id = column.feeds_a_label && (is_just_that || gaps().count() > 0);
+            words.iter().any(is_total) && (lacks_much || is_for_an_id)
         });
+        let has_letters = |(index, _): &(usize, _)| cell(*index).contains(char::is_alphabetic);
+        let leads =
+            caption.map(|(index, _)| index) == all().find(has_letters).map(|(index, _)| index);
         let has_the_sum = numbers(cells, columns, style)
             .any(|(index, it)| !it.is_zero() && it == self.sums[index]);
         let is_thin = lacks_much || gaps().any(|(_, column)| column.slot.is_none());
-        match (is_called_so, has_the_sum && is_last) {
-            (true, true) => Finding::Total,
-            (true, false) => Finding::Doubtful(
-                "it looks like a row of totals, but is not the sum of all the others, in the last row; check that none is missing, and take it out",
+        match (caption.is_some(), has_the_sum && is_last) {
+            (true, true) if leads && (self.rows > 1 || gaps().count() > 0) => Finding::Total,
+            (true, _) => Finding::Doubtful(
+                "it looks like a row of totals, and not plainly the sum of all the others; check that no row is missing, and take it out",
             ),
             (false, true) if self.rows > 1 && is_thin => Finding::Doubtful(
                 "it looks like a row of totals, with the sum of the rows above and empty cells; take it out, or fill them in",

@@ -139,6 +139,8 @@ fn the_schema_says_what_a_cell_is() {
         (r#"{"type": "boolean"}"#, "TRUE", "true"),
         (r#"{"type": "boolean"}"#, "no", "false"),
         (r#"{"enum": [1, 2]}"#, "2", "2"),
+        (r#"{"enum": ["USD", "Café"]}"#, "CAFE\u{301}", r#""Café""#),
+        (r#"{"enum": ["m", "M"]}"#, "M", r#""M""#),
         (
             r##"{"$ref": "#/$defs/n", "$defs": {"n": {"type": "integer"}}}"##,
             "2",

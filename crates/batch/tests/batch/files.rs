@@ -124,6 +124,23 @@ fn a_row_of_totals_never_becomes_a_run_even_where_it_would_be_valid() {
 }
 
 #[test]
+fn a_row_that_only_speaks_of_a_total_is_never_dropped() {
+    let fields = REFUND.replacen('{', r#"{"kind": {"type": "string"},"#, 1);
+    let sheet = |row: &str| {
+        read(
+            &fields,
+            format!("subject,order_id,amount,kind\nc,a,5,part\n{row}"),
+            &keyed("{order_id}"),
+        )
+    };
+    let whole = sheet("c,b,5,total");
+    assert_eq!((whole.rows.len(), whole.faults.len()), (2, 0));
+    for row in ["c,,5,total", "Total,b,5,part"] {
+        assert_eq!(sheet(row).faults.len(), 1, "{row}");
+    }
+}
+
+#[test]
 fn a_file_that_is_no_table_is_told_why() {
     for (file, fault) in [
         (&b"PK\x03\x04\x14\0"[..], "it is a workbook"),

@@ -137,7 +137,7 @@ fn next_steps(page: &mut Page, outcomes: &[Outcome], hints: &Hints) {
     if outcomes.iter().any(is_unfinished) || runs().any(goes_on_alone) {
         page.heading("To go on, run the same command again. No row is done twice.");
     }
-    if runs().any(|run| run.can_retry) {
+    if runs().any(|run| run.can_retry && run.status != Status::Waiting) {
         page.heading("To try the failed rows again, run it with --retry.");
     }
     // A run keeps the name of the batch that began it, whatever the file is called now.
