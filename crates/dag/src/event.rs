@@ -179,6 +179,13 @@ pub enum Event {
     PausedByLimit(Pause),
     SessionClaimed,
     SessionReturned,
+    /// The same for the child that the step with this id runs.
+    ChildClaimed {
+        child: String,
+    },
+    ChildReturned {
+        child: String,
+    },
 
     LocksQueued {
         locks: BTreeSet<String>,
@@ -229,6 +236,16 @@ impl Event {
             | Self::BudgetReturned(hold) => Some(&hold.budget),
             _ => None,
         }
+    }
+
+    pub fn is_about_session(&self) -> bool {
+        matches!(
+            self,
+            Self::SessionClaimed
+                | Self::SessionReturned
+                | Self::ChildClaimed { .. }
+                | Self::ChildReturned { .. }
+        )
     }
 
     /// The record's `kind`, which stays when its payload is erased.

@@ -57,6 +57,17 @@ pub enum Error {
         "the stable version of `{0}` was rolled back, and no earlier one is loaded; restore it, or name another in `versions`"
     )]
     NoVersionInService(String),
+    #[error(
+        "`{workflow}` runs version {version} of `{child}`, which was rolled back; \
+         name another as `stable` under `versions` in interlock.yaml, or restore it"
+    )]
+    ChildRolledBack {
+        workflow: String,
+        child: String,
+        version: String,
+    },
+    #[error("`{name}` is `child_only`, and runs only as part of a workflow such as `{parent}`")]
+    ChildOnly { name: String, parent: String },
     #[error("{0} is not paused")]
     NotPaused(Pause),
     #[error("`{workflow}` has {limit} live runs, which is its limit; try again shortly")]

@@ -88,6 +88,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::Erased { .. } | Error::Archived { .. } => StatusCode::GONE,
         Error::InputTooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Error::UnknownWorkflow { .. }
+        | Error::ChildOnly { .. }
         | Error::UnknownTool { .. }
         | Error::UnknownVersion { .. }
         | Error::BadInput(_)
@@ -101,6 +102,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::Denied(_)
         | Error::NothingToRollBackTo(_)
         | Error::NoVersionInService(_)
+        | Error::ChildRolledBack { .. }
         | Error::Unwelcome(_)
         | Error::StillOpen(_)
         | Error::ArchiveNeeded { .. }

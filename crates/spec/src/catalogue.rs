@@ -222,7 +222,7 @@ pub struct Approvers {
     pub escalate_to: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Limit {
     pub per: Template,

@@ -1,11 +1,13 @@
 //! One finding of the check, and how a terminal shows it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::grammar::veiled;
+use crate::include::Extent;
 use crate::rules::{Rule, Weight, too_large};
 use crate::yaml::{Span, normalised};
 use crate::{SkillFile, SourceFile, Sources};
@@ -41,6 +43,9 @@ pub struct Diagnostic {
     label: Option<String>,
     #[serde(skip)]
     related: Vec<Related>,
+    /// The file and offset of a fault in a child. `span` is then the step that leads there.
+    #[serde(skip)]
+    in_child: Option<(String, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +72,7 @@ impl Diagnostic {
             span,
             label: None,
             related: Vec::new(),
+            in_child: None,
         }
     }
 
@@ -114,6 +120,29 @@ impl Diagnostic {
     pub(crate) fn path(&mut self, path: Vec<String>) -> &mut Self {
         self.path = path;
         self
+    }
+
+    /// Turns its spans in a child's text into places in that child's file.
+    pub(crate) fn locate(&mut self, extent: &Extent) {
+        for related in self.related.iter_mut().filter(|it| it.file == self.file) {
+            let (file, span) = extent.locate(&related.span);
+            (related.file, related.span) = (file.to_owned(), span);
+        }
+        if let Some(step) = extent.step_to(&self.span) {
+            let (file, span) = extent.locate(&std::mem::replace(&mut self.span, step));
+            let label = self.label.replace("in this child".to_owned());
+            self.in_child = Some((file.to_owned(), span.start));
+            let (file, label) = (file.to_owned(), label.unwrap_or_else(|| "here".to_owned()));
+            self.related.insert(0, Related { file, span, label });
+        }
+    }
+
+    /// Drops what parents repeat of their children's own findings.
+    pub(crate) fn drop_echoes(found: &mut Vec<Self>) {
+        let own = found.iter().filter(|one| one.in_child.is_none());
+        let own =
+            BTreeSet::from_iter(own.map(|one| (one.code, (one.file.clone(), one.span.start))));
+        found.retain(|one| (one.in_child.clone()).is_none_or(|at| !own.contains(&(one.code, at))));
     }
 
     /// The message with its source lines, without a final line break.

@@ -1,11 +1,13 @@
 //! The language: YAML files in, checked plans out. It reads no disk and knows nothing of runs.
 
 mod catalogue;
+mod child;
 mod diagnostic;
 mod expr;
 mod fields;
 mod grammar;
 mod http;
+mod include;
 mod load;
 mod mermaid;
 mod plan;
@@ -25,6 +27,7 @@ mod webhook;
 mod yaml;
 
 pub use catalogue::*;
+pub use child::{Child, Passage, in_any_copy};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{EvalError, Expr, Scope, Template};
 pub use fields::{FieldError, Fields, Mark};

@@ -1,6 +1,6 @@
 //! A plan as a Mermaid flowchart.
 
-use crate::{Call, Plan, Step, StepKind, ToolEffect};
+use crate::{Call, Passage, Plan, Step, StepKind, ToolEffect};
 
 impl Plan {
     /// Nodes are numbered, because a step's id may be a word of Mermaid's own, such as `end`.
@@ -27,7 +27,7 @@ fn shape(kind: &StepKind) -> (&'static str, &'static str) {
             ToolEffect::Write(_) => ("[[", "]]"),
         },
         StepKind::Gate(_) => ("{{", "}}"),
-        StepKind::Let(_) => ("(", ")"),
+        StepKind::Let(_) | StepKind::Passage(_) => ("(", ")"),
         StepKind::Limit(_) => ("[/", "\\]"),
         StepKind::Approval(_) | StepKind::Confirm(_) => ("([", "])"),
     }
@@ -43,6 +43,11 @@ fn label(step: &Step) -> Vec<String> {
         StepKind::Limit(limit) => lines.push(match limit.max.literal() {
             Some(max) => format!("limit of {max}"),
             None => "limit".to_owned(),
+        }),
+        StepKind::Passage(passage) => lines.push(match passage {
+            Passage::Items(each) => format!("for each of {}", each.items.source()),
+            Passage::Input { workflow, .. } => format!("workflow {workflow}"),
+            Passage::Output(_) | Passage::Outputs(_) => "output".to_owned(),
         }),
         StepKind::Confirm(_) => lines.push("confirmation by the customer".to_owned()),
         StepKind::Approval(approval) => {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
-use crate::{Approvers, Arguments, Catalogue, Expr, Fields, Limit, Template, Tool};
+use crate::{Approvers, Arguments, Catalogue, Child, Expr, Fields, Limit, Passage, Template, Tool};
 
 /// A step's place in `Plan::steps`. It is never stored: the journal names steps by id.
 pub type StepIndex = usize;
@@ -14,7 +14,7 @@ pub type StepIndex = usize;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Plan {
-    /// The file's text, which the journal keeps so that a run can outlive edits to it.
+    /// The file's text and then its children's, which the journal keeps so that a run can outlive edits to it.
     pub source: String,
     pub catalogue: Arc<Catalogue>,
     pub name: String,
@@ -26,6 +26,9 @@ pub struct Plan {
     pub index: BTreeMap<String, StepIndex>,
     pub output: Option<Template>,
     pub excludes: BTreeSet<String>,
+    /// At any depth, each before its own.
+    pub children: Vec<Child>,
+    pub child_only: bool,
 }
 
 /// Expressions here see `input`, `steps`, `caller` and `now`.
@@ -36,6 +39,8 @@ pub struct Step {
     pub parents: Vec<StepIndex>,
     pub ancestors: FixedBitSet,
     pub condition: Option<Expr>,
+    /// The conditions of the steps that run it as part of a child. They are judged first.
+    pub inherited: Vec<Expr>,
     pub refusal: Option<Template>,
     /// On a gate: the earlier call whose rejection its refusal passes for.
     pub refuse_as: Option<String>,
@@ -44,7 +49,7 @@ pub struct Step {
     pub result_is_used: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum StepKind {
     Call(Call),
     Gate(Expr),
@@ -52,9 +57,10 @@ pub enum StepKind {
     Limit(Limit),
     Approval(Approval),
     Confirm(Confirm),
+    Passage(Passage),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Call {
     pub tool: Arc<Tool>,
@@ -68,7 +74,7 @@ pub struct Call {
 }
 
 /// A read is repeated until its reply meets `condition`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Until {
     /// Also sees the reply, as `result` and as the step's own `steps.ID`.
@@ -84,14 +90,14 @@ impl Until {
     pub const DEFAULT_EVERY: Duration = Duration::from_mins(5);
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ForEach {
     pub items: Expr,
     pub max: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Undo {
     /// A write.
@@ -101,7 +107,7 @@ pub struct Undo {
     pub with: Arguments,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Approval {
     pub approvers: Approvers,
@@ -116,7 +122,7 @@ pub struct Approval {
 }
 
 /// The customer's own word. It is no approval, and meets no tool's demand for one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Confirm {
     /// The time that the customer has to answer.
@@ -151,9 +157,8 @@ impl Plan {
     /// Whether every write and notification follows a `confirm` that no proposed run can skip.
     pub fn confirms_proposals(&self) -> bool {
         let is_sure = |step: &Step| {
-            let condition = step.condition.as_ref();
-            step.confirm().is_some()
-                && condition.is_none_or(|it| it.canonical() == "caller.proposed")
+            let mut conditions = step.conditions();
+            step.confirm().is_some() && conditions.all(|it| it.canonical() == "caller.proposed")
         };
         let acts = |step: &&Step| {
             step.write().is_some() || step.call().is_some_and(|call| call.tool.is_notify())
@@ -164,6 +169,15 @@ impl Plan {
 }
 
 impl Step {
+    /// It is skipped at the first of these that is false.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.inherited.iter().chain(&self.condition)
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        self.conditions().next().is_some()
+    }
+
     pub fn confirm(&self) -> Option<&Confirm> {
         match &self.kind {
             StepKind::Confirm(confirm) => Some(confirm),
@@ -178,7 +192,8 @@ impl Step {
             | StepKind::Let(_)
             | StepKind::Limit(_)
             | StepKind::Approval(_)
-            | StepKind::Confirm(_) => None,
+            | StepKind::Confirm(_)
+            | StepKind::Passage(_) => None,
         }
     }
 

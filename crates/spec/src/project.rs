@@ -1,11 +1,13 @@
 //! Checks a whole project.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::load::{self, Draft, Toolbox};
 use crate::report::Report;
 use crate::rules::{self, repeated_name, unclear_version, unknown_backend, unknown_workflow};
+use crate::yaml::Node;
 use crate::{Catalogue, Diagnostic, Plan, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,7 +39,7 @@ pub struct Checked {
     pub settings: Option<Settings>,
     /// `None` if its file has an error.
     pub catalogue: Option<Arc<Catalogue>>,
-    /// The stable version of each workflow, by name. `None` if any file has an error.
+    /// The stable version of each workflow that can be started, by name. `None` if any file has an error.
     pub plans: Option<BTreeMap<String, Arc<Plan>>>,
     /// Every version of each workflow, lowest first. Empty if `plans` is `None`.
     pub versions: BTreeMap<String, Vec<Arc<Plan>>>,
@@ -53,7 +55,8 @@ pub fn check(sources: &Sources) -> Checked {
     unknown_backend::check(&mut tools_report, &toolbox.tree, &settings_tree);
     let catalogue = catalogue.filter(|_| tools_report.faults().is_empty());
 
-    let (mut workflow_reports, drafts) = check_workflows(&sources.workflows, &toolbox);
+    let (mut workflow_reports, drafts) =
+        check_workflows(&sources.workflows, &toolbox, &settings_tree);
     // These leave `settings` standing: runs under way need it, whatever became of their files.
     unknown_workflow::check_settings(&mut settings_report, &settings_tree, &drafts);
     if let Some(settings) = &settings {
@@ -68,7 +71,8 @@ pub fn check(sources: &Sources) -> Checked {
     );
     let reports = [settings_report, tools_report].into_iter();
     let reports = reports.chain(workflow_reports);
-    let diagnostics: Vec<_> = reports.flat_map(Report::finish_briefly).collect();
+    let mut diagnostics: Vec<_> = reports.flat_map(Report::finish_briefly).collect();
+    Diagnostic::drop_echoes(&mut diagnostics);
 
     let passed = !diagnostics.iter().any(Diagnostic::is_error);
     let sound = catalogue.as_ref().filter(|_| passed);
@@ -85,11 +89,12 @@ pub fn check(sources: &Sources) -> Checked {
 
 type Versions = BTreeMap<String, Vec<Arc<Plan>>>;
 
-fn versions(mut drafts: Vec<Draft>, catalogue: &Arc<Catalogue>) -> Option<Versions> {
-    drafts.sort_by_cached_key(Draft::version);
+fn versions(mut drafts: Vec<Rc<Draft>>, catalogue: &Arc<Catalogue>) -> Option<Versions> {
+    drafts.retain(|draft| !draft.is_child_only());
+    drafts.sort_by_cached_key(|draft| draft.version());
     let mut versions = Versions::new();
     for draft in drafts {
-        let plan = draft.into_plan(catalogue)?;
+        let plan = draft.to_plan(catalogue)?;
         versions.entry(plan.name.clone()).or_default().push(plan);
     }
     Some(versions)
@@ -111,13 +116,12 @@ fn open(file: &SourceFile) -> Report {
 fn check_workflows<'a>(
     files: &[SourceFile],
     toolbox: &'a Toolbox,
-) -> (Vec<Report>, Vec<Draft<'a>>) {
+    settings: &Node,
+) -> (Vec<Report>, Vec<Rc<Draft<'a>>>) {
     let mut reports: Vec<_> = files.iter().map(open).collect();
-    let mut drafts = Vec::new();
-    for report in &mut reports {
-        let draft = load::workflow(report, toolbox);
-        rules::check_order(report, &draft);
-        drafts.push(draft);
+    let drafts = load::workflows(&mut reports, toolbox, settings.get("versions"));
+    for (report, draft) in reports.iter_mut().zip(&drafts) {
+        rules::check_order(report, draft);
     }
     repeated_name::check_workflows(&mut reports, &drafts);
     unknown_workflow::check(&mut reports, &drafts);

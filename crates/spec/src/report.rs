@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::Diagnostic;
 use crate::expr::suggestion;
+use crate::include::Extent;
 use crate::rules::too_large::{self, MAX_ERRORS};
 use crate::rules::{Rule, Weight};
 use crate::yaml::{Node, Span, normalised};
+use crate::{Diagnostic, in_any_copy};
 
 pub(crate) struct Report {
     path: String,
@@ -17,6 +18,7 @@ pub(crate) struct Report {
     faults: Faults,
     /// The text of each scalar that holds expressions, by where it begins.
     scalars: BTreeMap<usize, String>,
+    extent: Extent,
 }
 
 /// Where errors were found. A rule asks this so as not to report one cause twice.
@@ -40,9 +42,11 @@ impl Faults {
 
 impl Report {
     pub fn new(path: &str, text: &str) -> Self {
+        let text = normalised(text);
         Self {
             path: path.to_owned(),
-            text: normalised(text).into(),
+            extent: Extent::of(path, &text),
+            text: text.into(),
             found: Vec::new(),
             faults: Faults::default(),
             scalars: BTreeMap::new(),
@@ -59,6 +63,15 @@ impl Report {
 
     pub fn faults(&self) -> &Faults {
         &self.faults
+    }
+
+    pub fn extent(&self) -> &Extent {
+        &self.extent
+    }
+
+    /// Lets findings point into a child's text, at its spans plus the offset that this gives.
+    pub fn include(&mut self, named_at: Span, child: &Rc<Extent>) -> usize {
+        self.extent.include(named_at, child)
     }
 
     pub fn add(&mut self, rule: &Rule, span: Span, message: impl AsRef<str>) -> &mut Diagnostic {
@@ -106,11 +119,17 @@ impl Report {
         found
     }
 
-    /// The findings in the file's order. An alias can draw the same one twice; it is given once.
+    /// The findings in the file's order. An alias, or the copies of a child, can draw the same one
+    /// again; it is given once.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let mut found = std::mem::take(&mut self.found);
         let mut seen = BTreeSet::new();
-        found.retain(|one| seen.insert((one.span.start, one.code, one.message.clone())));
+        let gist = |message: &str| match self.extent.has_children() {
+            true => in_any_copy(message),
+            false => message.to_owned(),
+        };
+        found.retain(|one| seen.insert((one.span.start, one.code, gist(&one.message))));
+        found.iter_mut().for_each(|one| one.locate(&self.extent));
         found.sort_by_key(|one| one.span.start);
         let mut letters = self.text.char_indices().peekable();
         let (mut line, mut column) = (1, 1);

@@ -27,10 +27,15 @@ impl Catalogue {
 
 impl Plan {
     pub fn restore(source: &str, catalogue: Arc<Catalogue>) -> Result<Arc<Plan>, RestoreError> {
-        let mut report = Report::new("", source);
+        let files = source.split(load::BETWEEN_FILES);
+        let mut reports = Vec::from_iter(files.map(|text| Report::new("", text)));
         let toolbox = Toolbox::of(&catalogue);
-        let plan = load::workflow(&mut report, &toolbox).into_plan(&catalogue);
-        if_understood("workflow", plan, report)
+        let drafts = load::workflows(&mut reports, &toolbox, None);
+        let own = reports.remove(0);
+        for child in reports {
+            if_understood("child workflow", Some(()), child)?;
+        }
+        if_understood("workflow", drafts[0].to_plan(&catalogue), own)
     }
 }
 

@@ -56,6 +56,14 @@ pub struct Given {
 }
 
 impl Given {
+    /// A child's limit has one budget however many steps run that child, so it goes by its workflow.
+    pub fn name_of_step_limit(plan: &Plan, workflow: &str, step: &str) -> String {
+        match plan.name == workflow {
+            true => step.to_owned(),
+            false => format!("{workflow}/{step}"),
+        }
+    }
+
     /// The key in `used` of a tool's limit with this number, from 1.
     pub fn name_of_limit(tool: &str, number: usize) -> String {
         match number {
@@ -190,9 +198,14 @@ pub struct Whereabouts {
 impl Plan {
     pub fn whereabouts(&self, sources: &Sources) -> Whereabouts {
         let mut files = sources.workflows.iter();
-        let file = files.find(|file| yaml::normalised(&file.text) == self.source);
-        let tree = yaml::parse(&mut Report::new("", &self.source));
-        let (numbers, mut lines) = (Lines::of(&self.source), BTreeMap::new());
+        let own = self
+            .source
+            .split(load::BETWEEN_FILES)
+            .next()
+            .unwrap_or_default();
+        let file = files.find(|file| yaml::normalised(&file.text) == own);
+        let tree = yaml::parse(&mut Report::new("", own));
+        let (numbers, mut lines) = (Lines::of(own), BTreeMap::new());
         for step in tree.items_of("steps") {
             let id = step.text_of("id").unwrap_or_default();
             for (key, node) in step.entries() {

@@ -179,13 +179,7 @@ impl Cue {
 }
 
 fn is_shared(event: &Event) -> bool {
-    matches!(
-        event,
-        Event::Heard(Input::Answer(_))
-            | Event::BudgetHeld { .. }
-            | Event::BudgetSpent(_)
-            | Event::BudgetReturned(_)
-            | Event::SessionClaimed
-            | Event::SessionReturned
-    )
+    matches!(event, Event::Heard(Input::Answer(_)))
+        || event.budget().is_some()
+        || event.is_about_session()
 }

@@ -43,17 +43,14 @@ impl Ledger {
     }
 
     pub fn excluder(&self, session: SessionKey, plan: &Plan) -> Option<String> {
-        (self.sessions.get(&session)?.excluder_of(plan)).map(str::to_owned)
+        self.sessions.get(&session)?.excluder_of(plan)
     }
 
     pub fn note(&mut self, session: SessionKey, plan: &Plan, at: Time, event: &Event) {
-        match (event.budget(), event) {
-            (Some(budget), _) => self.count(budget, at, event),
-            (_, Event::SessionClaimed) => self.sessions.entry(session).or_default().claim(plan),
-            (_, Event::SessionReturned) => {
-                self.sessions.entry(session).or_default().give_back(plan)
-            }
-            _ => {}
+        if let Some(budget) = event.budget() {
+            self.count(budget, at, event);
+        } else if event.is_about_session() {
+            self.sessions.entry(session).or_default().count(plan, event);
         }
     }
 

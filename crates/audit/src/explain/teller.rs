@@ -236,6 +236,8 @@ impl Teller {
             | Event::BudgetReturned(_)
             | Event::SessionClaimed
             | Event::SessionReturned
+            | Event::ChildClaimed { .. }
+            | Event::ChildReturned { .. }
             | Event::LocksQueued { .. }
             | Event::LocksTaken { .. }
             | Event::LocksReleased { .. }

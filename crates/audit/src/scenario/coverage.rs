@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_dag::{Event, ReasonKind, Run};
-use interlock_spec::{Plan, Sources, Step, StepKind};
+use interlock_spec::{Plan, Sources, Step, StepKind, in_any_copy};
 use serde::Serialize;
 
 /// One of the things that a step can do.
@@ -62,9 +62,9 @@ impl Coverage {
         seen.cases += 1;
         let refusal = refuser(run).map(|step| (step, Way::Refused));
         for (step, way) in events.iter().filter_map(way_of).chain(refusal) {
-            seen.ways.insert((step.to_owned(), way));
+            seen.ways.insert((in_any_copy(step), way));
             if way != Way::Skipped {
-                seen.ways.insert((step.to_owned(), Way::Begun));
+                seen.ways.insert((in_any_copy(step), Way::Begun));
             }
         }
     }
@@ -72,14 +72,24 @@ impl Coverage {
     pub fn of(&self, plan: &Plan, sources: &Sources) -> WorkflowCoverage {
         let seen = self.0.get(&(plan.name.clone(), plan.version.clone()));
         let (place, mut total, mut gaps) = (plan.whereabouts(sources), 0, Vec::new());
-        for step in &plan.steps {
+        // A child that can run alone has cases of its own.
+        let is_ours = |step: &&Step| plan.children_around(&step.id).all(|it| it.plan.child_only);
+        let mut counted = BTreeSet::new();
+        for step in plan.steps.iter().filter(is_ours) {
+            let id = in_any_copy(&step.id);
+            if !counted.insert(id.clone()) {
+                continue;
+            }
             for (kind, way, missing) in ways_of(step) {
                 total += 1;
-                if !seen.is_some_and(|seen| seen.ways.contains(&(step.id.clone(), way))) {
-                    let line = place.lines.get(&(step.id.clone(), kind.to_owned()));
+                if !seen.is_some_and(|seen| seen.ways.contains(&(id.clone(), way))) {
+                    let written = id.split(['.', ':', '[']).next().unwrap_or_default();
+                    let line_of =
+                        |key: &str| place.lines.get(&(written.to_owned(), key.to_owned()));
+                    let line = line_of("workflow").or_else(|| line_of(kind));
                     gaps.push(Gap {
                         line: line.copied().unwrap_or(1),
-                        step: step.id.clone(),
+                        step: id.clone(),
                         kind,
                         missing,
                     });
@@ -113,7 +123,7 @@ fn ways_of(step: &Step) -> Vec<(&'static str, Way, &'static str)> {
         StepKind::Approval(_) => both("approval", "it is approved", "it is rejected"),
         StepKind::Confirm(_) => both("confirm", "the customer agrees", "the customer declines"),
         StepKind::Call(call) if call.undo.is_some() => vec![("undo", Way::Undone, "it is undone")],
-        StepKind::Call(_) | StepKind::Let(_) => Vec::new(),
+        StepKind::Call(_) | StepKind::Let(_) | StepKind::Passage(_) => Vec::new(),
     });
     ways
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use interlock_core::{Decimal, RunId, Time};
 use interlock_dag::Event;
 use interlock_dag::shared::{Answer, Budget, BudgetId, Question, Session, Turn};
-use interlock_spec::{Given, Placed};
+use interlock_spec::{Given, Placed, Plan};
 
 use super::Mismatch;
 use crate::Stage;
@@ -19,7 +19,7 @@ pub(super) struct Limits {
 
 impl Limits {
     /// As `used` names it. A write meets its tool's limits in the catalogue's order.
-    pub fn name_of(&mut self, budget: &BudgetId) -> String {
+    pub fn name_of(&mut self, plan: &Plan, budget: &BudgetId) -> String {
         match budget.rule.as_slice() {
             [kind, tool, ..] if kind == "tool" => {
                 let rules = self.tools_rules.entry(tool.clone()).or_default();
@@ -27,7 +27,8 @@ impl Limits {
                 rules.extend(known.is_none().then(|| budget.rule.clone()));
                 Given::name_of_limit(tool, known.map_or(rules.len(), |index| index + 1))
             }
-            rule => rule.last().cloned().unwrap_or_default(),
+            [_, workflow, step] => Given::name_of_step_limit(plan, workflow, step),
+            rule => rule.join("/"),
         }
     }
 
@@ -71,6 +72,7 @@ impl Others {
     pub fn answer(&mut self, stage: &Stage, question: Question) -> Answer {
         for (at, event) in stage.events.iter().skip(self.events_seen) {
             self.limits.see(*at, event);
+            self.session.count(stage.run.plan(), event);
         }
         self.events_seen = stage.events.len();
         match question {
@@ -80,15 +82,15 @@ impl Others {
                 ..Turn::default()
             }),
             Question::Budget { budget, since } => {
-                let name = self.limits.name_of(&budget);
+                let name = self.limits.name_of(stage.run.plan(), &budget);
                 self.unasked.retain(|entry| entry.value != name);
                 let theirs = self.used.get(&name).copied().unwrap_or_default();
                 let used = theirs.saturating_add(self.limits.own(&budget).used(since));
                 Answer::Budget { budget, used }
             }
-            Question::Session => Answer::Session {
-                excluded_by: self.session.excluder_of(stage.run.plan()).map(Into::into),
-            },
+            Question::Session { child } => {
+                Answer::on_session(stage.run.plan(), child, |it| self.session.excluder_of(it))
+            }
         }
     }
 

@@ -161,7 +161,7 @@ impl<'c> Player<'c> {
 
     fn take(&mut self, given: &Given) {
         self.others.take(given);
-        let pause = |name: &String| match *name == self.case.plan.name {
+        let pause = |name: &String| match self.case.plan.member(name).is_some() {
             true => Pause::Workflow(name.clone()),
             false => Pause::Tool(name.clone()),
         };

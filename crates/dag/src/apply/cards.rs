@@ -30,7 +30,8 @@ impl Run {
             | StepKind::Gate(_)
             | StepKind::Let(_)
             | StepKind::Limit(_)
-            | StepKind::Confirm(_) => None,
+            | StepKind::Confirm(_)
+            | StepKind::Passage(_) => None,
         };
         let escalation = approval.and_then(|approval| approval.escalation.as_ref());
         CardClocks {

@@ -105,6 +105,8 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         }
         Event::SessionClaimed => run.session_claimed = true,
         Event::SessionReturned => run.session_claimed = false,
+        Event::ChildClaimed { child } => drop(run.claimed_children.insert(child.clone())),
+        Event::ChildReturned { child } => drop(run.claimed_children.remove(child)),
 
         Event::LocksQueued { locks } => run.set_locks(locks.clone(), Some(at)),
         Event::LocksTaken { locks } => {

@@ -79,12 +79,7 @@ impl Decider<'_> {
         let Some(call) = step.write() else {
             return Ok(Vec::new());
         };
-        if let Some(condition) = step
-            .condition
-            .as_ref()
-            .filter(|_| covered.condition_is_known)
-            && !self.test(&step.id, condition)?
-        {
+        if covered.condition_is_known && !self.all_hold(&step.id, step.conditions())? {
             return Ok(Vec::new());
         }
         let undo = call.undo.as_ref().filter(|_| covered.undo);

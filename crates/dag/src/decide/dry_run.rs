@@ -4,7 +4,6 @@
 use interlock_core::{Map, Value};
 use interlock_spec::{StepIndex, Tool};
 
-use super::evaluate::argument;
 use super::{Decider, Flow, Halt};
 use crate::{Event, SimulatedWrite, Site};
 
@@ -48,11 +47,12 @@ impl Decider<'_> {
         if let Some(call) = step.write() {
             let (mut args, mut unknown_args) = (Map::new(), Vec::new());
             for (name, template) in &call.with {
-                match self
-                    .know(template.steps())
-                    .ok()
-                    .and_then(|()| argument(&call.tool, name, template, &self.run.scope()).ok())
-                {
+                match self.know(template.steps()).ok().and_then(|()| {
+                    call.tool
+                        .input
+                        .argument(name, template, &self.run.scope())
+                        .ok()
+                }) {
                     Some(value) => args.extend(value.map(|value| (name.clone(), value))),
                     None => unknown_args.push(name.clone()),
                 }

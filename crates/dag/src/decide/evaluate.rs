@@ -1,9 +1,9 @@
 //! Evaluating a workflow's expressions. An error always stops the run.
 
-use std::collections::BTreeSet;
-
 use interlock_core::{Map, Value, json_len};
-use interlock_spec::{Arguments, Call, EvalError, Expr, FieldError, Scope, Template, Tool};
+use interlock_spec::{
+    Arguments, Call, EvalError, Expr, FieldError, Fields, ForEach, Scope, Template, Tool,
+};
 
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
@@ -28,44 +28,44 @@ pub(super) fn list_faults(faults: &[FieldError]) -> String {
 
 /// Evaluates `with`, and holds the outcome to the tool's `input`.
 pub(super) fn arguments(step: &str, tool: &Tool, with: &Arguments, scope: &Scope) -> Flow<Value> {
-    let mut args = Map::new();
-    for (name, template) in with {
-        args.extend(
-            argument(tool, name, template, scope)
-                .map_err(fault(step))?
-                .map(|value| (name.clone(), value)),
-        );
-    }
-    tool.input.accept(&args.into()).map_err(|faults| {
-        fail(
-            ReasonKind::Expression,
-            Some(step),
-            format!(
-                "{} cannot take these arguments: {}",
-                tool.name,
-                list_faults(&faults)
-            ),
-        )
-    })
+    accept(step, (&tool.name, &tool.input), with, scope)
 }
 
-pub(super) fn argument(
-    tool: &Tool,
-    name: &str,
-    template: &Template,
+/// The same for anything that has a name and an `input`.
+pub(super) fn accept(
+    step: &str,
+    (callee, input): (&str, &Fields),
+    with: &Arguments,
     scope: &Scope,
-) -> Result<Option<Value>, EvalError> {
-    if tool.input.may_omit(name) {
-        template.evaluate_optional(scope)
-    } else {
-        template.evaluate(scope).map(Some)
+) -> Flow<Value> {
+    let mut args = Map::new();
+    for (name, template) in with {
+        let value = input.argument(name, template, scope).map_err(fault(step))?;
+        args.extend(value.map(|value| (name.clone(), value)));
     }
+    input.accept(&args.into()).map_err(|faults| {
+        let faults = list_faults(&faults);
+        let message = format!("{callee} cannot take these arguments: {faults}");
+        fail(ReasonKind::Expression, Some(step), message)
+    })
 }
 
 impl Decider<'_> {
     pub(super) fn test(&self, step: &str, expr: &Expr) -> Flow<bool> {
         self.know(expr.steps())?;
         self.holds(expr, &self.run.scope()).map_err(fault(step))
+    }
+
+    /// In order, as far as the first that is false.
+    pub(super) fn all_hold<'e>(
+        &self,
+        step: &str,
+        conditions: impl IntoIterator<Item = &'e Expr>,
+    ) -> Flow<bool> {
+        let mut outcomes = conditions.into_iter().map(|it| self.test(step, it));
+        outcomes
+            .find(|it| !matches!(it, Ok(true)))
+            .unwrap_or(Ok(true))
     }
 
     pub(super) fn compute(&self, step: &str, expr: &Expr) -> Flow<Value> {
@@ -102,8 +102,8 @@ impl Decider<'_> {
     }
 
     /// Halts if a dry run has had to assume any of these steps.
-    pub(super) fn know(&self, steps: &BTreeSet<String>) -> Flow {
-        let mut indexes = steps.iter().filter_map(|step| self.run.index_of(step));
+    pub(super) fn know<'s>(&self, steps: impl IntoIterator<Item = &'s String>) -> Flow {
+        let mut indexes = steps.into_iter().filter_map(|step| self.run.index_of(step));
         if indexes.any(|index| matches!(self.run.steps[index], StepState::Assumed)) {
             Err(Halt::Unknown)
         } else {
@@ -112,8 +112,8 @@ impl Decider<'_> {
     }
 
     /// One item for each call that the step makes: a lone null without `for_each`.
-    pub(super) fn items_of(&self, step: &str, call: &Call) -> Flow<Vec<Value>> {
-        let Some(for_each) = &call.for_each else {
+    pub(super) fn items_of(&self, step: &str, for_each: Option<&ForEach>) -> Flow<Vec<Value>> {
+        let Some(for_each) = for_each else {
             return Ok(vec![Value::Null]);
         };
         let value = self.compute(step, &for_each.items)?;
@@ -150,7 +150,7 @@ impl Decider<'_> {
                 args: self.weigh(step, args)?,
             })
         };
-        self.items_of(step, call)?
+        self.items_of(step, call.for_each.as_ref())?
             .into_iter()
             .map(prepare)
             .collect()

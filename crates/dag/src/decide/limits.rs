@@ -1,4 +1,4 @@
-//! Budgets, and `excludes`.
+//! Budgets.
 
 use interlock_core::{Decimal, Time};
 use interlock_spec::{Limit, Scope, Template};
@@ -35,17 +35,15 @@ impl Decider<'_> {
             .into_iter()
             .chain(&limit.sum)
             .try_for_each(|template| self.know(template.steps()))?;
-        let rule = ["workflow", &self.plan.name, step]
-            .map(str::to_owned)
-            .into();
+        // A child's budget is the one that its own runs draw on.
+        let (home, id) = self.plan.home_of(step);
+        let rule = ["workflow", &home.name, id].map(str::to_owned).into();
         let claim = self.check_step(step, CheckKind::Limit, || {
             let holder = Holder::Step(step.to_owned());
             self.claim(step, holder, rule, limit, &self.run.scope())
         })?;
         if let Some(excess) = claim.excess {
-            let pause = limit
-                .pauses
-                .then(|| Pause::Workflow(self.plan.name.clone()));
+            let pause = limit.pauses.then(|| Pause::Workflow(home.name.clone()));
             return Err(self.refuse_by_limit(step, excess, pause));
         }
         self.emit(claim.held);
@@ -111,7 +109,7 @@ impl Decider<'_> {
     fn used(&self, wanted: &BudgetId, since: Option<Time>) -> Flow<Decimal> {
         let known = self.run.answers.iter().find_map(|answer| match answer {
             Answer::Budget { budget, used } => (budget == wanted).then_some(*used),
-            Answer::Turn(_) | Answer::Session { .. } => None,
+            Answer::Turn(_) | Answer::Session { .. } | Answer::ChildSession { .. } => None,
         });
         known.ok_or_else(|| {
             Halt::Ask(Question::Budget {
@@ -164,9 +162,7 @@ impl Decider<'_> {
             written && !decider.guards_a_write(holder)
         });
         self.close_holds(Event::BudgetReturned, |_, _| true);
-        if self.run.session_claimed && !written {
-            self.emit(Event::SessionReturned);
-        }
+        self.return_session();
     }
 
     fn guards_a_write(&self, holder: &Holder) -> bool {
@@ -188,30 +184,5 @@ impl Decider<'_> {
             .cloned()
             .collect();
         holds.into_iter().for_each(|hold| self.emit(closing(hold)));
-    }
-
-    pub(super) fn check_session(&self, step: &str) -> Flow {
-        if self.run.session_claimed {
-            return Ok(());
-        }
-        let known = self.run.answers.iter().find_map(|answer| match answer {
-            Answer::Session { excluded_by } => Some(excluded_by),
-            Answer::Turn(_) | Answer::Budget { .. } => None,
-        });
-        match known.ok_or(Halt::Ask(Question::Session))? {
-            None => Ok(()),
-            Some(other) => {
-                let message = format!(
-                    "{} cannot be done in the same session as {other}.",
-                    self.plan.name
-                );
-                Err(super::stop::refusal(
-                    ReasonKind::Excluded,
-                    Some(step),
-                    message,
-                    None,
-                ))
-            }
-        }
     }
 }

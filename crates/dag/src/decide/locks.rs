@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use interlock_core::{Map, Value};
 use interlock_spec::{Arguments, Call, Template, Tool};
 
-use super::evaluate::{argument, fault};
+use super::evaluate::fault;
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
 use crate::shared::{Answer, Question, Turn};
@@ -117,7 +117,8 @@ impl Decider<'_> {
             let mut args = Map::new();
             for (name, template) in &needed {
                 args.extend(
-                    argument(tool, name, template, &scope)
+                    tool.input
+                        .argument(name, template, &scope)
                         .ok()?
                         .map(|value| ((*name).clone(), value)),
                 );
@@ -131,7 +132,7 @@ impl Decider<'_> {
                 .as_ref()
                 .filter(|for_each| self.have_settled(for_each.items.steps()))?;
             Some(
-                self.items_of(step, call)
+                self.items_of(step, call.for_each.as_ref())
                     .ok()?
                     .iter()
                     .filter_map(|item| locks_for(Some(item)))

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod children;
 mod clearance;
 mod commands;
 mod confirmations;
@@ -14,6 +15,7 @@ mod outages;
 mod outcome;
 mod polls;
 mod schedule;
+mod sessions;
 mod settle;
 mod stop;
 mod undo;

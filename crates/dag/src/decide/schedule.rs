@@ -96,7 +96,8 @@ impl Decider<'_> {
         self.return_step_hold(&step.id);
         let test = |kind, rule| self.check_step(&step.id, kind, || self.test(&step.id, rule));
         let condition = step.condition.as_ref();
-        let applies = condition.map_or(Ok(true), |it| test(CheckKind::Condition, it))?;
+        let applies = self.is_reached(step)?
+            && condition.map_or(Ok(true), |it| test(CheckKind::Condition, it))?;
         if !applies && !self.run.must_ask.contains(&index) {
             self.emit(Event::StepSkipped {
                 step: step.id.clone(),
@@ -109,6 +110,9 @@ impl Decider<'_> {
             StepKind::Confirm(confirm) => return self.seek_consent(index, confirm, applies),
             StepKind::Let(expr) => self.check_step(&step.id, CheckKind::Value, || {
                 self.weigh(&step.id, self.compute(&step.id, expr)?)
+            })?,
+            StepKind::Passage(passage) => self.check_step(&step.id, CheckKind::Value, || {
+                self.weigh(&step.id, self.pass(&step.id, passage)?)
             })?,
             StepKind::Limit(limit) => self
                 .hold_step_limit(&step.id, limit)

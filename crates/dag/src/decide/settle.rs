@@ -79,7 +79,7 @@ impl Decider<'_> {
     /// If no attempt has arrived yet, a resend is the write. A shutdown is no reason for doubt: the
     /// next engine can send it.
     pub(super) fn holds_resend(&self, write: &Write) -> Option<Pause> {
-        let pause = self.pause_on(&write.tool);
+        let pause = self.pause_on(&write.site, &write.tool);
         pause.filter(|pause| *pause != Pause::Shutdown && self.can_resend(write))
     }
 

@@ -77,8 +77,7 @@ impl<'a> Decider<'a> {
         plain: &str,
         detail: Option<String>,
     ) -> Halt {
-        match self
-            .refusal_of(step)
+        match (self.refusal_around(step).or_else(|| self.refusal_of(step)))
             .map(|template| self.fill(step, template))
         {
             Some(Ok(message)) => refusal(kind, Some(step), message.to_text(), detail),

@@ -33,7 +33,7 @@ impl Decider<'_> {
 
     /// The only way to `WriteBegan`, for a step and an undo alike. False while it must wait.
     pub(super) fn begin_write(&mut self, site: &Site, tool: &Tool, args: &Value) -> Flow<bool> {
-        self.held_by = self.pause_on(tool);
+        self.held_by = self.pause_on(site, tool);
         if self.held_by.is_some() {
             return Ok(false);
         }
@@ -53,9 +53,7 @@ impl Decider<'_> {
             return Ok(false);
         };
         holds.into_iter().for_each(|held| self.emit(held));
-        if !self.run.session_claimed {
-            self.emit(Event::SessionClaimed);
-        }
+        self.claim_session(&site.step);
         if self.run.start.dry_run {
             self.simulate_write(site, tool, args, true);
         } else {
@@ -71,10 +69,14 @@ impl Decider<'_> {
         Ok(true)
     }
 
-    pub(super) fn pause_on(&self, tool: &Tool) -> Option<Pause> {
+    pub(super) fn pause_on(&self, site: &Site, tool: &Tool) -> Option<Pause> {
         let bears = |pause: &&Pause| match pause {
             Pause::Tool(name) => *name == tool.name,
-            Pause::Workflow(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => true,
+            Pause::Workflow(name) => {
+                let mut children = self.plan.children_around(&site.step);
+                *name == self.plan.name || children.any(|child| child.plan.name == *name)
+            }
+            Pause::Caller(_) | Pause::Everything | Pause::Shutdown => true,
         };
         self.run.setup.paused.iter().find(bears).cloned()
     }

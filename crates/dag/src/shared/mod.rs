@@ -8,6 +8,7 @@ mod session;
 use std::collections::BTreeSet;
 
 use interlock_core::{Decimal, RunId, Time};
+use interlock_spec::Plan;
 use serde::{Deserialize, Serialize};
 
 pub use budget::{Budget, BudgetId};
@@ -24,16 +25,43 @@ pub enum Question {
         budget: BudgetId,
         since: Option<Time>,
     },
-    /// Has a workflow written in this run's session that may not write beside this one?
-    Session,
+    /// Has a workflow written in this run's session that may not write beside this one, or
+    /// beside this child of it?
+    Session {
+        child: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     Turn(Turn),
-    Budget { budget: BudgetId, used: Decimal },
-    Session { excluded_by: Option<String> },
+    Budget {
+        budget: BudgetId,
+        used: Decimal,
+    },
+    Session {
+        excluded_by: Option<String>,
+    },
+    ChildSession {
+        child: String,
+        excluded_by: Option<String>,
+    },
+}
+
+impl Answer {
+    /// To `Question::Session`. `excluder` says what rules out a workflow.
+    pub fn on_session(
+        plan: &Plan,
+        child: Option<String>,
+        excluder: impl FnOnce(&Plan) -> Option<String>,
+    ) -> Self {
+        let excluded_by = excluder(child.as_ref().and_then(|id| plan.child(id)).unwrap_or(plan));
+        match child {
+            Some(child) => Self::ChildSession { child, excluded_by },
+            None => Self::Session { excluded_by },
+        }
+    }
 }
 
 /// Where a run stands at a set of locks.

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use interlock_spec::Plan;
 use serde::{Deserialize, Serialize};
 
+use crate::Event;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     writers: Vec<Writer>,
@@ -19,14 +21,14 @@ struct Writer {
 }
 
 impl Session {
-    pub fn excluder_of(&self, plan: &Plan) -> Option<&str> {
+    pub fn excluder_of(&self, plan: &Plan) -> Option<String> {
         let clashes = |writer: &&Writer| {
             writer.excludes.contains(&plan.name) || plan.excludes.contains(&writer.workflow)
         };
         self.writers
             .iter()
             .find(clashes)
-            .map(|writer| writer.workflow.as_str())
+            .map(|writer| writer.workflow.clone())
     }
 
     pub fn claim(&mut self, plan: &Plan) {
@@ -40,7 +42,23 @@ impl Session {
         }
     }
 
-    pub fn give_back(&mut self, plan: &Plan) {
+    /// For an event of a run of this plan.
+    pub fn count(&mut self, plan: &Plan, event: &Event) {
+        match event {
+            Event::SessionClaimed => self.claim(plan),
+            Event::SessionReturned => self.give_back(plan),
+            Event::ChildClaimed { child } => {
+                plan.child(child).into_iter().for_each(|it| self.claim(it))
+            }
+            Event::ChildReturned { child } => plan
+                .child(child)
+                .into_iter()
+                .for_each(|it| self.give_back(it)),
+            _ => {}
+        }
+    }
+
+    fn give_back(&mut self, plan: &Plan) {
         if let Some(writer) = self.writer(plan) {
             writer.runs -= 1;
         }

@@ -79,6 +79,7 @@ pub struct Run {
     pub(crate) locks: Locks,
     pub(crate) holds: Vec<Hold>,
     pub(crate) session_claimed: bool,
+    pub(crate) claimed_children: BTreeSet<String>,
     /// Good for the commit that they were read for, until it changes what they told.
     pub(crate) answers: Vec<Answer>,
 
@@ -130,6 +131,7 @@ impl Run {
             locks: Locks::default(),
             holds: Vec::new(),
             session_claimed: false,
+            claimed_children: BTreeSet::new(),
             answers: Vec::new(),
             not_before: Time::default(),
             long_retries: 0,
@@ -184,7 +186,8 @@ impl Run {
             .requesters()
             .map(|actor| Actor::plain_name(&actor.name));
         (tools.map(|tool| Pause::Tool(tool.name.clone())))
-            .chain([Pause::Workflow(self.plan.name.clone()), Pause::Everything])
+            .chain((self.plan.family()).map(|plan| Pause::Workflow(plan.name.clone())))
+            .chain([Pause::Everything])
             .chain(callers.map(Pause::Caller))
             .collect()
     }

@@ -1,7 +1,7 @@
 //! The values that have passed through a run, each with the schema that speaks of it.
 
 use interlock_core::Value;
-use interlock_spec::Tool;
+use interlock_spec::{Passage, StepKind, Tool};
 
 use crate::state::UndoState;
 use crate::{Body, Event, Input, Reply, Run, Site};
@@ -46,6 +46,8 @@ impl Run {
         let mut all = Vec::from(inputs.map(|input| Carried::Input(&self.plan.name, input)));
         for (index, step) in self.plan.steps.iter().enumerate() {
             let Some(tool) = step.call().map(|call| &call.tool.name) else {
+                let value = self.results.get(&step.id);
+                all.extend(value.and_then(|it| self.childs_input(&step.id, it)));
                 continue;
             };
             let results = match self.results.get(&step.id) {
@@ -84,6 +86,7 @@ impl Run {
         let shown = |write: &'a crate::CardWrite| Carried::Args(&write.tool, &write.args);
         match event {
             Event::InputReplaced { input } => vec![Carried::Input(&self.plan.name, input)],
+            Event::StepDone { step, value } => Vec::from_iter(self.childs_input(step, value)),
             Event::CallsPrepared { tool, calls, .. } => {
                 Vec::from_iter(calls.iter().map(|call| Carried::Args(tool, &call.args)))
             }
@@ -100,7 +103,6 @@ impl Run {
             Event::ConfirmationAsked(asked) => asked.writes.iter().map(shown).collect(),
             Event::Heard(_)
             | Event::SetupSeen(_)
-            | Event::StepDone { .. }
             | Event::StepSkipped { .. }
             | Event::StepAssumed { .. }
             | Event::Refreshed { .. }
@@ -128,6 +130,8 @@ impl Run {
             | Event::PausedByLimit(_)
             | Event::SessionClaimed
             | Event::SessionReturned
+            | Event::ChildClaimed { .. }
+            | Event::ChildReturned { .. }
             | Event::LocksQueued { .. }
             | Event::LocksTaken { .. }
             | Event::LocksReleased { .. }
@@ -138,6 +142,15 @@ impl Run {
             | Event::UndoAbandoned { .. }
             | Event::Ended { .. }
             | Event::Reopened => Vec::new(),
+        }
+    }
+
+    fn childs_input<'a>(&'a self, step: &str, value: &'a Value) -> Option<Carried<'a>> {
+        match &self.plan.steps[self.index_of(step)?].kind {
+            StepKind::Passage(Passage::Input { workflow, .. }) => {
+                Some(Carried::Input(workflow, value))
+            }
+            _ => None,
         }
     }
 

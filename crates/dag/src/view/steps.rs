@@ -1,6 +1,6 @@
 //! A run's graph, with where each step stands.
 
-use interlock_spec::{Expr, Step, StepIndex, StepKind};
+use interlock_spec::{Expr, Passage, Step, StepIndex, StepKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,7 +11,7 @@ use crate::{ReasonKind, Run, Status};
 #[schema(as = Step)]
 pub struct StepView {
     pub id: String,
-    /// `read`, `notify`, `write`, `gate`, `let`, `limit`, `approval` or `confirm`.
+    /// `read`, `notify`, `write`, `gate`, `let`, `limit`, `approval`, `confirm` or `workflow`.
     pub kind: String,
     pub tool: Option<String>,
     /// Each comes earlier in the list.
@@ -105,7 +105,8 @@ fn kind_of(step: &Step) -> &'static str {
     match &step.kind {
         StepKind::Call(call) => call.tool.effect.name(),
         StepKind::Gate(_) => "gate",
-        StepKind::Let(_) => "let",
+        StepKind::Passage(Passage::Input { .. }) => "workflow",
+        StepKind::Let(_) | StepKind::Passage(_) => "let",
         StepKind::Limit(_) => "limit",
         StepKind::Approval(_) => "approval",
         StepKind::Confirm(_) => "confirm",

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use interlock_core::{Decimal, Digest, RunId, Time, Value};
-use interlock_dag::shared::{Answer, Question, Turn};
+use interlock_dag::shared::{Answer, Question, Session, Turn};
 use interlock_dag::*;
-use interlock_spec::{Catalogue, SourceFile, Sources, check};
+use interlock_spec::{Catalogue, Plan, SourceFile, Sources, check};
 
 pub const TOOLS: &str = include_str!("tools.yaml");
 
@@ -89,6 +89,7 @@ pub struct Bench {
     pub turn: Turn,
     pub used: Decimal,
     pub excluded_by: Option<String>,
+    pub session: Session,
     /// What the reads answer.
     pub order: &'static str,
     pub risk: &'static str,
@@ -104,6 +105,17 @@ impl Bench {
     }
 
     pub fn new(tools: &str, steps: &[&str], amount: u32, dry_run: bool) -> Self {
+        Self::with_children(tools, steps, &[], amount, dry_run)
+    }
+
+    /// Each child is a whole file.
+    pub fn with_children(
+        tools: &str,
+        steps: &[&str],
+        children: &[&str],
+        amount: u32,
+        dry_run: bool,
+    ) -> Self {
         let file = |path: &str, text: &str| SourceFile {
             path: path.into(),
             text: text.into(),
@@ -115,7 +127,10 @@ impl Bench {
                 "backends: { shop: { url: 'http://127.0.0.1' } }",
             ),
             tools: Some(file("tools.yaml", tools)),
-            workflows: vec![file("test.yaml", &format!("{head}{}", steps.concat()))],
+            workflows: (children.iter().enumerate())
+                .map(|(at, text)| file(&format!("child{at}.yaml"), text))
+                .chain([file("test.yaml", &format!("{head}{}", steps.concat()))])
+                .collect(),
         });
         let plan = checked
             .plans
@@ -156,6 +171,7 @@ impl Bench {
             turn: Turn::default(),
             used: Decimal::ZERO,
             excluded_by: None,
+            session: Session::default(),
             order: r#"{"owner": "u1", "left": 400}"#,
             risk: r#"{"level": "low"}"#,
             sent: Vec::new(),
@@ -204,6 +220,7 @@ impl Bench {
         for event in decision.events {
             apply(&mut self.run, decision.at, &event);
             note_setup(&mut self.setup, &event);
+            self.session.count(self.run.plan(), &event);
             self.journal.push((decision.at, event));
         }
         let answer = match decision.question {
@@ -213,9 +230,9 @@ impl Bench {
                 budget,
                 used: self.used,
             },
-            Some(Question::Session) => Answer::Session {
-                excluded_by: self.excluded_by.clone(),
-            },
+            Some(Question::Session { child }) => Answer::on_session(self.run.plan(), child, |it| {
+                self.excluded_by.clone().or(self.session.excluder_of(it))
+            }),
         };
         self.give(Input::Answer(answer))
     }
@@ -443,9 +460,10 @@ impl Bench {
     fn replay(&self) {
         let stored: Vec<(Time, Event)> =
             serde_json::from_str(&serde_json::to_string(&self.journal).unwrap()).unwrap();
+        let plan = self.run.plan();
         let mut run = Run::new(
             self.run.id(),
-            self.run.plan().clone(),
+            Plan::restore(&plan.source, plan.catalogue.clone()).unwrap(),
             self.run.start().clone(),
         );
         let mut setup = Setup::default();

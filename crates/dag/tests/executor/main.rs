@@ -4,6 +4,7 @@
 mod approvals;
 mod bench;
 mod cards;
+mod children;
 mod clearance;
 mod confirmations;
 mod dry_run;

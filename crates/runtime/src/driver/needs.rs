@@ -8,7 +8,7 @@ pub(super) fn tools(plan: &Plan, is_new: bool) -> impl Iterator<Item = &Tool> {
     let calls = plan
         .steps
         .iter()
-        .filter(move |step| !is_new || step.condition.is_none())
+        .filter(move |step| !is_new || !step.is_conditional())
         .filter_map(|step| step.call());
     let tools = calls.flat_map(|call| {
         std::iter::once(&call.tool).chain(call.undo.as_ref().map(|undo| &undo.tool))

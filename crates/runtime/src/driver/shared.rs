@@ -58,15 +58,13 @@ impl<'a> Shared<'a> {
                     used: counted.used(since),
                 }
             }
-            Question::Session => {
+            Question::Session { child } => {
                 let session: Session = self
                     .keys
                     .get(&self.session_key(run))
                     .await?
                     .unwrap_or_default();
-                Answer::Session {
-                    excluded_by: session.excluder_of(run.plan()).map(str::to_owned),
-                }
+                Answer::on_session(run.plan(), child, |it| session.excluder_of(it))
             }
         })
     }
@@ -142,19 +140,12 @@ impl<'a> Shared<'a> {
                     )
                     .await?;
             }
-            Event::SessionClaimed => {
-                self.keys
-                    .update(&self.session_key(run), |session: &mut Session| {
-                        session.claim(run.plan())
-                    })
-                    .await?;
-            }
-            Event::SessionReturned => {
-                self.keys
-                    .update(&self.session_key(run), |session: &mut Session| {
-                        session.give_back(run.plan())
-                    })
-                    .await?;
+            Event::SessionClaimed
+            | Event::SessionReturned
+            | Event::ChildClaimed { .. }
+            | Event::ChildReturned { .. } => {
+                let count = |session: &mut Session| session.count(run.plan(), event);
+                self.keys.update(&self.session_key(run), count).await?;
             }
             Event::ApprovalAsked(asked) => self.keys.set(keys::approval(asked.id), &id)?,
             Event::PausedByLimit(pause) => {

@@ -159,7 +159,7 @@ impl Engine {
         match pause {
             Pause::Caller(name) => check_name("caller", name),
             Pause::Workflow(name) => match project.plan(name) {
-                Ok(_) => Ok(()),
+                Ok(_) | Err(Error::ChildOnly { .. }) => Ok(()),
                 // Its file may be broken or gone, and its runs still go on.
                 Err(error) => match self.unfinished_runs_of(name).await?.is_empty() {
                     true => Err(error),

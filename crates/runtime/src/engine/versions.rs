@@ -105,7 +105,8 @@ impl Engine {
         project: &Project,
         request: &StartRequest,
     ) -> Result<Arc<Plan>, Error> {
-        let service = InService::of(project, &request.workflow, &self.withdrawn().await?)?;
+        let withdrawn = self.withdrawn().await?;
+        let service = InService::of(project, &request.workflow, &withdrawn)?;
         let canary = service.canary.filter(|(plan, share)| {
             let draw = self.journal().secret.digest([
                 "canary",
@@ -116,8 +117,16 @@ impl Engine {
             u32::from_be_bytes(std::array::from_fn(|at| draw.as_bytes()[at])) % 100 < *share
         });
         let plan = canary.map(|(plan, _)| plan).or(service.stable);
-        plan.cloned()
-            .ok_or_else(|| Error::NoVersionInService(request.workflow.clone()))
+        let plan = plan.ok_or_else(|| Error::NoVersionInService(request.workflow.clone()))?;
+        // It was checked with this version of the child, so no other can step in.
+        match plan.family().find(|it| withdrawn.contains(&name_of(it))) {
+            None => Ok(plan.clone()),
+            Some(child) => Err(Error::ChildRolledBack {
+                workflow: plan.name.clone(),
+                child: child.name.clone(),
+                version: child.version.clone(),
+            }),
+        }
     }
 
     pub async fn workflows(&self) -> Result<Vec<WorkflowView>, Error> {

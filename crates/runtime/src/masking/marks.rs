@@ -56,7 +56,10 @@ impl Marks {
 
     /// Of every version.
     fn inputs(&self, workflow: &str) -> impl Iterator<Item = &Fields> {
-        let versions = self.plans.iter().filter(move |plan| plan.name == workflow);
+        let versions = self
+            .plans
+            .iter()
+            .filter_map(move |plan| plan.member(workflow));
         versions.map(|plan| &plan.input)
     }
 }

@@ -171,9 +171,18 @@ impl Project {
     /// The version that interlock.yaml names as stable.
     pub fn plan(&self, workflow: &str) -> Result<&Arc<Plan>, Error> {
         let plans = self.plans.as_ref().ok_or(Error::ProjectFailsCheck)?;
-        plans.get(workflow).ok_or_else(|| Error::UnknownWorkflow {
-            name: workflow.to_owned(),
-            known: listed(plans.keys()),
+        plans.get(workflow).ok_or_else(|| {
+            let name = workflow.to_owned();
+            match plans.values().find(|plan| plan.member(workflow).is_some()) {
+                Some(parent) => Error::ChildOnly {
+                    name,
+                    parent: parent.name.clone(),
+                },
+                None => Error::UnknownWorkflow {
+                    name,
+                    known: listed(plans.keys()),
+                },
+            }
         })
     }
 

@@ -94,11 +94,11 @@ impl<'a> Evaluation<'a> {
     }
 
     fn root(&self, name: &str) -> Outcome {
-        let bound = self.scope.names.iter().rfind(|(bound, _)| *bound == name);
+        let bound = self.scope.get(name);
         let now =
             || DateTime::from_timestamp_millis(self.scope.now.millis()).filter(|_| name == NOW);
         bound
-            .map(|(_, value)| Value::clone(value).into())
+            .map(|value| value.clone().into())
             .or_else(|| now().map(Val::Timestamp))
             .ok_or_else(|| unavailable(name))
     }

@@ -3,6 +3,7 @@
 mod check;
 mod eval;
 mod finding;
+mod frame;
 mod functions;
 mod lower;
 mod meter;
@@ -29,7 +30,9 @@ use interlock_core::{Time, Value};
 
 pub(crate) use check::{Checked, Env};
 pub(crate) use finding::{Finding, FindingKind, Origin};
+pub(crate) use frame::Frame;
 pub(crate) use functions::MAX_PATTERN_BYTES;
+pub(crate) use print::field_of;
 pub(crate) use references::Reference;
 pub(crate) use scan::template_end;
 pub(crate) use template::Source;
@@ -39,6 +42,8 @@ pub(crate) use types::{Member, Type};
 pub(crate) use words::{closest, listed, shortened, suggestion};
 
 use eval::{Evaluation, Failure};
+use frame::Binding;
+use print::Form;
 use tree::{Kind, Node, STEPS};
 
 /// The names that an expression can see. A later binding hides an earlier one.
@@ -59,6 +64,11 @@ impl<'a> Scope<'a> {
     pub fn with(mut self, name: &'a str, value: &'a Value) -> Self {
         self.names.push((name, value));
         self
+    }
+
+    fn get(&self, name: &str) -> Option<&'a Value> {
+        let bound = self.names.iter().rfind(|(bound, _)| *bound == name);
+        bound.map(|(_, value)| *value)
     }
 }
 
@@ -84,6 +94,7 @@ pub struct Expr {
     canonical: String,
     references: Vec<Reference>,
     steps: BTreeSet<String>,
+    binding: Option<Arc<Binding>>,
 }
 
 impl Expr {
@@ -98,19 +109,23 @@ impl Expr {
     }
 
     pub fn evaluate(&self, scope: &Scope) -> Result<Value, EvalError> {
-        let mut run = Evaluation::new(scope);
-        let value = run
-            .value(&self.tree)
-            .map_err(|failure| self.explain(&failure))?;
-        run.export(&value)
-            .map_err(|fault| EvalError::new(&self.quote(&self.tree.range), &fault))
+        Binding::enter(self.binding.as_deref(), scope, |scope| {
+            let mut run = Evaluation::new(scope);
+            let value = run
+                .value(&self.tree)
+                .map_err(|failure| self.explain(&failure))?;
+            run.export(&value)
+                .map_err(|fault| EvalError::new(&self.quote(&self.tree.range), &fault))
+        })
     }
 
     /// Anything but a boolean is an error.
     pub fn holds(&self, scope: &Scope) -> Result<bool, EvalError> {
-        Evaluation::new(scope)
-            .flag(&self.tree)
-            .map_err(|failure| self.explain(&failure))
+        Binding::enter(self.binding.as_deref(), scope, |scope| {
+            Evaluation::new(scope)
+                .flag(&self.tree)
+                .map_err(|failure| self.explain(&failure))
+        })
     }
 
     /// The ids in every `steps.ID`, under `has` too.
@@ -142,7 +157,40 @@ impl Expr {
             steps: references::step_ids(&references),
             references,
             tree: Arc::new(tree),
+            binding: None,
         })
+    }
+
+    /// The same, for the scope outside the frame.
+    pub(crate) fn within(&self, frame: &Arc<Frame>) -> Self {
+        let (form, conjuncts) = (self.form(), self.conjunct_forms());
+        let (binding, references) = Binding::around(
+            frame,
+            self.binding.clone(),
+            &self.references,
+            &form,
+            &conjuncts,
+        );
+        Self {
+            canonical: binding.form.canonical(),
+            steps: references::step_ids(&references),
+            references,
+            binding: Some(binding),
+            ..self.clone()
+        }
+    }
+
+    fn form(&self) -> Form {
+        let bound = self.binding.as_ref().map(|binding| binding.form.clone());
+        bound.unwrap_or_else(|| Form::of(&self.tree))
+    }
+
+    fn conjunct_forms(&self) -> Vec<Form> {
+        match (&self.binding, &self.tree.kind) {
+            (Some(binding), _) => binding.conjuncts.clone(),
+            (None, Kind::And(terms)) => terms.iter().map(Form::of).collect(),
+            (None, _) => vec![self.form()],
+        }
     }
 
     /// Gives every finding. It also notes which names hold a timestamp or duration stored as
@@ -177,10 +225,7 @@ impl Expr {
 
     /// The canonical form of each side of the outermost `&&`s; without any, of the whole.
     pub(crate) fn conjuncts(&self) -> BTreeSet<String> {
-        match &self.tree.kind {
-            Kind::And(terms) => terms.iter().map(print::canonical).collect(),
-            _ => BTreeSet::from([self.canonical.clone()]),
-        }
+        self.conjunct_forms().iter().map(Form::canonical).collect()
     }
 
     /// Part of the source, short and on one line.

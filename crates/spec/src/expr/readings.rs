@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use interlock_core::Value;
 
 use super::eval::Evaluation;
+use super::frame::Binding;
 use super::tree::{Kind, NOW, Node};
 use super::{Expr, Scope, print};
 
@@ -13,6 +14,11 @@ impl Expr {
     /// in the order written. Left out are paths that have no value, those under `has`, a macro's
     /// variables, and `now`, which would differ at every look.
     pub fn readings(&self, scope: &Scope) -> Vec<(String, Value)> {
+        let read = |scope: &Scope| Ok(self.read(scope));
+        Binding::enter(self.binding.as_deref(), scope, read).unwrap_or_default()
+    }
+
+    fn read(&self, scope: &Scope) -> Vec<(String, Value)> {
         let mut found = Vec::new();
         paths(&self.tree, &mut found);
         let mut seen = BTreeSet::new();

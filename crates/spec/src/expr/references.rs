@@ -22,6 +22,20 @@ pub(crate) struct Reference {
     pub guarded: bool,
 }
 
+impl Reference {
+    /// As `has(steps.ID) ? steps.ID : …` would make.
+    pub fn to_step(id: &str, origin: Origin) -> Self {
+        Self {
+            root: STEPS.to_owned(),
+            field: Some(id.to_owned()),
+            origin,
+            range: 0..0,
+            only_has: false,
+            guarded: true,
+        }
+    }
+}
+
 /// Pairs of root and field.
 type Present<'a> = BTreeSet<(&'a str, &'a str)>;
 

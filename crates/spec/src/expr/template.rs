@@ -1,10 +1,13 @@
 //! YAML values with `${{ }}` in their strings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use interlock_core::Value;
 
 use super::eval::Evaluation;
+use super::frame::{Binding, Frame};
+use super::print::Form;
 use super::references::step_ids;
 use super::scan::{syntax, template_end};
 use super::val::{Outcome, Val};
@@ -32,6 +35,7 @@ pub struct Template {
     canonical: String,
     references: Vec<Reference>,
     steps: BTreeSet<String>,
+    binding: Option<Arc<Binding>>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,15 +55,18 @@ impl Template {
     }
 
     pub fn evaluate(&self, scope: &Scope) -> Result<Value, EvalError> {
-        self.part.export(&mut Evaluation::new(scope))
+        let export = |scope: &Scope| self.part.export(&mut Evaluation::new(scope));
+        Binding::enter(self.binding.as_deref(), scope, export)
     }
 
     /// `None` where the template is only a path to a field that is absent, as `${{ input.note }}`.
     pub fn evaluate_optional(&self, scope: &Scope) -> Result<Option<Value>, EvalError> {
-        if self.part.is_absent(&mut Evaluation::new(scope)) {
-            return Ok(None);
-        }
-        self.evaluate(scope).map(Some)
+        Binding::enter(self.binding.as_deref(), scope, |scope| {
+            if self.part.is_absent(&mut Evaluation::new(scope)) {
+                return Ok(None);
+            }
+            self.part.export(&mut Evaluation::new(scope)).map(Some)
+        })
     }
 
     /// Leaves out each field, at any depth, that is only a path to something absent.
@@ -71,9 +78,11 @@ impl Template {
 
     /// For locks and budgets: numbers lose trailing zeros, inside text too, so `1.0` and `1` name one entity.
     pub fn evaluate_canonical(&self, scope: &Scope) -> Result<Value, EvalError> {
-        let mut run = Evaluation::new(scope);
-        run.trim_zeros = true;
-        self.part.export(&mut run)
+        Binding::enter(self.binding.as_deref(), scope, |scope| {
+            let mut run = Evaluation::new(scope);
+            run.trim_zeros = true;
+            self.part.export(&mut run)
+        })
     }
 
     pub fn steps(&self) -> &BTreeSet<String> {
@@ -89,11 +98,35 @@ impl Template {
         }
         let references = part.references();
         Ok(Self {
-            canonical: part.canonical(),
+            binding: None,
+            canonical: part.form().canonical(),
             steps: step_ids(&references),
             references,
             part,
         })
+    }
+
+    /// As `Expr::within`.
+    pub(crate) fn within(&self, frame: &Arc<Frame>) -> Self {
+        let (binding, references) = Binding::around(
+            frame,
+            self.binding.clone(),
+            &self.references,
+            &self.form(),
+            &[],
+        );
+        Self {
+            part: self.part.clone(),
+            canonical: binding.form.canonical(),
+            steps: step_ids(&references),
+            references,
+            binding: Some(binding),
+        }
+    }
+
+    pub(super) fn form(&self) -> Form {
+        let bound = self.binding.as_ref().map(|binding| binding.form.clone());
+        bound.unwrap_or_else(|| self.part.form())
     }
 
     /// As `Expr::check`.
@@ -200,27 +233,15 @@ impl Part {
         }
     }
 
-    fn canonical(&self) -> String {
-        let joined = |parts: &[Part]| {
-            parts
-                .iter()
-                .map(Self::canonical)
-                .collect::<Vec<_>>()
-                .join(",")
-        };
+    fn form(&self) -> Form {
         match self {
-            Self::Literal(value) => value.to_string(),
-            Self::Expr(expr) => expr.canonical.clone(),
-            Self::Text(parts) => format!("@text({})", joined(parts)),
-            Self::List(parts) => format!("[{}]", joined(parts)),
+            Self::Literal(value) => Form::literal(value),
+            Self::Expr(expr) => expr.form(),
+            Self::Text(parts) => Form::call("@text", parts.iter().map(Self::form)),
+            Self::List(parts) => Form::between("[", parts.iter().map(Self::form), "]"),
             Self::Map(parts) => {
-                let entry = |(key, part): (&String, &Part)| {
-                    format!("{}:{}", Value::from(key.as_str()), part.canonical())
-                };
-                format!(
-                    "{{{}}}",
-                    parts.iter().map(entry).collect::<Vec<_>>().join(",")
-                )
+                let entry = |(key, part): (&String, &Part)| Form::entry(key, part.form());
+                Form::between("{", parts.iter().map(entry), "}")
             }
         }
     }
@@ -301,7 +322,7 @@ impl Part {
     }
 
     fn blame<T>(&self, outcome: Outcome<T>) -> Result<T, EvalError> {
-        outcome.map_err(|fault| EvalError::new(&shortened(&self.canonical()), &fault))
+        outcome.map_err(|fault| EvalError::new(&shortened(&self.form().canonical()), &fault))
     }
 }
 

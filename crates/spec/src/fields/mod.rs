@@ -22,6 +22,7 @@ use errors::{Faults, Keys, fault};
 use marks::Marked;
 use schema::Schema;
 
+use crate::{EvalError, Scope};
 pub use marks::Mark;
 pub(crate) use schema::SchemaFinding;
 
@@ -88,6 +89,19 @@ impl Fields {
         self.fields
             .get(field)
             .is_some_and(|field| field.optional || field.default.is_some())
+    }
+
+    /// The value for one field. `None` where it may be left out, and is taken from one that is absent.
+    pub fn argument(
+        &self,
+        field: &str,
+        given: &Template,
+        scope: &Scope,
+    ) -> Result<Option<Value>, EvalError> {
+        match self.may_omit(field) {
+            true => given.evaluate_optional(scope),
+            false => given.evaluate(scope).map(Some),
+        }
     }
 
     /// Each field's name and JSON Schema, as its file has it but for the marks.

@@ -3,7 +3,9 @@
 use super::{ARGUMENTS, COUNT, FIELDS, LIMIT, ROLE, Section, Shape, YEAR, optional, required};
 
 /// A step has exactly one of these keys.
-pub(crate) const KINDS: [&str; 6] = ["call", "gate", "let", "limit", "approval", "confirm"];
+pub(crate) const KINDS: [&str; 7] = [
+    "call", "gate", "let", "limit", "approval", "confirm", "workflow",
+];
 
 pub(crate) const WORKFLOW: Shape = Shape::Section(&Section {
     name: "a workflow",
@@ -15,6 +17,11 @@ pub(crate) const WORKFLOW: Shape = Shape::Section(&Section {
             "A semantic version, such as `1.0.0`.",
         ),
         optional("description", Shape::Text, "What the workflow does."),
+        optional(
+            "child_only",
+            Shape::Flag,
+            "It runs only as part of another workflow, and may rest on that one's reads and approvals.",
+        ),
         optional(
             "excludes",
             Shape::List(&Shape::Name),
@@ -63,14 +70,19 @@ const STEP: Section = Section {
         ),
         optional("call", Shape::Name, "Calls this tool."),
         optional(
+            "workflow",
+            Shape::Name,
+            "Runs this workflow as a child, and gives its output.",
+        ),
+        optional(
             "with",
             Shape::StepArguments,
-            "The call's arguments. `${{ input }}` passes each field of the input under its own name.",
+            "The call's arguments, or the child's input. `${{ input }}` passes each field of the input under its own name.",
         ),
         optional(
             "for_each",
             Shape::Expression,
-            "Makes the call once for each `item` of this list, and gives a list.",
+            "Makes the call, or runs the child, once for each `item` of this list, and gives a list.",
         ),
         optional(
             "max",

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{duration, if_given};
 use crate::expr::{Checked, Env, Finding, Reference, Source, Type};
 use crate::report::Report;
+use crate::rules::wrong_arguments::Callee;
 use crate::rules::{
     self, bad_schema, expression_syntax, forgotten_braces, out_of_range, wrong_arguments,
     wrong_type, yaml_syntax,
@@ -75,6 +76,10 @@ impl<'a> Compiler<'a> {
 
     /// The `with` of a node that has `call`. An argument that does not compile is left out.
     pub fn arguments(&mut self, call: &Node, tool: Option<&Tool>, env: &Env) -> Arguments {
+        self.arguments_for(call, tool.map(|tool| (&*tool.name, &tool.input)), env)
+    }
+
+    pub fn arguments_for(&mut self, call: &Node, tool: Option<Callee>, env: &Env) -> Arguments {
         let mut arguments = Arguments::new();
         for (name, node) in call.entries_of("with") {
             let Some((template, checked)) = self.template(node, env) else {

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::{Draft, DraftStep, Site, Write};
-use crate::expr::Reference;
+use crate::expr::{Reference, field_of};
 use crate::{Covered, StepIndex, StepKind};
 
 pub(super) fn fill(draft: &mut Draft) {
@@ -105,15 +105,13 @@ impl Draft<'_> {
 
     /// Whether a step before the write runs whenever both the approval and the write do.
     pub fn runs_with(&self, step: &DraftStep, approval: &DraftStep, write: &Write) -> bool {
+        let has_approval = format!("has({})", field_of("steps", &approval.id));
         let is_given = |part: &String| {
             write.step.conjuncts.contains(part)
                 || approval.conjuncts.contains(part)
-                || part
-                    .strip_prefix("has(steps.")
-                    .and_then(|id| id.strip_suffix(')'))
-                    == Some(&approval.id)
+                || *part == has_approval
         };
-        let is_steady = step.condition.as_ref().is_none_or(|c| !c.uses("now"));
+        let is_steady = !step.is_timed();
         (is_steady && step.conjuncts.iter().all(is_given)) || !self.may_lack(write.step, step)
     }
 }

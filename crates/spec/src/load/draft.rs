@@ -1,18 +1,22 @@
 //! A workflow as far as it could be loaded: what the rules of order look at.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use semver::{BuildMetadata, Version};
 
 use super::Toolbox;
 use super::graph::Position;
-use crate::expr::Reference;
+use crate::expr::{Reference, Type};
+use crate::include::Extent;
 use crate::report::{Faults, Report};
 use crate::yaml::{Node, Span};
 use crate::{
-    Approval, Arguments, Call, Covered, Expr, Fields, Requirement, StepIndex, StepKind, Template,
-    Tool,
+    Approval, Arguments, Call, Covered, Expr, Fields, Plan, Requirement, StepIndex, StepKind,
+    Template, Tool,
 };
 
 pub(crate) struct Draft<'a> {
@@ -26,16 +30,33 @@ pub(crate) struct Draft<'a> {
     pub output: Option<Option<Template>>,
     /// The errors that loading found.
     pub faults: Faults,
+    pub output_type: Type,
+    /// At any depth, each before its own. Their steps are among `steps`.
+    pub children: Vec<DraftChild<'a>>,
+    pub extent: Rc<Extent>,
+    /// Loading found an error in a child, or in a step that runs one.
+    pub has_faulty_child: bool,
+    pub(super) plan: OnceCell<Option<Arc<Plan>>>,
 }
 
+pub(crate) struct DraftChild<'a> {
+    pub id: String,
+    pub draft: Rc<Draft<'a>>,
+    pub refusal: Option<Template>,
+}
+
+#[derive(Clone)]
 pub(crate) struct DraftStep {
     pub id: String,
     pub node: Node,
     pub position: Position,
     pub condition: Option<Expr>,
+    pub inherited: Vec<Expr>,
+    /// Of all its conditions.
     pub conjuncts: BTreeSet<String>,
     pub proves_present: BTreeSet<String>,
     pub refusal: Option<Template>,
+    pub refuse_as: Option<String>,
     /// `None` if it did not load, or calls a tool that did not.
     pub kind: Option<StepKind>,
     pub uses: Vec<(Site, Reference)>,
@@ -93,6 +114,20 @@ impl<'a> Write<'a> {
 }
 
 impl DraftStep {
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.inherited.iter().chain(&self.condition)
+    }
+
+    /// Whether the clock has a part in whether it runs.
+    pub fn is_timed(&self) -> bool {
+        self.conditions().any(|condition| condition.uses("now"))
+    }
+
+    /// Whether it only passes on what it reads, as a `let` does.
+    pub fn is_value(&self) -> bool {
+        matches!(self.kind, Some(StepKind::Let(_) | StepKind::Passage(_)))
+    }
+
     pub fn call(&self) -> Option<&Call> {
         match &self.kind {
             Some(StepKind::Call(call)) => Some(call),
@@ -152,10 +187,8 @@ impl DraftStep {
     /// Whether this step's `if` shows that an earlier one was not skipped. The clock moves between
     /// the two, so the same condition on `now` shows nothing.
     pub fn implies(&self, earlier: &DraftStep) -> bool {
-        earlier.condition.as_ref().is_none_or(|condition| {
-            let is_shared = !condition.uses("now") && earlier.conjuncts.is_subset(&self.conjuncts);
-            is_shared || self.proves_present.contains(&earlier.id)
-        })
+        let is_shared = !earlier.is_timed() && earlier.conjuncts.is_subset(&self.conjuncts);
+        is_shared || self.proves_present.contains(&earlier.id)
     }
 
     /// The value of one of its keys, for pointing at.
@@ -171,20 +204,50 @@ impl<'a> Draft<'a> {
         toolbox: &'a Toolbox,
         input: Option<Fields>,
         steps: Vec<DraftStep>,
-        output: Option<Option<Template>>,
+        output: Option<Option<(Template, Type)>>,
     ) -> Self {
-        // Of two steps with one id, the first is the one that others can follow.
-        let ids = steps.iter().enumerate().rev();
-        Self {
+        let output_type = output
+            .as_ref()
+            .map(|output| output.as_ref().map(|(_, ty)| ty.clone()));
+        let mut draft = Self {
             source: report.text().to_string(),
-            index: ids.map(|(at, step)| (step.id.clone(), at)).collect(),
+            index: BTreeMap::new(),
             faults: report.faults().clone(),
             tree,
             toolbox,
             input,
-            steps,
-            output,
-        }
+            steps: Vec::new(),
+            output: output.map(|output| output.map(|(template, _)| template)),
+            output_type: output_type.map_or(Type::Any, |ty| ty.unwrap_or(Type::Null)),
+            children: Vec::new(),
+            extent: Rc::default(),
+            has_faulty_child: false,
+            plan: OnceCell::new(),
+        };
+        draft.set_steps(steps);
+        draft
+    }
+
+    pub(super) fn set_steps(&mut self, steps: Vec<DraftStep>) {
+        // Of two steps with one id, the first is the one that others can follow.
+        let ids = steps.iter().enumerate().rev();
+        self.index = ids.map(|(at, step)| (step.id.clone(), at)).collect();
+        self.steps = steps;
+    }
+
+    pub fn name(&self) -> &str {
+        self.tree.text_of("name").unwrap_or_default()
+    }
+
+    pub fn is_child_only(&self) -> bool {
+        self.tree.text_of("child_only") == Some("true")
+    }
+
+    /// The name and text of its file and of its children's, some more than once.
+    pub(super) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let children = self.children.iter().map(|child| &*child.draft);
+        let drafts = std::iter::once(self).chain(children);
+        drafts.map(|draft| (draft.name(), draft.source.as_str()))
     }
 
     /// `None` if it is not a semantic version. Build metadata is dropped, as it has no precedence.
@@ -262,10 +325,9 @@ impl<'a> Draft<'a> {
     ) -> FixedBitSet {
         let mut found = FixedBitSet::with_capacity(self.steps.len());
         for (at, step) in self.steps.iter().enumerate() {
-            let is_let = matches!(step.kind, Some(StepKind::Let(_)));
             found.set(
                 at,
-                is_let && step.references(sites).any(|used| test(self, used, &found)),
+                step.is_value() && step.references(sites).any(|used| test(self, used, &found)),
             );
         }
         found

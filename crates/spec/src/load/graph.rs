@@ -13,12 +13,37 @@ use crate::rules::{cycle, repeated_name, unknown_parent};
 use crate::yaml::Node;
 
 /// Where a step stands among the others.
+#[derive(Clone)]
 pub(crate) struct Position {
     pub parents: Vec<StepIndex>,
     pub ancestors: FixedBitSet,
     pub descendants: FixedBitSet,
     /// False after an error in its own `needs` or an ancestor's: its place is then a guess.
     pub is_certain: bool,
+}
+
+impl Position {
+    /// For one of `count` steps, none of which follows it yet.
+    pub(super) fn after<'a>(
+        mut parents: Vec<StepIndex>,
+        count: usize,
+        mut is_certain: bool,
+        placed: impl Fn(StepIndex) -> &'a Self,
+    ) -> Self {
+        parents.sort_unstable();
+        let mut ancestors = FixedBitSet::with_capacity(count);
+        for &parent in &parents {
+            ancestors.insert(parent);
+            ancestors.union_with(&placed(parent).ancestors);
+            is_certain &= placed(parent).is_certain;
+        }
+        Self {
+            parents,
+            ancestors,
+            descendants: FixedBitSet::with_capacity(count),
+            is_certain,
+        }
+    }
 }
 
 /// Each step after its parents, and otherwise in the file's order.
@@ -32,18 +57,9 @@ pub(super) fn order<'a>(report: &mut Report, steps: &'a [Node]) -> Vec<(&'a Node
     for written in sorted {
         rank[written] = placed.len();
         let parents = graph.neighbors_directed(written, Incoming);
-        let mut position = Position {
-            parents: parents.map(|parent| rank[parent]).collect(),
-            ancestors: FixedBitSet::with_capacity(steps.len()),
-            descendants: FixedBitSet::with_capacity(steps.len()),
-            is_certain: !doubtful.contains(written),
-        };
-        position.parents.sort_unstable();
-        for &parent in &position.parents {
-            position.ancestors.insert(parent);
-            position.ancestors.union_with(&placed[parent].1.ancestors);
-            position.is_certain &= placed[parent].1.is_certain;
-        }
+        let parents = parents.map(|parent| rank[parent]).collect();
+        let is_certain = !doubtful.contains(written);
+        let position = Position::after(parents, steps.len(), is_certain, |at| &placed[at].1);
         for ancestor in position.ancestors.ones() {
             placed[ancestor].1.descendants.insert(rank[written]);
         }

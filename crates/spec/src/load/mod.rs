@@ -3,11 +3,14 @@
 //! A loader gives `None` only after an error, and looks at every key before it gives up.
 
 mod catalogue;
+mod child_step;
 mod compiler;
 mod covers;
 mod draft;
+mod family;
 mod graph;
 mod http;
+mod inliner;
 mod scenario;
 mod script;
 mod settings;
@@ -19,7 +22,8 @@ mod write_rules;
 use std::time::Duration;
 
 pub(crate) use catalogue::{Toolbox, catalogue};
-pub(crate) use draft::{Draft, DraftStep, Site, Write};
+pub(crate) use draft::{Draft, DraftChild, DraftStep, Site, Write};
+pub(crate) use family::{BETWEEN_FILES, workflows};
 pub(crate) use scenario::{Lines, scenarios};
 pub use settings::filled;
 pub(crate) use settings::{event_env, settings};
@@ -27,7 +31,6 @@ pub(crate) use skill::{
     Access, Permission, Range, SkillDraft, claimed_name, covers, is_name_letter, is_separator,
     lines, skill,
 };
-pub(crate) use workflow::workflow;
 
 use crate::Approvers;
 use crate::expr::Type;

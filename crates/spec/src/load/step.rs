@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::catalogue::result_type;
+use super::child_step::ChildCall;
 use super::compiler::Compiler;
+use super::family::Children;
 use super::graph::Position;
 use super::{DraftStep, Site, Toolbox, approvers, count, duration, if_given, owned};
 use crate::expr::{Env, Reference, Type};
@@ -21,25 +23,34 @@ fn kind_key(node: &Node) -> Option<&str> {
 }
 
 /// The type of `steps.ID`, as far as it is known without compiling anything.
-pub(super) fn declared_type(node: &Node, toolbox: &Toolbox) -> Type {
+pub(super) fn declared_type(node: &Node, toolbox: &Toolbox, children: &Children) -> Type {
     let tool = node.text_of("call").and_then(|name| toolbox.get(name));
-    let result = result_type(tool.map(|tool| &**tool));
+    let child = node.text_of("workflow").and_then(|name| children.get(name));
+    let result = child.map(|child| child.output_type.clone());
+    let result = result.unwrap_or_else(|| result_type(tool.map(|tool| &**tool)));
     match kind_key(node) {
-        Some("call") if node.has("for_each") => Type::list(result),
-        Some("call") => result,
+        Some("call" | "workflow") if node.has("for_each") => Type::list(result),
+        Some("call" | "workflow") => result,
         Some("gate" | "limit" | "approval" | "confirm") => Type::Bool,
         _ => Type::Any,
     }
 }
 
-/// Also gives the type of a `let`.
-pub(super) fn step(
+pub(super) struct Loaded<'a> {
+    pub step: DraftStep,
+    /// Of a `let`.
+    pub value: Option<Type>,
+    pub child: Option<ChildCall<'a>>,
+}
+
+pub(super) fn step<'a>(
     compiler: &mut Compiler,
     node: &Node,
     position: Position,
     env: Env,
     toolbox: &Toolbox,
-) -> (DraftStep, Option<Type>) {
+    children: &Children<'a>,
+) -> Loaded<'a> {
     step_kind::check(compiler.report, node);
     missing_key::check_step(compiler.report, node);
     pointless_key::check_step(compiler.report, node, toolbox);
@@ -54,6 +65,7 @@ pub(super) fn step(
     let condition = node.get("if").and_then(|node| loader.condition(node));
     let refusal = node.get("refusal").and_then(|node| loader.refusal(node));
     let kind = loader.kind(node);
+    let child = (kind_key(node) == Some("workflow")).then(|| loader.child(node, children));
     let step = DraftStep {
         id: node.text_of("id").unwrap_or_default().to_owned(),
         node: node.clone(),
@@ -61,11 +73,17 @@ pub(super) fn step(
         conjuncts: condition.as_ref().map(Expr::conjuncts).unwrap_or_default(),
         proves_present: (condition.as_ref().map(Expr::proves_present)).unwrap_or_default(),
         condition,
+        inherited: Vec::new(),
         refusal,
+        refuse_as: owned(node.text_of("refuse_as")),
         kind,
         uses: loader.uses,
     };
-    (step, loader.value)
+    Loaded {
+        step,
+        value: loader.value,
+        child: child.flatten(),
+    }
 }
 
 fn escalation(node: &Node) -> Option<Escalation> {
@@ -114,6 +132,7 @@ impl Loader<'_, '_> {
             "limit" => StepKind::Limit(self.at(Site::Body, |c, env| c.limit(node, env))?),
             "approval" => StepKind::Approval(self.approval(node)?),
             "confirm" => StepKind::Confirm(self.confirm(node)?),
+            "workflow" => return None,
             _ => {
                 let (value, ty) = self.at(Site::Body, |c, e| c.expression(node, e, &Type::Any))?;
                 self.value = Some(ty);
@@ -194,6 +213,20 @@ impl Loader<'_, '_> {
             every,
             expires,
             wake_on: wake_on?,
+        })
+    }
+
+    fn child<'a>(&mut self, step: &Node, children: &Children<'a>) -> Option<ChildCall<'a>> {
+        let child = step.text_of("workflow").and_then(|name| children.get(name));
+        let for_each = if_given(step, "for_each", |items| self.for_each(step, items));
+        let callee = child.and_then(|child| Some((child.name(), child.input.as_ref()?)));
+        let with = self.at(Site::Arguments, |compiler, env| {
+            compiler.arguments_for(step, callee, env)
+        });
+        Some(ChildCall {
+            child: child?.clone(),
+            with,
+            for_each: for_each?,
         })
     }
 

@@ -1,17 +1,18 @@
 //! Loads a workflow file.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::compiler::Compiler;
+use super::family::{BETWEEN_FILES, Children};
 use super::step::{self, step};
-use super::{Draft, Toolbox, caller_type, covers, every, graph, if_given, owned};
+use super::{Draft, Toolbox, caller_type, child_step, covers, every, graph, if_given, owned};
 use crate::expr::{Env, Member, Type};
-use crate::grammar;
 use crate::report::Report;
-use crate::rules::{bad_name, missing_key, too_large, wrong_value};
+use crate::rules::{self, bad_name, missing_key, too_large, wrong_value};
 use crate::yaml::Node;
-use crate::{Catalogue, Fields, Plan, Step};
+use crate::{Catalogue, Child, Fields, Plan, Step};
 
 /// What a workflow's expressions see.
 struct Names {
@@ -37,8 +38,12 @@ impl Names {
     }
 }
 
-pub(crate) fn workflow<'a>(report: &mut Report, toolbox: &'a Toolbox) -> Draft<'a> {
-    let tree = grammar::read_workflow(report);
+pub(super) fn workflow<'a>(
+    report: &mut Report,
+    tree: Node,
+    toolbox: &'a Toolbox,
+    children: &Children<'a>,
+) -> Draft<'a> {
     check_heading(report, &tree);
     let nodes = too_large::check_steps(report, &tree);
     let ordered = graph::order(report, nodes.unwrap_or_default());
@@ -52,18 +57,38 @@ pub(crate) fn workflow<'a>(report: &mut Report, toolbox: &'a Toolbox) -> Draft<'
     };
     // Backwards, so that of two steps with one id the first is meant, as in `Draft::index`.
     for (node, _) in ordered.iter().rev() {
-        names.set_step(node, step::declared_type(node, toolbox));
+        names.set_step(node, step::declared_type(node, toolbox, children));
     }
-    let mut steps = Vec::new();
+    let (mut steps, mut calls) = (Vec::new(), Vec::new());
     for (node, position) in ordered {
-        let (step, value) = step(&mut compiler, node, position, names.env(), toolbox);
-        if let Some(ty) = value {
+        let loaded = step(
+            &mut compiler,
+            node,
+            position,
+            names.env(),
+            toolbox,
+            children,
+        );
+        if let Some(ty) = loaded.value {
             names.set_step(node, ty);
         }
-        steps.push(step);
+        steps.push(loaded.step);
+        calls.push(loaded.child);
     }
-    let output = nodes.and_then(|_| if_given(&tree, "output", |n| compiler.value(n, &names.env())));
-    let mut draft = Draft::new(compiler.report, tree, toolbox, input, steps, output);
+    let env = names.env();
+    let output =
+        |node: &Node| (compiler.template(node, &env)).map(|(it, checked)| (it, checked.ty));
+    let output = nodes.and_then(|_| if_given(&tree, "output", output));
+    let mut draft = Draft::new(report, tree, toolbox, input, steps, output);
+    rules::check_names(report, &draft);
+    let mut running = draft.steps.iter().zip(&calls);
+    draft.has_faulty_child = running.any(|(step, call)| {
+        let mut children = call.iter().map(|call| &call.child);
+        let is_sound = |child: &Draft| child.faults.is_empty() && !child.has_faulty_child;
+        children.any(|child| !is_sound(child) || !report.faults().spare(&step.node))
+    });
+    child_step::write_out(report, &mut draft, calls, &env);
+    draft.extent = Rc::new(report.extent().clone());
     covers::fill(&mut draft);
     draft
 }
@@ -78,32 +103,48 @@ fn check_heading(report: &mut Report, tree: &Node) {
 
 impl Draft<'_> {
     /// `None` if a part of it did not load.
-    pub fn into_plan(self, catalogue: &Arc<Catalogue>) -> Option<Arc<Plan>> {
+    pub fn to_plan(&self, catalogue: &Arc<Catalogue>) -> Option<Arc<Plan>> {
+        self.plan.get_or_init(|| self.make_plan(catalogue)).clone()
+    }
+
+    fn make_plan(&self, catalogue: &Arc<Catalogue>) -> Option<Arc<Plan>> {
         let used = self.used_results();
-        let steps = self.steps.into_iter().enumerate().map(|(at, step)| {
+        let steps = self.steps.iter().cloned().enumerate().map(|(at, step)| {
             Some(Step {
                 id: step.id,
                 parents: step.position.parents,
                 ancestors: step.position.ancestors,
                 condition: step.condition,
+                inherited: step.inherited,
                 refusal: step.refusal,
-                refuse_as: owned(step.node.text_of("refuse_as")),
+                refuse_as: step.refuse_as,
                 kind: step.kind?,
                 result_is_used: used.contains(at),
             })
         });
+        let children = self.children.iter().map(|child| {
+            Some(Child {
+                id: child.id.clone(),
+                plan: child.draft.to_plan(catalogue)?,
+                refusal: child.refusal.clone(),
+            })
+        });
+        let others = BTreeMap::from_iter(self.files().skip(1)).into_values();
+        let files = Vec::from_iter([self.source.as_str()].into_iter().chain(others));
         let excludes = self.tree.items_of("excludes").iter();
         Some(Arc::new(Plan {
-            source: self.source,
+            source: files.join(BETWEEN_FILES),
             catalogue: catalogue.clone(),
             name: owned(self.tree.text_of("name"))?,
             version: owned(self.tree.text_of("version"))?,
             description: owned(self.tree.text_of("description")),
-            input: self.input?,
+            input: self.input.clone()?,
             steps: every(steps)?,
-            index: self.index,
-            output: self.output?,
+            index: self.index.clone(),
+            output: self.output.clone()?,
             excludes: every(excludes.map(|name| owned(name.text())))?,
+            children: every(children)?,
+            child_only: self.is_child_only(),
         }))
     }
 }

@@ -42,7 +42,7 @@ impl DraftStep {
     /// How to make sure that this step is not skipped when `later` runs.
     pub(super) fn share_condition(&self, later: &DraftStep) -> String {
         let (id, other) = (&self.id, &later.id);
-        match self.condition.as_ref().is_some_and(|c| c.uses("now")) {
+        match self.is_timed() {
             true => format!("remove this `if`, or put `has(steps.{id})` in the `if` of `{other}`"),
             false => format!("remove this `if`, or give `{other}` the same one"),
         }

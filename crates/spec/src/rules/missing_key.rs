@@ -116,7 +116,7 @@ pub(crate) fn check_requirement(report: &mut Report, entry: &Node) {
 pub(crate) fn check_step(report: &mut Report, step: &Node) {
     if let Some(for_each) = step
         .get("for_each")
-        .filter(|_| step.has("call") && !step.has("max"))
+        .filter(|_| (step.has("call") || step.has("workflow")) && !step.has("max"))
     {
         report
             .add(&RULE, for_each.key.clone(), "`for_each` needs `max`")

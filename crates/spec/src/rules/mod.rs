@@ -7,6 +7,7 @@ mod bad_stand_in;
 pub(crate) mod circular_dependency;
 pub(crate) mod cycle;
 mod different_arguments;
+pub(crate) mod endless_children;
 pub(crate) mod exposed_folder;
 pub(crate) mod expression_syntax;
 mod forbidden_escalation;
@@ -175,6 +176,7 @@ pub(crate) const RULES: &[Rule] = &[
     never_together::RULE,
     incompatible::RULE,
     rival_skills::RULE,
+    endless_children::RULE,
     unfit_case::RULE,
     unused_read::RULE,
     stale_gate::RULE,
@@ -194,11 +196,18 @@ pub(crate) const RULES: &[Rule] = &[
     unchecked_mask::RULE,
 ];
 
-/// The rules that need the whole graph. The others are applied as each part is loaded.
-pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
+/// The rules on the steps that one file names, before its children are written out.
+pub(crate) fn check_names(report: &mut Report, draft: &Draft) {
     not_an_ancestor::check(report, draft);
     maybe_skipped::check(report, draft);
     bad_stand_in::check(report, draft);
+}
+
+/// The rules that need the whole graph. The others are applied as each part is loaded.
+pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
+    if draft.is_child_only() || draft.has_faulty_child {
+        return;
+    }
     let searches = reads::search(draft);
     for search in &searches {
         missing_read::check(report, draft, search);

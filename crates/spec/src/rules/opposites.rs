@@ -5,6 +5,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use fixedbitset::FixedBitSet;
 use interlock_core::Value;
 
+use crate::Expr;
 use crate::load::{Draft, DraftStep};
 
 impl Draft<'_> {
@@ -34,11 +35,10 @@ impl DraftStep {
 
     /// What is true if it runs.
     fn facts(&self) -> impl Iterator<Item = &str> {
-        let condition = self.condition.iter().filter(|whole| !whole.uses("now"));
-        condition.flat_map(|whole| {
-            let parts = self.conjuncts.iter().map(String::as_str);
-            parts.chain((self.conjuncts.len() > 1).then(|| whole.canonical()))
-        })
+        let parts = self.conjuncts.iter().map(String::as_str);
+        let wholes = self.conditions().filter(|_| self.conjuncts.len() > 1);
+        let is_steady = !self.is_timed();
+        (parts.chain(wholes.map(Expr::canonical))).filter(move |_| is_steady)
     }
 }
 

@@ -190,6 +190,10 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
     let kinds = ["gate", "let", "limit", "approval", "confirm"];
     if step.has("call") {
         check_call(report, step, toolbox);
+    } else if step.has("workflow") {
+        check_max(report, step);
+        let help = "put it on the child's write: a child's undos run when its parent stops";
+        refuse(report, step, &["undo"], "beside `workflow`", help);
     } else if let Some(kind) = kinds.iter().find(|kind| step.has(kind)) {
         let keys = ["with", "for_each", "max", "undo", "commit", "until"];
         let help = "it belongs on a step that has `call`";
@@ -201,10 +205,14 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
     }
 }
 
-fn check_call(report: &mut Report, step: &Node, toolbox: &Toolbox) {
+fn check_max(report: &mut Report, step: &Node) {
     if !step.has("for_each") {
         refuse(report, step, &["max"], "without `for_each`", RULE.mend);
     }
+}
+
+fn check_call(report: &mut Report, step: &Node, toolbox: &Toolbox) {
+    check_max(report, step);
     let tool = step.text_of("call").and_then(|name| toolbox.get(name));
     if let Some(tool) = tool.filter(|tool| tool.write_rules().is_some() || tool.is_notify()) {
         let place = format!("on a {}, which is made once", tool.effect.name());

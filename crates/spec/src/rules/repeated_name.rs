@@ -1,6 +1,7 @@
 //! A name is used twice.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::{Example, Rule, Weight};
 use crate::expr::shortened;
@@ -57,7 +58,7 @@ pub(crate) fn check<'a>(
     repeats.into_iter().map(|(_, name, _)| name).collect()
 }
 
-pub(crate) fn check_workflows(reports: &mut [Report], drafts: &[Draft]) {
+pub(crate) fn check_workflows(reports: &mut [Report], drafts: &[Rc<Draft>]) {
     let names = drafts
         .iter()
         .map(|draft| draft.tree.text_of("name").zip(draft.version()));

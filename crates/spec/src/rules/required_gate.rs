@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::reads::Search;
+use crate::expr::field_of;
 use crate::load::{Draft, DraftStep, Write};
 use crate::{Expr, StepKind};
 
@@ -37,7 +38,7 @@ fn in_workflow_terms(part: &str, read: &str, write: &Write) -> Option<String> {
         text += part.get(at..used.range.start)?;
         let written = part.get(used.range.clone())?;
         text += &match (used.root.as_str(), &used.field) {
-            ("result", _) => written.replacen("result", &format!("steps.{read}"), 1),
+            ("result", _) => written.replacen("result", &field_of("steps", read), 1),
             ("args", Some(name)) => write.with.get(name)?.canonical().to_owned(),
             _ => written.to_owned(),
         };

@@ -10,7 +10,7 @@ pub(crate) const RULE: Rule = Rule {
     code: "E018",
     weight: Weight::Unreadable,
     title: "A step does not have exactly one kind",
-    what: "A step has one of `call`, `gate`, `let`, `limit`, `approval` and `confirm`.",
+    what: "A step has one of `call`, `gate`, `let`, `limit`, `approval`, `confirm` and `workflow`.",
     why: "With two, nothing says which comes first.",
     mend: "give each its own step",
     example: Example::Steps(

@@ -70,6 +70,44 @@ pub(crate) fn check_steps<'a>(report: &mut Report, workflow: &'a Node) -> Option
     None
 }
 
+/// Says whether a workflow can hold its children, which come to these many steps and bytes.
+pub(crate) fn check_family(
+    report: &mut Report,
+    workflow: &Node,
+    steps: usize,
+    bytes: usize,
+) -> bool {
+    let (message, help) = if steps > MAX_STEPS {
+        (
+            format!(
+                "with its children this workflow has {steps} steps, and the limit is {MAX_STEPS}"
+            ),
+            "each `max` of a child makes that many copies: lower it, or move the `for_each` into the child",
+        )
+    } else if bytes > MAX_FILE_BYTES {
+        (
+            "the files of this workflow's children pass the limit of 1 MiB".to_owned(),
+            "shorten them",
+        )
+    } else {
+        return true;
+    };
+    report
+        .add(&RULE, workflow.nearest(&["name"]).place(), message)
+        .help(help);
+    false
+}
+
+pub(crate) fn for_each_of_child(report: &mut Report, at: Span) {
+    report
+        .add(
+            &RULE,
+            at,
+            "this list is too long an expression to repeat a child over",
+        )
+        .help("name it with a `let` step");
+}
+
 /// Stands in for the findings that are left out.
 pub(crate) fn findings(rest: &[Diagnostic]) -> Option<Diagnostic> {
     let first = rest.first()?;

@@ -1,6 +1,7 @@
 //! It is not clear which version of a workflow is in service.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::{Example, Rule, Weight};
 use crate::expr::{listed, shortened};
@@ -29,7 +30,7 @@ pub(crate) fn check(
     report: &mut Report,
     settings: &Node,
     reports: &mut [Report],
-    drafts: &[Draft],
+    drafts: &[Rc<Draft>],
 ) {
     let rollouts = settings.get("versions");
     if settings.is_broken() || rollouts.is_some_and(Node::is_broken) {
@@ -59,7 +60,7 @@ pub(crate) fn check(
 }
 
 /// For a name without an entry under `versions`.
-fn check_alone(reports: &mut [Report], drafts: &[Draft], name: &str, places: &[usize]) {
+fn check_alone(reports: &mut [Report], drafts: &[Rc<Draft>], name: &str, places: &[usize]) {
     let versions = places
         .iter()
         .filter_map(|at| Some((drafts[*at].version()?, *at)));

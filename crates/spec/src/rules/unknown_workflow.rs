@@ -1,6 +1,7 @@
 //! A workflow is unknown.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::{Example, Rule, Weight};
 use crate::expr::shortened;
@@ -30,13 +31,20 @@ steps:
     ),
 };
 
-pub(crate) fn check(reports: &mut [Report], drafts: &[Draft]) {
+pub(crate) fn check(reports: &mut [Report], drafts: &[Rc<Draft>]) {
     for (report, draft) in reports.iter_mut().zip(drafts) {
-        check_names(report, listed(&draft.tree, "excludes"), drafts);
+        let steps = draft.tree.items_of("steps").iter();
+        let children = steps.filter_map(|step| step.get("workflow"));
+        let children = children.filter_map(|name| Some((name.text()?, name.place())));
+        check_names(
+            report,
+            listed(&draft.tree, "excludes").chain(children),
+            drafts,
+        );
     }
 }
 
-pub(crate) fn check_settings(report: &mut Report, settings: &Node, drafts: &[Draft]) {
+pub(crate) fn check_settings(report: &mut Report, settings: &Node, drafts: &[Rc<Draft>]) {
     let versions = settings.entries_of("versions").iter();
     let versions = versions.map(|(name, node)| (&**name, node.key.clone()));
     let callbacks = settings.entries_of("callbacks").iter();
@@ -55,7 +63,7 @@ fn listed<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = (&'a str, Span)
 fn check_names<'a>(
     report: &mut Report,
     named: impl Iterator<Item = (&'a str, Span)>,
-    drafts: &[Draft],
+    drafts: &[Rc<Draft>],
 ) {
     let known = drafts.iter().map(|draft| draft.tree.text_of("name"));
     // A file whose name could not be read may be the one that is meant.

@@ -4,7 +4,6 @@ use fixedbitset::FixedBitSet;
 
 use super::reads::Search;
 use super::{Example, Rule, Weight};
-use crate::StepKind;
 use crate::load::{Draft, DraftStep, Site};
 use crate::report::Report;
 
@@ -86,8 +85,7 @@ pub(super) fn looked_at(
         let Some(at) = draft.target(reference) else {
             continue;
         };
-        let is_let = matches!(draft.steps[at].kind, Some(StepKind::Let(_)));
-        if let Some(behind) = earlier.get(at).filter(|_| is_let) {
+        if let Some(behind) = earlier.get(at).filter(|_| draft.steps[at].is_value()) {
             found.union_with(behind);
         }
         found.extend((!reference.only_has).then_some(at));

@@ -34,49 +34,57 @@ fn unknown(report: &mut Report, at: Span, owner: &str, name: &str, help: String)
     report.add(&RULE, at, message).help(help);
 }
 
-/// For a node that has `call`.
-pub(crate) fn check_with(report: &mut Report, call: &Node, tool: &Tool) {
+/// The name and `input` of a tool or a child workflow.
+pub(crate) type Callee<'a> = (&'a str, &'a Fields);
+
+/// For a node that has `call` or `workflow`.
+pub(crate) fn check_with(report: &mut Report, call: &Node, (callee, input): Callee) {
     let with = call.get("with");
     let given = with.map_or(&[][..], Node::entries);
     let is_absent = |name: &&str| !with.is_some_and(|with| with.has(name));
-    let missing: Vec<_> = tool.input.required().filter(is_absent).collect();
+    let missing: Vec<_> = input.required().filter(is_absent).collect();
     // An unknown argument is likely the missing one, so it alone is reported.
     let mut is_explained = with.is_some_and(Node::is_broken);
-    for (name, value) in given
-        .iter()
-        .filter(|(name, _)| !is_among(name, &tool.input))
-    {
+    for (name, value) in given.iter().filter(|(name, _)| !is_among(name, input)) {
         let help = match missing.is_empty() {
-            true => suggestion(name, "arguments", tool.input.names()),
+            true => suggestion(name, "arguments", input.names()),
             false => format!("did you mean {}, which it needs?", listed(&missing)),
         };
         unknown(
             report,
             value.key.clone(),
-            &format!("`{}`", tool.name),
+            &format!("`{callee}`"),
             name,
             help,
         );
         is_explained = true;
     }
     if !missing.is_empty() && !is_explained {
-        let at = with.unwrap_or(call.nearest(&["call"])).place();
+        let at = with
+            .or(call.get("workflow"))
+            .unwrap_or(call.nearest(&["call"]))
+            .place();
         report
             .add(
                 &RULE,
                 at,
-                format!("`{}` needs {}", tool.name, listed(&missing)),
+                format!("`{}` needs {}", callee, listed(&missing)),
             )
             .help(format!("add {} under `with`", listed(&missing)));
     }
 }
 
 /// For an argument that is taken from an optional field, which nothing has tested.
-pub(crate) fn check_optional(report: &mut Report, tool: &Tool, name: &str, node: &Node) {
-    if tool.input.required().any(|required| required == name) {
+pub(crate) fn check_optional(
+    report: &mut Report,
+    (callee, input): Callee,
+    name: &str,
+    node: &Node,
+) {
+    if input.required().any(|required| required == name) {
         let message = format!(
             "`{}` needs `{}`, but this field is optional",
-            tool.name,
+            callee,
             shortened(name)
         );
         report

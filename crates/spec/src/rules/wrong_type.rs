@@ -1,10 +1,11 @@
 //! A value has the wrong type.
 
+use super::wrong_arguments::Callee;
 use super::{Example, Rule, Weight};
 use crate::expr::Type;
 use crate::report::Report;
 use crate::yaml::Node;
-use crate::{Fields, Template, Tool};
+use crate::{Fields, Template};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E024",
@@ -25,20 +26,20 @@ pub(crate) const RULE: Rule = Rule {
 
 pub(crate) fn check_argument(
     report: &mut Report,
-    tool: &Tool,
+    (callee, input): Callee,
     name: &str,
     node: &Node,
     argument: &Template,
     ty: &Type,
 ) {
     let is_bare_literal = node.is_plain() && node.value().as_str().is_none();
-    let wants_text = tool.input.field_ty(name) == Some(&Type::String);
+    let wants_text = input.field_ty(name) == Some(&Type::String);
     let help = match is_bare_literal && wants_text {
         true => "put it in quotes to make it text".to_owned(),
-        false => format!("give it what the `input` of `{}` asks for", tool.name),
+        false => format!("give it what the `input` of `{callee}` asks for"),
     };
-    for error in tool.input.check_argument(name, argument, ty) {
-        let message = format!("in this call to `{}`, {error}", tool.name);
+    for error in input.check_argument(name, argument, ty) {
+        let message = format!("in this call to `{callee}`, {error}");
         report.add(&RULE, node.place(), message).help(&help);
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that span the rules. Each rule's own tests are in its file.
 
+mod children;
 mod damage;
 mod generated;
 mod http;

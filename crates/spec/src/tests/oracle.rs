@@ -232,7 +232,7 @@ fn the_rules_agree_with_brute_force() {
 
         let text: String = file_order.iter().map(|at| yaml(*at, &steps[*at])).collect();
         let mut report = Report::new("w.yaml", &format!("{HEADING}steps:\n{text}"));
-        let draft = load::workflow(&mut report, &toolbox);
+        let draft = load::workflows(std::slice::from_mut(&mut report), &toolbox, None).remove(0);
         rules::check_order(&mut report, &draft);
         let errors = report.finish().into_iter().filter(|one| one.is_error());
         let found = sorted(errors.map(|mut one| (one.code, one.path.pop().unwrap_or_default())));

@@ -48,6 +48,20 @@ impl Node {
         Node { key, span, body }
     }
 
+    /// The same, this much further on.
+    pub fn shifted(&self, by: usize) -> Node {
+        let entry = |(key, node): &Entry| (key.clone(), node.shifted(by));
+        Node {
+            key: self.key.start + by..self.key.end + by,
+            span: self.span.start + by..self.span.end + by,
+            body: match &self.body {
+                Body::List(items) => Body::List(items.iter().map(|it| it.shifted(by)).collect()),
+                Body::Map(entries) => Body::Map(entries.iter().map(entry).collect()),
+                Body::Broken | Body::Scalar { .. } => self.body.clone(),
+            },
+        }
+    }
+
     pub fn is_broken(&self) -> bool {
         matches!(self.body, Body::Broken)
     }

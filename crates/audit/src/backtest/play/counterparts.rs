@@ -10,6 +10,7 @@ pub(super) fn same_budget(budget: &BudgetId, old: &Plan, new: &Plan) -> Option<B
         // A tool's limit is known by what it counts.
         return Some(budget.clone());
     };
+    let (old, new) = (old.member(workflow)?, new.member(workflow)?);
     let (_, limit) = limits(old).find(|(id, _)| id == step)?;
     let counts = terms(limit, new);
     let successor = match limits(new).find(|(id, _)| id == step) {
@@ -27,8 +28,10 @@ pub(super) fn same_budget(budget: &BudgetId, old: &Plan, new: &Plan) -> Option<B
 
 /// The `max` of each limit that counts on this budget.
 pub(super) fn maxima<'a>(budget: &BudgetId, plan: &'a Plan) -> Vec<&'a str> {
+    let home = (budget.rule.get(1)).and_then(|name| plan.member(name));
+    let of_steps = home.into_iter().flat_map(limits);
     let of_steps =
-        limits(plan).filter(|(id, _)| matches!(&budget.rule[..], [_, _, step] if step == id));
+        of_steps.filter(|(id, _)| matches!(&budget.rule[..], [_, _, step] if step == id));
     let tool = (budget.rule.get(1)).and_then(|name| plan.catalogue.tools.get(name));
     let of_tool = tool.into_iter().flat_map(|tool| {
         let requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
@@ -40,7 +43,11 @@ pub(super) fn maxima<'a>(budget: &BudgetId, plan: &'a Plan) -> Vec<&'a str> {
 }
 
 fn limits(plan: &Plan) -> impl Iterator<Item = (&str, &Limit)> {
-    plan.steps.iter().filter_map(|step| match &step.kind {
+    let own = plan
+        .steps
+        .iter()
+        .filter(|step| plan.children_around(&step.id).next().is_none());
+    own.filter_map(|step| match &step.kind {
         StepKind::Limit(limit) => Some((step.id.as_str(), limit)),
         _ => None,
     })

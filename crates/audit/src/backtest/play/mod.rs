@@ -252,7 +252,7 @@ impl Play {
     fn pass_over(&mut self, scene: &mut Scene, step: &str) {
         let plan = self.stage.run.plan().clone();
         match plan.index.get(step).map(|index| &plan.steps[*index].kind) {
-            Some(StepKind::Let(_)) => {}
+            Some(StepKind::Let(_) | StepKind::Passage(_)) => {}
             Some(StepKind::Call(call)) if call.tool.is_notify() => {
                 let tool = call.tool.name.clone();
                 self.assumes.insert(Assumption::NotificationSent { tool });

@@ -1,10 +1,12 @@
 //! How far a run's history has been heard, and what its answers tell of runs outside the export.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use interlock_core::{Decimal, Time};
 use interlock_dag::shared::{Answer, BudgetId, Turn};
 use interlock_dag::{Event, Input};
+use interlock_spec::Plan;
 
 use super::is_about;
 use crate::backtest::history::History;
@@ -17,7 +19,8 @@ pub(in crate::backtest) struct Recalled {
     /// The last answer about each budget.
     counts: Vec<Count>,
     pub(super) turn: Turn,
-    pub(super) exclusion: Option<Exclusion>,
+    /// By the name of its workflow or a child's.
+    pub(super) exclusions: BTreeMap<String, Exclusion>,
 }
 
 /// A recorded answer, beside what the export's own runs had come to at that moment.
@@ -42,8 +45,16 @@ impl Recalled {
             session: SessionKey::of(&history.start.caller.session),
             counts: Vec::new(),
             turn: Turn::default(),
-            exclusion: None,
+            exclusions: BTreeMap::new(),
         }
+    }
+
+    fn note_exclusion(&mut self, plan: &Plan, answered: &Option<String>, recorded: &Ledger) {
+        let exclusion = Exclusion {
+            answered: answered.clone(),
+            within: recorded.excluder(self.session, plan),
+        };
+        self.exclusions.insert(plan.name.clone(), exclusion);
     }
 
     pub fn hear_next(&mut self, history: &History, recorded: &mut Ledger) {
@@ -61,10 +72,11 @@ impl Recalled {
                     });
                 }
                 Event::Heard(Input::Answer(Answer::Session { excluded_by })) => {
-                    self.exclusion = Some(Exclusion {
-                        answered: excluded_by.clone(),
-                        within: recorded.excluder(self.session, &history.plan),
-                    });
+                    self.note_exclusion(&history.plan, excluded_by, recorded)
+                }
+                Event::Heard(Input::Answer(Answer::ChildSession { child, excluded_by })) => {
+                    let plan = history.plan.child(child).unwrap_or(&history.plan);
+                    self.note_exclusion(plan, excluded_by, recorded)
                 }
                 Event::Heard(Input::Answer(Answer::Turn(turn))) => self.turn = *turn,
                 _ => recorded.note(self.session, &history.plan, beat.at, event),

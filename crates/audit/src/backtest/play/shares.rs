@@ -69,6 +69,7 @@ impl Shares {
                 }
                 Event::SessionClaimed => self.has_claimed = true,
                 Event::SessionReturned => self.has_claimed = false,
+                Event::ChildClaimed { .. } | Event::ChildReturned { .. } => {}
                 _ => continue,
             }
             scene.ledger.note(scene.recalled.session, plan, *at, event);
@@ -137,19 +138,22 @@ impl Shares {
                 used: self.used(scene, run, &budget, since, assumes),
                 budget,
             },
-            Question::Session => {
-                let (history, excluded_by) = (scene.history, excluder(scene, run.plan()));
+            Question::Session { child } => Answer::on_session(run.plan(), child, |plan| {
+                let (history, excluded_by) = (scene.history, excluder(scene, plan));
                 let is_alone = history.start.caller.session == history.id.to_string();
                 if excluded_by.is_none() && !is_alone && !scene.extent.covers_sessions() {
-                    let added = run
-                        .plan()
+                    let added = plan
                         .excludes
-                        .difference(&history.plan.excludes)
-                        .cloned();
-                    assumes.extend(added.map(|workflow| Assumption::PartialSession { workflow }));
+                        .iter()
+                        .filter(|it| !did_exclude(scene, plan, it));
+                    assumes.extend(
+                        added
+                            .cloned()
+                            .map(|workflow| Assumption::PartialSession { workflow }),
+                    );
                 }
-                Answer::Session { excluded_by }
-            }
+                excluded_by
+            }),
         }
     }
 
@@ -188,13 +192,19 @@ impl Shares {
     }
 }
 
+/// Whether this workflow had the other in its `excludes` when the run was recorded.
+fn did_exclude(scene: &Scene, plan: &Plan, other: &str) -> bool {
+    let recorded = scene.history.plan.member(&plan.name);
+    recorded.is_some_and(|it| it.excludes.contains(other))
+}
+
 fn excluder(scene: &Scene, plan: &Plan) -> Option<String> {
     let played = scene.ledger.excluder(scene.recalled.session, plan);
-    let Some(exclusion) = &scene.recalled.exclusion else {
+    let Some(exclusion) = scene.recalled.exclusions.get(&plan.name) else {
         return played;
     };
     let still_clashes = |other: &String| {
-        let excluded_this = !scene.history.plan.excludes.contains(other);
+        let excluded_this = !did_exclude(scene, plan, other);
         let theirs = scene.candidate.stable(other);
         plan.excludes.contains(other)
             || theirs.map_or(excluded_this, |it| it.excludes.contains(&plan.name))

@@ -304,10 +304,8 @@ impl Scribe {
     /// A pause of the caller or of everything holds the same writes as one of the workflow.
     fn name_of(&self, pause: &Pause) -> String {
         match pause {
-            Pause::Tool(name) => name.clone(),
-            Pause::Workflow(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => {
-                self.run.plan().name.clone()
-            }
+            Pause::Tool(name) | Pause::Workflow(name) => name.clone(),
+            Pause::Caller(_) | Pause::Everything | Pause::Shutdown => self.run.plan().name.clone(),
         }
     }
 
@@ -322,14 +320,20 @@ impl Scribe {
             }
             Answer::Budget { budget, used } => {
                 let theirs = used.saturating_sub(self.limits.own(budget).used(None));
-                let (name, theirs) = (self.limits.name_of(budget), theirs.max(Decimal::ZERO));
+                let (name, theirs) = (
+                    self.limits.name_of(self.run.plan(), budget),
+                    theirs.max(Decimal::ZERO),
+                );
                 match self.said.used.insert(name.clone(), theirs) {
                     None if !theirs.is_zero() => drop(self.given.used.insert(name, theirs)),
                     Some(earlier) if earlier != theirs => drop(changes.used.insert(name, theirs)),
                     None | Some(_) => {}
                 }
             }
-            Answer::Session { excluded_by } => {
+            Answer::ChildSession {
+                excluded_by: None, ..
+            } => {}
+            Answer::Session { excluded_by } | Answer::ChildSession { excluded_by, .. } => {
                 let wrote = Vec::from_iter(excluded_by.clone());
                 match self.said.wrote.replace(excluded_by.clone()) {
                     None if !wrote.is_empty() => self.given.wrote = Some(wrote),

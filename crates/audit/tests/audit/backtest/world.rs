@@ -200,8 +200,7 @@ impl World {
             }
             Event::BudgetSpent(hold) => self.budget(&hold.budget).spend(hold.amount, now),
             Event::BudgetReturned(hold) => self.budget(&hold.budget).give_back(hold.amount),
-            Event::SessionClaimed => self.session_of(run).claim(&plan),
-            Event::SessionReturned => self.session_of(run).give_back(&plan),
+            _ if event.is_about_session() => self.session_of(run).count(&plan, event),
             Event::PausedByLimit(pause) => _ = self.paused.insert(pause.clone()),
             _ => {}
         }
@@ -223,9 +222,9 @@ impl World {
                 used: self.budget(&budget).used(since),
                 budget,
             },
-            Question::Session => Answer::Session {
-                excluded_by: self.session_of(run).excluder_of(&plan).map(str::to_owned),
-            },
+            Question::Session { child } => {
+                Answer::on_session(&plan, child, |it| self.session_of(run).excluder_of(it))
+            }
         }
     }
 

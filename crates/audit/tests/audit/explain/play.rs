@@ -96,7 +96,7 @@ impl Play {
             next = decision.question.map(|question| {
                 Input::Answer(match question {
                     Question::Turn { .. } => Answer::Turn(Turn::default()),
-                    Question::Session => Answer::Session { excluded_by: None },
+                    Question::Session { .. } => Answer::Session { excluded_by: None },
                     Question::Budget { budget, .. } => Answer::Budget {
                         budget,
                         used: self.used,

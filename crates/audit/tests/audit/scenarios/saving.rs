@@ -106,7 +106,7 @@ impl World {
                     used: (own + theirs).into(),
                 }
             }
-            Question::Session => Answer::Session {
+            Question::Session { .. } => Answer::Session {
                 excluded_by: is_excluded.then(|| "swap".into()),
             },
         };

@@ -39,6 +39,7 @@ pub fn step_kind(language: Language, kind: &str) -> String {
         "write" => say!(language, "write", "写入"),
         "gate" => say!(language, "gate", "关卡"),
         "let" => say!(language, "value", "取值"),
+        "workflow" => say!(language, "child workflow", "子工作流"),
         "limit" => say!(language, "limit", "限额"),
         "approval" => say!(language, "approval", "审批"),
         "confirm" => say!(language, "confirmation", "客户确认"),

@@ -118,7 +118,7 @@ impl Loader<'_> {
 
     pub(super) fn given(&mut self, given: &Node, plan: &Plan) -> Given {
         let pausable = writes_of(plan).map(|tool| tool.name.as_str());
-        let pausable = Vec::from_iter(pausable.chain([plan.name.as_str()]));
+        let pausable = Vec::from_iter(pausable.chain(plan.family().map(|it| it.name.as_str())));
         for node in given.items_of("paused") {
             if let Some(name) = node.text().filter(|name| !pausable.contains(name)) {
                 let message = format!("a pause of `{}` cannot hold this run", shortened(name));
@@ -165,7 +165,9 @@ fn writes_of(plan: &Plan) -> impl Iterator<Item = &Tool> {
 fn limits_of(plan: &Plan) -> Vec<String> {
     let steps = plan.steps.iter();
     let steps = steps.filter(|step| matches!(step.kind, StepKind::Limit(_)));
-    let mut names = Vec::from_iter(steps.map(|step| step.id.clone()));
+    let homes = steps.map(|step| plan.home_of(&step.id));
+    let mut names =
+        Vec::from_iter(homes.map(|(home, id)| Given::name_of_step_limit(plan, &home.name, id)));
     for tool in writes_of(plan) {
         let requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
         let count = requires.filter(|entry| entry.limit.is_some()).count();

@@ -54,7 +54,14 @@ fn with(compiler: &mut Compiler, tool: &Tool, terms: &Node, env: &Env) -> Option
         wrong_arguments::check_known(compiler.report, tool, name, node);
         let (template, checked) = compiler.template(node, env)?;
         if compiler.report.faults().spare(node) {
-            wrong_type::check_argument(compiler.report, tool, name, node, &template, &checked.ty);
+            wrong_type::check_argument(
+                compiler.report,
+                (&tool.name, &tool.input),
+                name,
+                node,
+                &template,
+                &checked.ty,
+            );
         }
         Some((name.to_string(), template))
     }))

@@ -171,6 +171,8 @@ pub fn sentence(language: Language, event: &Event, kind: &str) -> Option<String>
         | Event::BudgetReturned(_)
         | Event::SessionClaimed
         | Event::SessionReturned
+        | Event::ChildClaimed { .. }
+        | Event::ChildReturned { .. }
         | Event::LocksQueued { .. }
         | Event::LocksTaken { .. }
         | Event::LocksReleased { .. }
@@ -184,6 +186,7 @@ fn step_done(language: Language, kind: &str) -> Option<String> {
     Some(match kind {
         "gate" => say!(language, "passed", "通过"),
         "let" => say!(language, "is", "取值为"),
+        "workflow" => say!(language, "begins with", "开始，输入为"),
         "limit" => say!(language, "within the limit", "未超出限额"),
         "approval" => say!(
             language,

@@ -111,7 +111,7 @@ fn data_of<'a>(
             return calls.iter().map(|call| Some(&call.args)).collect();
         }
         Event::Heard(Input::Start(start)) => Some(&start.input),
-        Event::StepDone { value, .. } if kind == "let" => Some(value),
+        Event::StepDone { value, .. } if matches!(kind, "let" | "workflow") => Some(value),
         Event::CallAnswered { .. }
         | Event::CallFailed { .. }
         | Event::CallRetried { .. }
