@@ -45,6 +45,16 @@ pub struct Checked {
     pub versions: BTreeMap<String, Vec<Arc<Plan>>>,
 }
 
+impl Checked {
+    /// As `plans`, and with those that run only as children.
+    pub fn workflows(&self) -> BTreeMap<&str, &Arc<Plan>> {
+        let parents = self.versions.values().flatten();
+        let children = parents.flat_map(|plan| plan.children.iter().map(|child| &child.plan));
+        let all = children.chain(self.plans.iter().flat_map(BTreeMap::values));
+        all.map(|plan| (plan.name.as_str(), plan)).collect()
+    }
+}
+
 pub fn check(sources: &Sources) -> Checked {
     let mut settings_report = open(&sources.settings);
     let (settings_tree, settings) = load::settings(&mut settings_report);

@@ -22,7 +22,7 @@ fn page_of(found: Vec<&Diagnostic>, files: &ProjectFiles, colour: bool) -> Page 
     }
     let errors = found.iter().filter(|one| one.is_error()).count();
     let warnings = count(found.len() - errors, "warning");
-    let workflows = count(files.checked.versions.len(), "workflow");
+    let workflows = count(files.checked.workflows().len(), "workflow");
     page.heading(match (errors, files.skills.skills.len()) {
         (0, 0) => format!("Passed: {workflows}, {warnings}."),
         (0, skills) => format!(

@@ -3,6 +3,7 @@
 use interlock_dag::{Event, Pause, Status};
 
 use crate::bench::*;
+use crate::until::{DAYS, HIGH, LOW, calm};
 
 const REFUND: &str = r#"
 name: refund
@@ -261,4 +262,20 @@ fn a_dry_run_lists_the_writes_of_children() {
         Vec::from_iter(listed),
         ["refund.pay []", "hold.put [\"id\"]"]
     );
+}
+
+#[test]
+fn a_child_waits_for_its_own_event_and_the_write_after_it_reads_anew() {
+    let head = "name: wait\nversion: 1.0.0\ninput: { id: { type: string } }\nsteps:";
+    let waits = head.to_owned() + &calm(DAYS);
+    let step = "\n- { id: wait, workflow: wait, with: { id: other } }";
+    let mut bench = Bench::with_children(TOOLS, &[ORDER, step, PAY], &[&waits], 1, false).begun();
+    bench.risk = HIGH;
+    assert!(bench.serve().run.locks().is_empty());
+    bench.risk = LOW;
+    bench.now = bench.now + seconds(60);
+    assert!(bench.event("risk:A1", 1).is_err());
+    bench.event("risk:other", 2).unwrap();
+    assert_eq!(bench.serve().outcome(), "completed");
+    assert_eq!(bench.calls(), "order risk risk order risk pay");
 }

@@ -6,6 +6,7 @@ mod audit;
 mod backends;
 mod batches;
 mod cards;
+mod children;
 mod confirmations;
 mod conversations;
 mod desk;

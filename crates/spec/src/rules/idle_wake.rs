@@ -1,5 +1,7 @@
 //! No webhook gives the event that a step waits for.
 
+use std::rc::Rc;
+
 use super::{Example, Rule, Weight};
 use crate::load::Draft;
 use crate::report::Report;
@@ -24,7 +26,7 @@ pub(crate) const RULE: Rule = Rule {
     ),
 };
 
-pub(crate) fn check(reports: &mut [Report], drafts: &[Draft], settings: &Node) {
+pub(crate) fn check(reports: &mut [Report], drafts: &[Rc<Draft>], settings: &Node) {
     let webhooks = settings.entries_of("webhooks").iter();
     let rules = webhooks.flat_map(|(_, webhook)| webhook.items_of("rules"));
     let given = Vec::from_iter(rules.filter_map(|rule| rule.text_of("wake")));
@@ -32,7 +34,8 @@ pub(crate) fn check(reports: &mut [Report], drafts: &[Draft], settings: &Node) {
         if !report.faults().is_empty() {
             continue;
         }
-        for node in draft.steps.iter().filter_map(|it| it.node.get("wake_on")) {
+        let steps = draft.tree.items_of("steps").iter();
+        for node in steps.filter_map(|step| step.get("wake_on")) {
             let awaited = node.text().unwrap_or_default();
             if !given.iter().any(|name| may_be_equal(name, awaited)) {
                 let message = "no webhook has a `wake` that gives this name";

@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A key means nothing where it stands",
     what: "Only a write has `lock`, `requires`, `idempotency`, `probe` and `visible_after`, \
-        and only a step that calls one has `undo` or `commit`. `with` and `for_each` go with \
-        `call`, and `max` with `for_each`. `until` goes with one read, not with `for_each`, and \
+        and only a step that calls one has `undo`. `commit` goes with a write or a `workflow`. \
+        `with` and `for_each` go with `call` or `workflow`, and `max` with `for_each`. `until` goes with one read, not with `for_each`, and \
         `every`, `expires` and `wake_on` with `until`. A `let` cannot refuse. In a requirement, `same` and \
         `as` go with `call`, and `or_approved_by` with `holds` or `limit`. A tool has one of \
         `http`, `script`, `mcp` and `function`. Its key goes in a `header` only with `http`, and \
@@ -194,6 +194,8 @@ pub(crate) fn check_step(report: &mut Report, step: &Node, toolbox: &Toolbox) {
         check_max(report, step);
         let help = "put it on the child's write: a child's undos run when its parent stops";
         refuse(report, step, &["undo"], "beside `workflow`", help);
+        let help = "put it on a read inside the child";
+        refuse(report, step, &["until"], "beside `workflow`", help);
     } else if let Some(kind) = kinds.iter().find(|kind| step.has(kind)) {
         let keys = ["with", "for_each", "max", "undo", "commit", "until"];
         let help = "it belongs on a step that has `call`";

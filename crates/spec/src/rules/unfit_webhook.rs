@@ -1,5 +1,7 @@
 //! A webhook could not act on its events.
 
+use std::rc::Rc;
+
 use super::{Example, Rule, Weight};
 use crate::expr::{Type, listed, shortened};
 use crate::load::{Draft, event_env};
@@ -76,7 +78,7 @@ pub(crate) fn check_inputs(
     report: &mut Report,
     tree: &Node,
     settings: &Settings,
-    drafts: &[Draft],
+    drafts: &[Rc<Draft>],
 ) {
     for (name, webhook) in &settings.webhooks {
         let nodes = tree.nearest(&["webhooks", name]).items_of("rules");
@@ -87,16 +89,21 @@ pub(crate) fn check_inputs(
             else {
                 continue;
             };
-            let is_in_service = |draft: &&Draft| {
+            let is_in_service = |draft: &&Rc<Draft>| {
                 let version = draft.tree.text_of("version").unwrap_or_default();
                 draft.tree.text_of("name") == Some(workflow)
                     && settings.versions.get(workflow).is_none_or(|it| {
                         it.stable == version || it.canary.iter().any(|it| it.version == version)
                     })
             };
-            let in_service = drafts.iter().filter(is_in_service);
-            for fields in in_service.filter_map(|draft| draft.input.as_ref()) {
-                check_input(report, node, workflow, input, fields);
+            for draft in drafts.iter().filter(is_in_service) {
+                if draft.is_child_only() {
+                    let message = format!("`{workflow}` is `child_only`, so nothing can start it");
+                    (report.add(&RULE, node.nearest(&["start"]).place(), message))
+                        .help("name a workflow that runs it");
+                } else if let Some(fields) = &draft.input {
+                    check_input(report, node, workflow, input, fields);
+                }
             }
         }
     }

@@ -14,7 +14,7 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A workflow is unknown",
     what: "Each name in `excludes` is a workflow of this project, and so is each in \
-        `versions` and in a callback's `workflows`, and a skill's `workflow`. A workflow \
+        `versions` and in a callback's `workflows`, and a step's or a skill's `workflow`. A workflow \
         may exclude itself, to write only \
         once in a session.",
     why: "A misspelt name would match no run.",

@@ -148,6 +148,7 @@ fn input_and_output_are_typed() {
             "id: c, undo: { call: note.add },",
             "`undo` means nothing",
         ),
+        ("id: c,", "id: c, until: 'true',", "`until` means nothing"),
         ("id: c,", "id: c, for_each: input.ids,", "needs `max`"),
         (
             "id: c,",
@@ -237,10 +238,15 @@ fn a_plan_has_the_stable_child_and_is_restored_with_it() {
 #[test]
 fn a_child_only_workflow_cannot_be_started() {
     let checked = check(&family(RUN, &[&child(ONLY, NOTE)]));
+    assert_eq!(checked.workflows().len(), 2);
     assert_eq!(
         Vec::from_iter(checked.plans.unwrap().into_keys()),
         ["example"]
     );
+    let mut sources = family(RUN, &[&child(ONLY, NOTE)]);
+    sources.settings.text += "webhooks: { a: { signature: stripe, secret: b, rules: \
+        [{ start: child, subject: s, input: { order: o } }] } }";
+    assert!(only_in(&sources).message.contains("nothing can start it"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Scenario files: reading them, playing them, and saving runs as them.
 
+mod children;
 mod coverage;
 mod files;
 mod playing;

@@ -365,6 +365,27 @@ fn a_run_that_polls_is_saved_with_its_polls_and_its_events() {
 }
 
 #[test]
+fn a_run_with_a_child_is_saved_without_what_the_child_calls_sensitive() {
+    let mut sources = super::children::sources();
+    let parent = &mut sources.workflows[0].text;
+    *parent = parent.replace(", sensitive: true", "");
+    let project = checked(&sources);
+    for seed in 0..120 {
+        let mut world = World::of(&project, seed, 4 + seed % 7 * 2, INPUT);
+        world.come_to_rest();
+        for _ in 0..world.roll(9) {
+            world.decide();
+            world.come_to_rest();
+        }
+        let saved = save(&world.recording(), &project, None, false);
+        let saved = saved.unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
+        let report = run(&saved.text, &project, &mut Coverage::default()).remove(0);
+        assert!(report.passed, "{seed}: {report:#?}");
+        assert!(!saved.text.contains("Nordmann"), "{seed}: {}", saved.text);
+    }
+}
+
+#[test]
 fn a_plain_run_gives_a_plain_case() {
     let saved = save(&calm(0, INPUT), project(), Some("It works"), false).unwrap();
     assert_eq!(saved.text, include_str!("saved.yaml"));

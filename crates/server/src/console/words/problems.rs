@@ -125,6 +125,11 @@ fn engine_error(language: Language, error: &Error, details: &mut Vec<String>) ->
             "Nothing was done: the files in force do not have that.",
             "未执行任何操作：当前生效的文件中没有这一项。"
         )),
+        Error::ChildOnly { name, parent } => say!(
+            language,
+            "`{name}` runs only as part of a workflow such as `{parent}`.",
+            "`{name}` 只能作为 `{parent}` 等工作流的一部分运行。"
+        ),
         Error::NothingToRollBackTo(workflow) => say!(
             language,
             "`{workflow}` has no earlier version to go back to. Pause the workflow instead, or put the earlier file back.",

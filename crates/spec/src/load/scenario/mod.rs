@@ -161,22 +161,27 @@ impl Loader<'_> {
     }
 
     fn workflow(&mut self, node: &Node) -> Option<Arc<Plan>> {
-        let (name, plans) = (node.text()?, self.project.plans.iter().flatten());
-        let found = plans.clone().find(|(known, _)| *known == name);
+        let (name, plans) = (node.text()?, self.project.workflows());
+        let found = plans.get(name);
         if found.is_none() {
-            let known = plans.map(|(name, _)| name.as_str());
-            let help = self.report.suggest(name, "workflows", known);
+            let help = (self.report).suggest(name, "workflows", plans.keys().copied());
             let message = format!("there is no workflow `{}`", shortened(name));
             (self
                 .report
                 .add(&unknown_workflow::RULE, node.place(), message))
             .help(help);
         }
-        found.map(|(_, plan)| plan.clone())
+        found.copied().cloned()
     }
 
     fn version(&mut self, workflow: &Node, version: Option<&Node>) -> Option<Arc<Plan>> {
         let stable = self.workflow(workflow)?;
+        if stable.child_only {
+            let message = format!("`{}` is `child_only`, so no case can start it", stable.name);
+            let help = "name a workflow that runs it";
+            unfit_case::report(self.report, workflow.place(), &message, help);
+            return None;
+        }
         let Some(node) = version else {
             return Some(stable);
         };
