@@ -5,8 +5,10 @@ backends:
     headers:
       Authorization: Bearer ${{ env.STRIPE_API_KEY }}
       Stripe-Version: 2026-12-16.endive
+    outage: 2h
   helpdesk:
     url: ${{ env.HELPDESK_URL }}
+    outage: 24h
 
 webhooks:
   stripe:

@@ -228,6 +228,7 @@ def test_a_saved_500_with_no_refund_is_not_believed_at_once(example, local):
 def test_a_saved_500_with_no_refund_fails_in_the_end_and_a_new_run_pays(example, local):
     example.edit("tools.yaml", "settle: 12h", "settle: 1ms")
     example.edit("tools.yaml", "timeout: 30s", "timeout: 2s")
+    example.edit("interlock.yaml", "    outage: 2h\n", "")
     local.refund_elsewhere("pi_card", 1250)
     local.control("fault", next="500_before")
     run = refund(example)
@@ -270,6 +271,25 @@ def test_an_expired_api_key_is_our_fault_and_a_retry_with_the_new_one_finishes(e
     assert "401" in run["reason"]["message"]
     assert example.ask("runs", "retry", run["id"])["status"] == "completed"
     assert (answers(proxy), local.refunds()) == ([401, 200], PAID_ONCE)
+
+
+def test_an_outage_parks_the_run_which_then_carries_on(example, local, proxy):
+    example.serve()
+    with proxy.refusing():
+        run = refund(example)
+        assert run["waiting_for"]["outage"]["backend"] == "stripe"
+    assert example.ended(run)["status"] == "completed"
+    assert local.refunds() == PAID_ONCE
+
+
+@pytest.mark.parametrize("down", [CREATE, ""], ids=["only_writes", "everything"])
+def test_an_outage_that_begins_at_the_write_is_outlasted(example, local, proxy, down):
+    example.serve()
+    with proxy.answer(503, lambda request: proxy.requests(CREATE) and request.matches(down)):
+        run = refund(example)
+        assert (run["status"], local.refunds()) == ("waiting", [])
+    assert example.ended(run)["status"] == "completed"
+    assert local.refunds() == PAID_ONCE
 
 
 def test_a_kill_while_stripe_is_at_work_pays_once(example, local, proxy):

@@ -117,3 +117,22 @@ cases:
     replies:
       refund.create: { status: 400 }
     expect: { status: refused, reason: { step: pay }, writes: *write, standing: [] }
+
+  - name: The refund waits through an hour in which Stripe cannot be reached
+    replies:
+      refund.create:
+        - { error: not_sent, times: 4 }
+        - result: { refund_id: re_1 }
+    decisions: [wait: 30m, wait: 30m]
+    expect: *paid
+
+  - name: A saved 500 with no refund is still open after 13 hours
+    replies: &saved
+      refund.create: { status: 500 }
+    decisions: [wait: 2h, wait: 11h]
+    expect: { status: waiting, writes: *write }
+
+  - name: It fails once Stripe has had 12 hours to settle the last attempt
+    replies: *saved
+    decisions: [wait: 2h, wait: 13h]
+    expect: { status: failed, reason: { step: pay }, writes: *write, standing: [] }

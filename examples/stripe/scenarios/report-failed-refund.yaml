@@ -43,3 +43,12 @@ cases:
   - name: Another customer's refund seems not to exist
     subject: cus_200
     expect: *unknown
+
+  - name: The ticket waits for a help desk that is down
+    replies:
+      ticket.open:
+        - { status: 503, times: 3 }
+        - {}
+    decisions:
+      - wait: 10m
+    expect: *reported
