@@ -138,6 +138,8 @@ def test_a_pause_on_a_child_holds_its_write_until_it_ends(example, ledger):
 
 
 def test_two_chains_on_one_order_take_turns(example, proxy, ledger):
+    # Otherwise the wallet's lock would keep them apart as well.
+    example.edit("tools.yaml", "wallet:${{ args.customer_id }}", "wallet:${{ caller.session }}")
     example.serve()
     # Until the hold arrives, the backends would let a second chain through as well.
     with proxy.answer(503, "/hold"):
