@@ -122,6 +122,12 @@ def test_the_readmes_commands(vendure):
     assert vendure.facts("3")[-1] == [1999, 9000]
 
 
+@pytest.mark.parametrize("option", ["--orders=x", "--orders=101", "--port=65536"])
+def test_the_shop_does_not_start_with_a_bad_number(vendure, option):
+    done = vendure.example.finish("node", "shop/start.js", option)
+    assert (done.returncode, "must be a whole number" in done.stderr) == (2, True)
+
+
 def test_an_address_arrives_as_it_was_typed_with_nothing_of_the_old_one(vendure, shop, order):
     assert shop.run(*job("change-address", order))["status"] == "completed"
     assert vendure.order(order)["shippingAddress"] == {

@@ -18,6 +18,22 @@ const { values: options } = parseArgs({
   options: { port: { type: "string", default: "3050" }, orders: { type: "string", default: "3" } },
 });
 
+/**
+ * @param {keyof typeof options} name
+ * @param {number} most
+ */
+function wholeNumber(name, most) {
+  if (!/^\d+$/.test(options[name]) || Number(options[name]) > most) {
+    console.error(`--${name} must be a whole number from 0 to ${most}`);
+    process.exit(2);
+  }
+  return Number(options[name]);
+}
+
+const port = wholeNumber("port", 65535);
+// Well under the shop's own rate limit.
+const orders = wholeNumber("orders", 100);
+
 /** Stands where a payment provider would, and agrees to everything. */
 const card = new PaymentMethodHandler({
   code: "card",
@@ -30,7 +46,7 @@ const card = new PaymentMethodHandler({
 
 const password = randomUUID();
 const app = await bootstrap({
-  apiOptions: { hostname: "127.0.0.1", port: Number(options.port), cors: false },
+  apiOptions: { hostname: "127.0.0.1", port, cors: false },
   authOptions: { tokenMethod: ["bearer", "api-key"], superadminCredentials: { identifier: "owner", password } },
   dbConnectionOptions: { type: "sqljs", synchronize: true },
   paymentOptions: { paymentMethodHandlers: [card] },
@@ -41,7 +57,7 @@ await app.get(Populator).populateInitialData(SETTINGS);
 
 const url = await app.getUrl();
 const owner = await signIn(url, "owner", password);
-await addOrders(owner.ask, Number(options.orders));
+await addOrders(owner.ask, orders);
 await addClerk(owner.ask, "interlock", password);
 const clerk = await signIn(url, "interlock", password);
 
