@@ -1,6 +1,6 @@
 //! The record that ends an erased stream, and what it keeps for the books. This is a stored format.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use interlock_core::{Map, Time, Value};
 use interlock_dag::{Actor, Event, Input, ReasonKind, Run, Site, Status, Verdict};
@@ -31,6 +31,9 @@ pub struct KeptRun {
     pub reason: Option<KeptReason>,
     /// The fields marked `keep`, as they stood after any edit.
     pub input: Value,
+    /// The same of each child's input, by its step. A child with none is left out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub children: BTreeMap<String, Value>,
     pub votes: Vec<KeptVote>,
     /// Those that landed, and the undoing of any.
     pub writes: Vec<KeptWrite>,
@@ -88,7 +91,13 @@ impl KeptRun {
         workflow: Option<&Plan>,
     ) -> Self {
         let inputs = (Some(&run.plan().input), workflow.map(|it| &it.input));
+        let children = run.children_begun().map(|(child, input)| {
+            let today = workflow.and_then(|it| it.member(&child.plan.name));
+            let schemas = (Some(&child.plan.input), today.map(|it| &it.input));
+            (child.id.clone(), kept(input, schemas))
+        });
         Self {
+            children: (children.filter(|(_, it)| *it != Map::new().into())).collect(),
             workflow: run.start().workflow.clone(),
             version: run.start().version.clone(),
             status: run.status(),

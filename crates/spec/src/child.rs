@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use crate::{Arguments, Fields, ForEach, Plan, Template};
+use crate::{Arguments, Fields, ForEach, Plan, Step, StepIndex, StepKind, Template};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -42,7 +42,74 @@ impl Child {
     }
 }
 
+impl Step {
+    /// For the way into a child: the steps that it and its conditions read, unless they read the clock.
+    pub fn steady_reads(&self) -> Option<Vec<&String>> {
+        let (items, with) = match &self.kind {
+            StepKind::Passage(Passage::Items(each)) => (Some(&each.items), None),
+            StepKind::Passage(Passage::Input { with, .. }) => (None, Some(with)),
+            _ => return None,
+        };
+        let exprs = self.conditions().chain(items);
+        let given = with.into_iter().flat_map(Arguments::values);
+        let reads = (exprs.map(|it| (it.steps(), it.uses("now"))))
+            .chain(given.map(|it| (it.steps(), it.uses("now"))));
+        let steady = reads.map(|(steps, is_timed)| (!is_timed).then_some(steps));
+        Some(
+            steady
+                .collect::<Option<Vec<_>>>()?
+                .into_iter()
+                .flatten()
+                .collect(),
+        )
+    }
+}
+
 impl Plan {
+    /// The child whose input this step gives.
+    pub fn child_entered_at(&self, step: &str) -> Option<&Child> {
+        let id = step.strip_suffix(":input")?;
+        self.children.iter().find(|child| child.id == id)
+    }
+
+    /// Where the way into a child is skipped, so is the child, and under `for_each` each later copy.
+    pub fn skipped_with(&self, step: &str) -> Vec<StepIndex> {
+        let ends = step.rsplit_once(':').and_then(|(id, _)| {
+            let list = id.strip_suffix(']').and_then(|id| id.rsplit_once('['));
+            let last = self.index.get(list.map_or(id, |(list, _)| list))?;
+            Some((*self.index.get(step)?, *last, list.is_none()))
+        });
+        let Some((first, last, takes_last)) = ends else {
+            return Vec::new();
+        };
+        let before = self.steps[last].ancestors.ones();
+        let between = before.filter(|at| self.steps[*at].ancestors.contains(first));
+        between.chain(takes_last.then_some(last)).collect()
+    }
+
+    /// The graph without the copies that `is_needed` refuses, other than the first: each step, with
+    /// its nearest ancestors that are left.
+    pub fn outline(
+        &self,
+        is_needed: impl Fn(StepIndex) -> bool,
+    ) -> Vec<(StepIndex, Vec<StepIndex>)> {
+        let (mut stand_ins, mut outline) = (Vec::<Vec<StepIndex>>::new(), Vec::new());
+        for (at, step) in self.steps.iter().enumerate() {
+            let mut parents = Vec::new();
+            for parent in step.parents.iter().flat_map(|it| &stand_ins[*it]) {
+                parents.extend((!parents.contains(parent)).then_some(*parent));
+            }
+            let is_first = step.id.split('[').skip(1).all(|it| it.starts_with("0]"));
+            if is_first || is_needed(at) {
+                stand_ins.push(vec![at]);
+                outline.push((at, parents));
+            } else {
+                stand_ins.push(parents);
+            }
+        }
+        outline
+    }
+
     /// From the outermost in.
     pub fn children_around<'a>(&'a self, step: &str) -> impl DoubleEndedIterator<Item = &'a Child> {
         self.children.iter().filter(move |child| child.holds(step))

@@ -1,18 +1,20 @@
 //! A plan as a Mermaid flowchart.
 
-use crate::{Call, Passage, Plan, Step, StepKind, ToolEffect};
+use crate::{Call, Passage, Plan, Step, StepKind, ToolEffect, in_any_copy};
 
 impl Plan {
     /// Nodes are numbered, because a step's id may be a word of Mermaid's own, such as `end`.
     pub fn mermaid(&self) -> String {
         let mut lines = vec!["flowchart TD".to_owned()];
-        for (at, step) in self.steps.iter().enumerate() {
+        let outline = self.outline(|_| false);
+        for (at, _) in &outline {
+            let step = &self.steps[*at];
             let (open, close) = shape(&step.kind);
             let label: Vec<_> = label(step).iter().map(|line| escaped(line)).collect();
             lines.push(format!("    s{at}{open}\"{}\"{close}", label.join("<br>")));
         }
-        for (at, step) in self.steps.iter().enumerate() {
-            let edges = step.parents.iter();
+        for (at, parents) in &outline {
+            let edges = parents.iter();
             lines.extend(edges.map(|parent| format!("    s{parent} --> s{at}")));
         }
         lines.join("\n") + "\n"
@@ -34,7 +36,7 @@ fn shape(kind: &StepKind) -> (&'static str, &'static str) {
 }
 
 fn label(step: &Step) -> Vec<String> {
-    let mut lines = vec![step.id.clone()];
+    let mut lines = vec![in_any_copy(&step.id)];
     lines.extend(step.condition.iter().map(|c| format!("if {}", c.source())));
     match &step.kind {
         StepKind::Call(call) => lines.extend(call_lines(call)),

@@ -143,14 +143,14 @@ pub struct Escalation {
     pub after: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Covered {
     pub step: StepIndex,
     /// The step's `undo` and not its own call. Covered only where the undo's tool names this role.
     pub undo: bool,
-    /// Whether the step's `if` can be computed here too. If not, the write is always on the card.
-    pub condition_is_known: bool,
+    /// Which of the step's conditions can be computed here too. The others keep it off no card.
+    pub known_conditions: Vec<bool>,
 }
 
 impl Plan {

@@ -93,6 +93,11 @@ pub fn project_of(example: &Example) -> Sources {
         Example::Steps(steps) => project("", steps),
         Example::Tool(tool) => project(tool, ""),
         Example::Workflow(text) => with_workflow(text),
+        Example::Family(steps, child) => {
+            let mut sources = project("", steps);
+            sources.workflows.push(file("workflows/child.yaml", child));
+            sources
+        }
         Example::Skills(_) | Example::Scenario(_) => project(PAGE, GET),
     }
 }

@@ -18,6 +18,7 @@ impl CardShown {
             left_out: over(grounds.len()) + over(facts.len()),
             grounds: grounds.take(MAX_LISTED).map(ground).collect(),
             facts: (facts.take(MAX_LISTED).map(|it| seen(&it.tool, &it.result))).collect(),
+            step: approval.step,
             digest: approval.digest,
             role: approval.role,
             count: approval.count,

@@ -254,6 +254,7 @@ pub struct Ballot {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct CardShown {
+    pub step: String,
     pub digest: Digest,
     pub role: String,
     pub count: u32,

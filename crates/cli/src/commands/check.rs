@@ -34,7 +34,11 @@ pub fn explain(context: &Context, code: &str) -> Outcome {
 }
 
 pub fn graph(context: &Context, workflow: &str) -> Outcome {
-    let mermaid = whole_project(context)?.plan(workflow)?.mermaid();
+    let files = context.folders.read_project()?;
+    let mermaid = match files.checked.workflows().get(workflow) {
+        Some(plan) => plan.mermaid(),
+        None => whole_project(context)?.plan(workflow)?.mermaid(),
+    };
     let result = BTreeMap::from([("mermaid", &mermaid)]);
     context.print(&result, || Page::of_lines(&mermaid))
 }

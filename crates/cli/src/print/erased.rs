@@ -13,6 +13,9 @@ pub fn kept(page: &mut Page, erased: &Erased) {
     ));
     let Some(run) = &erased.run else { return };
     fields(page, "  input", &run.input);
+    for (step, input) in &run.children {
+        fields(page, &format!("  input of {step}"), input);
+    }
     if let Some(KeptReason {
         kind,
         step: Some(step),

@@ -23,9 +23,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::Heard(input) => run.hear(input),
         Event::SetupSeen(setup) => run.see_setup(setup),
 
-        Event::StepDone { step, value } => {
-            run.settle_step(step, StepState::Done, Some(value.clone()))
-        }
+        Event::StepDone { step, value } => run.finish_step(step, value),
         Event::StepSkipped { step } => run.skip_step(step),
         Event::StepAssumed { step } => run.settle_step(step, StepState::Assumed, None),
         Event::Refreshed { steps } => run.refresh(steps),

@@ -26,7 +26,28 @@ impl Run {
         }
     }
 
+    pub(super) fn finish_step(&mut self, step: &str, value: &Value) {
+        self.settle_step(step, StepState::Done, Some(value.clone()));
+        if self.plan.child_entered_at(step).is_some() {
+            self.entered_at.entry(step.to_owned()).or_insert(self.now);
+        }
+    }
+
+    /// One record stands for a whole child, except for steps that have asked a person: those are
+    /// judged by themselves, since an edit may have made them compulsory.
+    fn skip_child(&mut self, first: &str) {
+        let plan = self.plan.clone();
+        for index in plan.skipped_with(first) {
+            let has_asked =
+                self.cards.contains_key(&index) || self.consents.contains_key(&Some(index));
+            if matches!(self.steps[index], StepState::Pending) && !has_asked {
+                self.settle_step(&plan.steps[index].id, StepState::Skipped, None);
+            }
+        }
+    }
+
     pub(super) fn skip_step(&mut self, step: &str) {
+        self.skip_child(step);
         self.settle_step(step, StepState::Skipped, None);
         self.change_card(step, |card| card.state = CardState::Withdrawn);
         if let at @ Some(_) = self.index_of(step) {
@@ -54,6 +75,7 @@ impl Run {
         self.input = input.clone();
         self.steps.fill(StepState::Pending);
         self.results = Value::Map(Arc::default());
+        self.entered_at.clear();
         self.facts.clear();
         self.calls.clear();
         self.locks.takings = 0;

@@ -19,7 +19,7 @@ impl Decider<'_> {
     ) -> Flow {
         let step = self.plan.steps[index].id.clone();
         let show = self.shown(&step, approval.show.as_ref(), applies)?;
-        let writes = self.covered_writes(&approval.covers)?;
+        let writes = self.covered_writes(index, &approval.covers)?;
         let waives = self.run.rules_waived_by(&approval.approvers.role, &writes);
         let earlier = self.run.cards.get(&index);
         let still_stands = |card: &&Card| {
@@ -34,10 +34,7 @@ impl Decider<'_> {
             }),
             Some(CardState::Open) => self.emit(Event::ApprovalKept { step }),
             Some(CardState::Withdrawn) | None => {
-                // Nobody is asked for a write that `excludes` has ruled out already.
-                if let Some(write) = writes.first() {
-                    self.check_session(&write.site.step)?;
-                }
+                self.check_sessions_of(&writes)?;
                 let waives = self.run.notes_waivers.then_some(waives);
                 self.emit(Event::ApprovalAsked(ApprovalAsked {
                     id: self.run.id.approval(&step),
@@ -66,20 +63,35 @@ impl Decider<'_> {
         }
     }
 
-    pub(super) fn covered_writes(&self, covers: &[Covered]) -> Flow<Vec<CardWrite>> {
+    pub(super) fn covered_writes(&self, at: StepIndex, covers: &[Covered]) -> Flow<Vec<CardWrite>> {
+        self.foresee_passages(at, "")?;
         let mut writes = Vec::new();
         for covered in covers {
-            writes.extend(self.card_writes(*covered)?);
+            writes.extend(self.card_writes(covered)?);
         }
         Ok(writes)
     }
 
-    fn card_writes(&self, covered: Covered) -> Flow<Vec<CardWrite>> {
+    /// Past a condition that is not known, one that errs shows nothing: it may never be reached.
+    fn is_ruled_out(&self, covered: &Covered) -> Flow<bool> {
+        let (step, mut is_reached) = (&self.plan.steps[covered.step], true);
+        for (condition, is_known) in step.conditions().zip(&covered.known_conditions) {
+            match is_known.then(|| self.test(&step.id, condition)) {
+                Some(Ok(false)) => return Ok(true),
+                Some(Err(halt)) if is_reached => return Err(halt),
+                Some(Ok(true)) => {}
+                Some(Err(_)) | None => is_reached = false,
+            }
+        }
+        Ok(false)
+    }
+
+    fn card_writes(&self, covered: &Covered) -> Flow<Vec<CardWrite>> {
         let step = &self.plan.steps[covered.step];
         let Some(call) = step.write() else {
             return Ok(Vec::new());
         };
-        if covered.condition_is_known && !self.all_hold(&step.id, step.conditions())? {
+        if self.is_ruled_out(covered)? {
             return Ok(Vec::new());
         }
         let undo = call.undo.as_ref().filter(|_| covered.undo);

@@ -34,7 +34,7 @@ impl Decider<'_> {
     ) -> Flow {
         let step = self.plan.steps[index].id.clone();
         let show = self.shown(&step, confirm.show.as_ref(), applies)?;
-        let writes = self.covered_writes(&confirm.covers)?;
+        let writes = self.covered_writes(index, &confirm.covers)?;
         let earlier = self.run.consents.get(&Some(index));
         let same = earlier.filter(|it| it.asked.show == show && it.asked.writes == writes);
         match same.map(|consent| consent.state) {
@@ -44,10 +44,7 @@ impl Decider<'_> {
             }),
             Some(CardState::Open) => self.emit(Event::ConfirmationKept { step }),
             Some(CardState::Withdrawn) | None => {
-                // Nobody is asked for a write that `excludes` has ruled out already.
-                if let Some(write) = writes.first() {
-                    self.check_session(&write.site.step)?;
-                }
+                self.check_sessions_of(&writes)?;
                 self.ask_customer(Some(index), confirm.expires, show, writes);
             }
         }

@@ -2,7 +2,7 @@
 //! what a real run would see, so whatever depends on it is assumed and said to be.
 
 use interlock_core::{Map, Value};
-use interlock_spec::{StepIndex, Tool};
+use interlock_spec::{StepIndex, Tool, in_any_copy};
 
 use super::{Decider, Flow, Halt};
 use crate::{Event, SimulatedWrite, Site};
@@ -62,14 +62,20 @@ impl Decider<'_> {
                 item: None,
                 undo: false,
             };
-            let tool = call.tool.name.clone();
-            self.emit(Event::WriteSimulated(SimulatedWrite {
+            let write = SimulatedWrite {
                 site,
-                tool,
+                tool: call.tool.name.clone(),
                 args: args.into(),
                 unknown_args,
                 checked: false,
-            }));
+            };
+            // Where a child's list is not known, one copy stands for all.
+            let is_listed = |it: &SimulatedWrite| {
+                it.args == write.args && in_any_copy(&it.site.step) == in_any_copy(&step.id)
+            };
+            if self.is_reached(step).is_ok() || !self.run.simulated.iter().any(is_listed) {
+                self.emit(Event::WriteSimulated(write));
+            }
         }
         self.emit(Event::StepAssumed {
             step: step.id.clone(),

@@ -1,7 +1,7 @@
 //! Budgets.
 
 use interlock_core::{Decimal, Time};
-use interlock_spec::{Limit, Scope, Template};
+use interlock_spec::{Limit, Plan, Scope, Step, Template};
 
 use super::evaluate::fault;
 use super::stop::fail;
@@ -151,28 +151,35 @@ impl Decider<'_> {
                 limit
                     .zip(write)
                     .is_some_and(|(limit, write)| decider.run.precedes(limit, write))
+                    && decider.spenders_of(step)(&site.step)
             }
         });
     }
 
     /// A limit with no write after it is spent by any write of the run.
     pub(super) fn close_accounts(&mut self) {
-        let written = !self.run.landed.is_empty();
-        self.close_holds(Event::BudgetSpent, |decider, holder| {
-            written && !decider.guards_a_write(holder)
+        self.close_holds(Event::BudgetSpent, |decider, holder| match holder {
+            Holder::Step(step) => decider.is_spent_at_the_end(step),
+            Holder::Write(_) => false,
         });
         self.close_holds(Event::BudgetReturned, |_, _| true);
         self.return_session();
     }
 
-    fn guards_a_write(&self, holder: &Holder) -> bool {
-        let Holder::Step(step) = holder else {
-            return true;
-        };
-        let mut writes = self.plan.steps.iter().filter(|step| step.write().is_some());
-        self.run
-            .index_of(step)
-            .is_some_and(|limit| writes.any(|write| write.ancestors.contains(limit)))
+    fn is_spent_at_the_end(&self, limit: &str) -> bool {
+        let (may_spend, at) = (self.spenders_of(limit), self.run.index_of(limit));
+        let mut writes = self.plan.steps.iter().filter(|it| it.write().is_some());
+        let follows = |write: &Step| at.is_some_and(|at| write.ancestors.contains(at));
+        self.run.landed.iter().any(|it| may_spend(&it.site.step))
+            && !writes.any(|write| may_spend(&write.id) && follows(write))
+    }
+
+    /// A child that can run and write alone spends its limit as it would alone: by its own writes.
+    fn spenders_of(&self, limit: &str) -> impl Fn(&str) -> bool {
+        let writes = |plan: &Plan| plan.steps.iter().any(|step| step.write().is_some());
+        let mut around = self.plan.children_around(limit);
+        let owner = around.rfind(|it| !it.plan.child_only && writes(&it.plan));
+        move |write| owner.is_none_or(|child| child.holds(write))
     }
 
     fn close_holds(&mut self, closing: fn(Hold) -> Event, chosen: impl Fn(&Self, &Holder) -> bool) {

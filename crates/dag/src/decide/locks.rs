@@ -84,6 +84,7 @@ impl Decider<'_> {
             .unfinished_writes()
             .filter(|index| !has_locks(index))
             .map(|index| &self.plan.steps[index])
+            .filter(|step| !self.is_never_reached(step))
         {
             let Some(call) = step.write() else { continue };
             for (tool, with) in with_undo(call) {

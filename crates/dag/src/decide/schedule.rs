@@ -124,7 +124,11 @@ impl Decider<'_> {
             step: step.id.clone(),
             value,
         });
-        Ok(())
+        // As with a call's `for_each`, a bad last item begins none.
+        match step.id.strip_suffix(":items") {
+            Some(id) => self.foresee_passages(index, &format!("{id}[")),
+            None => Ok(()),
+        }
     }
 
     /// Repeats all that did not lead to a write, skipped steps included: fresh facts may choose

@@ -1,9 +1,13 @@
 //! `excludes`. A child takes its part in the session at its own first write, as it would alone.
 
+use std::collections::BTreeSet;
+
+use interlock_spec::in_any_copy;
+
 use super::stop::refusal;
 use super::{Decider, Flow, Halt};
 use crate::shared::{Answer, Question};
-use crate::{Event, ReasonKind};
+use crate::{CardWrite, Event, ReasonKind};
 
 impl Decider<'_> {
     pub(super) fn check_session(&self, step: &str) -> Flow {
@@ -14,6 +18,15 @@ impl Decider<'_> {
         children
             .filter(|child| !self.run.claimed_children.contains(&child.id))
             .try_for_each(|child| self.check_writer(step, &child.plan.name, Some(&child.id)))
+    }
+
+    /// Nobody is asked for a write that `excludes` has ruled out already.
+    pub(super) fn check_sessions_of(&self, writes: &[CardWrite]) -> Flow {
+        let mut seen = BTreeSet::new();
+        let steps = writes.iter().map(|write| &write.site.step);
+        steps
+            .filter(|step| seen.insert(in_any_copy(step)))
+            .try_for_each(|step| self.check_session(step))
     }
 
     fn check_writer(&self, step: &str, workflow: &str, id: Option<&String>) -> Flow {

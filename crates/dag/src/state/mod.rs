@@ -53,6 +53,8 @@ pub struct Run {
     pub(crate) steps: Vec<StepState>,
     /// `steps`, as expressions see it. A step that is to be repeated keeps its last value meanwhile.
     pub(crate) results: Value,
+    /// When each child was first given its input.
+    pub(crate) entered_at: BTreeMap<String, Time>,
     pub(crate) calls: BTreeMap<CallId, Arc<Call>>,
     pub(crate) last_call: CallId,
     pub(crate) polls: BTreeMap<StepIndex, Poll>,
@@ -113,6 +115,7 @@ impl Run {
             steps: vec![StepState::Pending; plan.steps.len()],
             plan,
             results: Value::Map(Arc::default()),
+            entered_at: BTreeMap::new(),
             calls: BTreeMap::new(),
             last_call: CallId::default(),
             polls: BTreeMap::new(),
@@ -280,7 +283,11 @@ impl Run {
 
     /// What a workflow's expressions see.
     pub(crate) fn scope(&self) -> Scope<'_> {
-        let scope = Scope::at(self.now).with("caller", &self.caller);
+        self.scope_at(self.now)
+    }
+
+    pub(crate) fn scope_at(&self, now: Time) -> Scope<'_> {
+        let scope = Scope::at(now).with("caller", &self.caller);
         scope
             .with("input", &self.input)
             .with("steps", &self.results)

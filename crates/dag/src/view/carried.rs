@@ -1,7 +1,7 @@
 //! The values that have passed through a run, each with the schema that speaks of it.
 
 use interlock_core::Value;
-use interlock_spec::{Passage, StepKind, Tool};
+use interlock_spec::{Child, Passage, StepKind, Tool};
 
 use crate::state::UndoState;
 use crate::{Body, Event, Input, Reply, Run, Site};
@@ -41,13 +41,52 @@ impl Run {
         all
     }
 
+    /// What each child was given in these events or would be given now, after its workflow's name.
+    /// A card can show a field before its child begins, so each is worked out as early as it can be.
+    pub fn inputs_of_children<'a>(
+        &self,
+        events: impl IntoIterator<Item = &'a Event>,
+    ) -> Vec<(&str, Value)> {
+        let (mut all, mut inputs) = (Vec::new(), vec![&self.start.input, &self.input]);
+        for event in events {
+            if let Event::StepDone { step, value } = event {
+                let child = self.plan.child_entered_at(step);
+                all.extend(child.map(|it| (it.plan.name.as_str(), value.clone())));
+            } else if let Event::InputReplaced { input } = event {
+                inputs.push(input);
+            }
+        }
+        inputs.dedup();
+        for step in &self.plan.steps {
+            let StepKind::Passage(Passage::Input { workflow, with, .. }) = &step.kind else {
+                continue;
+            };
+            for input in &inputs {
+                let scope = self.scope().with("input", input);
+                let fields = with.iter();
+                let known =
+                    fields.filter_map(|(name, it)| Some((name.clone(), it.evaluate(&scope).ok()?)));
+                all.push((workflow, Value::map(known)));
+            }
+        }
+        all
+    }
+
+    /// The children that have begun, each with its input.
+    pub fn children_begun(&self) -> impl Iterator<Item = (&Child, &Value)> {
+        self.plan.steps.iter().filter_map(|step| {
+            Some((
+                self.plan.child_entered_at(&step.id)?,
+                self.results.get(&step.id)?,
+            ))
+        })
+    }
+
     fn held(&self) -> Vec<Carried<'_>> {
         let inputs = [&self.start.input, &self.input];
         let mut all = Vec::from(inputs.map(|input| Carried::Input(&self.plan.name, input)));
         for (index, step) in self.plan.steps.iter().enumerate() {
             let Some(tool) = step.call().map(|call| &call.tool.name) else {
-                let value = self.results.get(&step.id);
-                all.extend(value.and_then(|it| self.childs_input(&step.id, it)));
                 continue;
             };
             let results = match self.results.get(&step.id) {
@@ -86,7 +125,6 @@ impl Run {
         let shown = |write: &'a crate::CardWrite| Carried::Args(&write.tool, &write.args);
         match event {
             Event::InputReplaced { input } => vec![Carried::Input(&self.plan.name, input)],
-            Event::StepDone { step, value } => Vec::from_iter(self.childs_input(step, value)),
             Event::CallsPrepared { tool, calls, .. } => {
                 Vec::from_iter(calls.iter().map(|call| Carried::Args(tool, &call.args)))
             }
@@ -103,6 +141,7 @@ impl Run {
             Event::ConfirmationAsked(asked) => asked.writes.iter().map(shown).collect(),
             Event::Heard(_)
             | Event::SetupSeen(_)
+            | Event::StepDone { .. }
             | Event::StepSkipped { .. }
             | Event::StepAssumed { .. }
             | Event::Refreshed { .. }
@@ -142,15 +181,6 @@ impl Run {
             | Event::UndoAbandoned { .. }
             | Event::Ended { .. }
             | Event::Reopened => Vec::new(),
-        }
-    }
-
-    fn childs_input<'a>(&'a self, step: &str, value: &'a Value) -> Option<Carried<'a>> {
-        match &self.plan.steps[self.index_of(step)?].kind {
-            StepKind::Passage(Passage::Input { workflow, .. }) => {
-                Some(Carried::Input(workflow, value))
-            }
-            _ => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_core::{Digest, RunId, Time, Value};
-use interlock_spec::Fields;
+use interlock_spec::{Fields, StepKind, in_any_copy};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -165,11 +165,15 @@ impl Run {
 
     fn dry_run_view(&self) -> DryRunView {
         let steps = self.plan.steps.iter().zip(&self.steps);
-        let assumed = steps
-            .filter(|(step, state)| matches!(state, StepState::Assumed) && step.write().is_none());
+        let assumed = steps.filter(|(step, state)| {
+            let only_passes = matches!(step.kind, StepKind::Passage(_));
+            matches!(state, StepState::Assumed) && step.write().is_none() && !only_passes
+        });
+        let mut seen = BTreeSet::new();
+        let assumed = assumed.map(|(step, _)| in_any_copy(&step.id));
         DryRunView {
             writes: self.simulated.clone(),
-            assumed: assumed.map(|(step, _)| step.id.clone()).collect(),
+            assumed: assumed.filter(|id| seen.insert(id.clone())).collect(),
         }
     }
 }

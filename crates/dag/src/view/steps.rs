@@ -11,7 +11,8 @@ use crate::{ReasonKind, Run, Status};
 #[schema(as = Step)]
 pub struct StepView {
     pub id: String,
-    /// `read`, `notify`, `write`, `gate`, `let`, `limit`, `approval`, `confirm` or `workflow`.
+    /// `read`, `notify`, `write`, `gate`, `let`, `limit`, `approval`, `confirm`, `workflow`, or the
+    /// `end` of a child that has no output.
     pub kind: String,
     pub tool: Option<String>,
     /// Each comes earlier in the list.
@@ -36,19 +37,26 @@ pub enum Progress {
 }
 
 impl Run {
+    /// Of a child under `for_each`, only the copies that have begun, and the first.
     pub fn steps(&self) -> Vec<StepView> {
-        let view = |(index, step): (StepIndex, &Step)| StepView {
-            id: step.id.clone(),
-            kind: kind_of(step).to_owned(),
-            tool: step.call().map(|call| call.tool.name.clone()),
-            parents: (step
-                .parents
-                .iter()
-                .map(|at| self.plan.steps[*at].id.clone()))
-            .collect(),
-            progress: self.progress_of(index),
+        let id = |index: StepIndex| self.plan.steps[index].id.clone();
+        let view = |(index, parents): (StepIndex, Vec<StepIndex>)| {
+            let step = &self.plan.steps[index];
+            StepView {
+                id: id(index),
+                kind: kind_of(step).to_owned(),
+                tool: step.call().map(|call| call.tool.name.clone()),
+                parents: parents.into_iter().map(id).collect(),
+                progress: self.progress_of(index),
+            }
         };
-        self.plan.steps.iter().enumerate().map(view).collect()
+        let has_begun = |at| {
+            !matches!(
+                self.progress_of(at),
+                Progress::NotReached | Progress::Skipped
+            )
+        };
+        self.plan.outline(has_begun).into_iter().map(view).collect()
     }
 
     fn progress_of(&self, index: StepIndex) -> Progress {
@@ -106,6 +114,7 @@ fn kind_of(step: &Step) -> &'static str {
         StepKind::Call(call) => call.tool.effect.name(),
         StepKind::Gate(_) => "gate",
         StepKind::Passage(Passage::Input { .. }) => "workflow",
+        StepKind::Passage(Passage::Output(None)) => "end",
         StepKind::Let(_) | StepKind::Passage(_) => "let",
         StepKind::Limit(_) => "limit",
         StepKind::Approval(_) => "approval",

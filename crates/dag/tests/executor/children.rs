@@ -35,6 +35,24 @@ fn family(steps: &[&str], amount: u32) -> Bench {
     unbegun(steps, amount).begun()
 }
 
+fn each(list: &str, workflow: &str) -> String {
+    let with = "with: { id: '${{ item }}' }";
+    format!("\n- {{ id: all, for_each: \"{list}\", max: 3, workflow: {workflow}, {with} }}")
+}
+
+/// A workflow whose input is `id`.
+fn kid(steps: &[&str]) -> String {
+    let input = "input: { id: { type: string, maxLength: 30 } }";
+    format!(
+        "name: kid\nversion: 1.0.0\n{input}\nsteps:{}",
+        steps.concat()
+    )
+}
+
+fn with_kid(steps: &[&str], kid: &str) -> Bench {
+    Bench::with_children(TOOLS, steps, &[kid], 1, false).begun()
+}
+
 fn with_key(step: &str, key: &str) -> String {
     step.replacen("{ id:", &format!("{{ {key}, id:"), 1)
 }
@@ -200,11 +218,7 @@ fn a_parents_refusal_speaks_for_the_child_and_refuse_as_still_hides_the_gate() {
 
 #[test]
 fn for_each_runs_the_child_once_an_item_in_turn_and_undoes_in_reverse() {
-    let each = |list: &str| {
-        format!(
-            "\n- {{ id: all, for_each: \"{list}\", max: 3, workflow: hold, with: {{ id: '${{{{ item }}}}' }} }}"
-        )
-    };
+    let each = |list| each(list, "hold");
     let output = "\noutput: ${{ steps.all }}";
     let mut bench = family(&[ORDER, REVIEW, &each("['a', input.id]"), output], 1);
     assert_eq!(bench.serve().card("review").writes.len(), 2);
@@ -266,10 +280,8 @@ fn a_dry_run_lists_the_writes_of_children() {
 
 #[test]
 fn a_child_waits_for_its_own_event_and_the_write_after_it_reads_anew() {
-    let head = "name: wait\nversion: 1.0.0\ninput: { id: { type: string } }\nsteps:";
-    let waits = head.to_owned() + &calm(DAYS);
-    let step = "\n- { id: wait, workflow: wait, with: { id: other } }";
-    let mut bench = Bench::with_children(TOOLS, &[ORDER, step, PAY], &[&waits], 1, false).begun();
+    let step = "\n- { id: wait, workflow: kid, with: { id: other } }";
+    let mut bench = with_kid(&[ORDER, step, PAY], &kid(&[&calm(DAYS)]));
     bench.risk = HIGH;
     assert!(bench.serve().run.locks().is_empty());
     bench.risk = LOW;
@@ -278,4 +290,116 @@ fn a_child_waits_for_its_own_event_and_the_write_after_it_reads_anew() {
     bench.event("risk:other", 2).unwrap();
     assert_eq!(bench.serve().outcome(), "completed");
     assert_eq!(bench.calls(), "order risk risk order risk pay");
+}
+
+#[test]
+fn a_card_leaves_out_children_that_will_not_run_whatever_their_own_conditions() {
+    let put = call("put", "keyed", "if: steps.risk.level == 'low'");
+    let kid = kid(&[&call("risk", "risk", ""), &put]);
+    let listed = |step: &str| {
+        let mut bench = with_kid(&[ORDER, REVIEW, step], &kid);
+        bench.serve().card("review").writes.len()
+    };
+    assert_eq!(listed(&each("['a']", "kid")), 1);
+    assert_eq!(listed(&with_key(&each("['a']", "kid"), "if: 'false'")), 0);
+}
+
+#[test]
+fn nobody_is_asked_and_nothing_is_sent_for_items_that_a_child_cannot_take() {
+    let kid = kid(&[&call("risk", "risk", ""), &call("put", "keyed", "")]);
+    let long = each(&format!("['a', '{}']", "b".repeat(31)), "kid");
+    for (steps, place) in [
+        ([REVIEW, &each("['a', 'b', 'c', 'd']", "kid")], "all:items"),
+        ([REVIEW, &long], "all[1]:input"),
+        (["", &long], "all[1]:input"),
+    ] {
+        let mut bench = with_kid(&[ORDER, steps[0], steps[1]], &kid);
+        assert_eq!(
+            bench.serve().outcome(),
+            format!("failed expression {place}")
+        );
+        assert_eq!(bench.calls(), "order");
+    }
+}
+
+#[test]
+fn a_wait_does_not_move_the_time_that_a_child_was_given() {
+    let asks = "\n- { id: review, approval: { role: finance } }";
+    let in_time = "\n- { id: in_time, gate: now < timestamp(input.id) }";
+    let kid = kid(&[
+        asks,
+        in_time,
+        "\n- { id: put, call: keyed, with: { id: h } }",
+    ]);
+    let step = r#"
+- { id: c, workflow: kid, with: { id: "${{ string(now + duration('60s')) }}" } }"#;
+    let mut bench = with_kid(&[step], &kid);
+    bench.serve().now = bench.now + seconds(61);
+    bench.approve("c.review").serve();
+    assert_eq!(bench.outcome(), "refused gate c.in_time");
+}
+
+#[test]
+fn a_child_that_could_write_alone_spends_its_limit_only_by_writing() {
+    let limit = "\n- { id: once, limit: { per: all, max: 1 } }";
+    let step = "\n- { id: c, workflow: kid, with: { id: a } }";
+    let write = call("own", "keyed", "");
+    let spent = |kid: String| {
+        let mut bench = with_kid(&[&write, step, &call("last", "keyed", "")], &kid);
+        bench.serve().count("budget_spent")
+    };
+    assert_eq!(
+        spent(kid(&[limit, &call("put", "keyed", "if: 'false'")])),
+        0
+    );
+    assert_eq!(spent(kid(&[limit, &call("put", "keyed", "")])), 1);
+    assert_eq!(spent(kid(&[&call("put", "keyed", ""), limit])), 1);
+    assert_eq!(spent(kid(&[limit])), 1);
+}
+
+#[test]
+fn nobody_is_asked_where_a_later_child_is_excluded() {
+    let jealous = format!("{HOLD}\nexcludes: [refund]");
+    let steps = [ORDER, REVIEW, PAY, HOLD_IT];
+    let mut bench = Bench::with_children(TOOLS, &steps, &[REFUND, &jealous], 1, false);
+    let alone = unbegun(&[REFUND_IT], 1);
+    bench
+        .session
+        .claim(alone.run.plan().member("refund").unwrap());
+    assert_eq!(bench.begun().serve().outcome(), "refused excluded hold.put");
+}
+
+#[test]
+fn copies_that_are_not_needed_cost_one_record_and_no_lock() {
+    let mut bench = family(&[ORDER, &each("['a']", "hold")], 1);
+    assert_eq!(bench.serve().count("step_skipped"), 1);
+    let shown = Vec::from_iter(bench.run.steps().into_iter().skip(2).map(|it| it.id));
+    assert_eq!(
+        shown.join(" "),
+        "all:items all[0]:input all[0].put all[0] all"
+    );
+
+    let bench = family(&[ORDER, &with_key(HOLD_IT, "if: input.amount > 1")], 1);
+    assert!(bench.run.locks().is_empty());
+}
+
+#[test]
+fn an_edit_that_skips_a_child_does_not_skip_the_approval_that_it_had_asked() {
+    let asks = kid(&["\n- { id: review, approval: { role: finance } }"]);
+    let step = "\n- { id: c, if: input.amount == 1, workflow: kid, with: { id: a } }";
+    let mut bench = with_kid(&[ORDER, step, PAY], &asks);
+    let (card, input) = (
+        bench.serve().card("c.review"),
+        r#"{"id": "A1", "amount": 2}"#,
+    );
+    bench.edit(&card, person("eve", "finance"), input).unwrap();
+    assert_eq!(bench.serve().run.status(), Status::Waiting);
+    assert_eq!(bench.approve("c.review").serve().outcome(), "completed");
+}
+
+#[test]
+fn a_dry_run_lists_one_copy_for_a_list_that_it_cannot_know() {
+    let steps = [REFUND_IT, &each("[steps.refund.receipt]", "hold")];
+    let mut bench = Bench::with_children(TOOLS, &steps, &[REFUND, HOLD], 1, true).begun();
+    assert_eq!(bench.serve().count("write_simulated"), 2);
 }

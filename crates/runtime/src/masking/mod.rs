@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use interlock_core::{Digest, Time};
-use interlock_dag::{Event, Run, RunView};
+use interlock_dag::{Carried, Event, Run, RunView};
 use tokio::sync::{Mutex, watch};
 
 pub(crate) use self::conversations::ConversationMask;
@@ -39,7 +39,10 @@ impl Masking {
     pub fn of_run(&self, run: &Run, events: &[(Time, Event)]) -> Mask {
         let own = Marks::new(run.plan().catalogue.clone(), vec![run.plan().clone()]);
         let (today, mut mask) = (self.today.borrow().clone(), Mask::default());
-        for carried in run.carried(events.iter().map(|(_, event)| event)) {
+        let events = events.iter().map(|(_, event)| event);
+        let given = run.inputs_of_children(events.clone());
+        let given = given.iter().map(|(name, it)| Carried::Input(name, it));
+        for carried in run.carried(events).into_iter().chain(given) {
             let sensitive = [&own, &*today].map(|marks| marks.sensitive(carried));
             sensitive.iter().flatten().for_each(|it| mask.learn(it));
         }

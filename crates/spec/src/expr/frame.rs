@@ -25,6 +25,8 @@ pub(crate) enum Frame {
         prefix: String,
         with: BTreeMap<String, Template>,
         input: Fields,
+        /// The fields that are given something which may be absent.
+        unsure: BTreeSet<String>,
     },
     /// `item` is this, in the copy of a child that has this prefix.
     Item { prefix: String, item: Expr },
@@ -72,10 +74,24 @@ impl Frame {
             (Self::Child { prefix, .. }, STEPS, Some(id)) => {
                 Form::name(STEPS, Some(&format!("{prefix}{id}")))
             }
-            (Self::Child { with, input, .. }, INPUT, Some(field)) => {
-                let default = || input.default_of(field).map(Form::literal);
-                let given = with.get(field).map(Template::form).or_else(default);
-                given.unwrap_or_else(|| Form::call("@absent", []))
+            (
+                Self::Child {
+                    with,
+                    input,
+                    unsure,
+                    ..
+                },
+                INPUT,
+                Some(field),
+            ) => {
+                let default = input.default_of(field).map(Form::literal);
+                match (with.get(field).map(Template::form), default) {
+                    (Some(given), Some(default)) if unsure.contains(field) => {
+                        Form::call("@default", [given, default])
+                    }
+                    (Some(form), _) | (None, Some(form)) => form,
+                    (None, None) => Form::call("@absent", []),
+                }
             }
             (Self::Child { input, .. }, INPUT, None) => {
                 let field = |name| {
@@ -151,6 +167,7 @@ impl Binding {
                 prefix,
                 with,
                 input,
+                ..
             } => (prefix, with, input),
         };
         let mut input = Map::new();

@@ -69,6 +69,11 @@ impl Template {
         })
     }
 
+    /// Whether `evaluate_optional` could ever give `None`.
+    pub(crate) fn is_path(&self) -> bool {
+        matches!(&self.part, Part::Expr(expr) if expr.tree.is_path())
+    }
+
     /// Leaves out each field, at any depth, that is only a path to something absent.
     pub(crate) fn evaluate_present(&self, scope: &Scope) -> Result<Value, EvalError> {
         let mut run = Evaluation::new(scope);

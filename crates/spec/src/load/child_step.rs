@@ -1,6 +1,6 @@
 //! Writes out a step that has `workflow` as the steps that it stands for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -44,7 +44,12 @@ pub(super) fn write_out<'a>(
     if files.is_empty() || !too_large::check_family(report, &draft.tree, count, bytes) {
         return;
     }
+    let sure = draft.input.iter().flat_map(|input| {
+        let names = input.names();
+        names.filter(|name| !input.may_omit(name) || input.default_of(name).is_some())
+    });
     let mut flat = Flat {
+        sure: sure.map(|name| field_of("input", name)).collect(),
         count,
         steps: Vec::new(),
         children: Vec::new(),
@@ -64,6 +69,8 @@ pub(super) fn write_out<'a>(
 }
 
 struct Flat<'a, 'e> {
+    /// The parent's fields that are never absent, as expressions.
+    sure: BTreeSet<String>,
     count: usize,
     steps: Vec<DraftStep>,
     children: Vec<DraftChild<'a>>,
@@ -165,12 +172,15 @@ impl<'a> Flat<'a, '_> {
             let kept = kept.ok().filter(|_| given.uses("now"));
             (name.clone(), kept.unwrap_or_else(|| given.clone()))
         };
+        let unsure = (copy.with.iter())
+            .filter(|(_, given)| given.is_path() && !self.sure.contains(given.canonical()));
         let prefix = format!("{}.", copy.id);
         let inliner = Inliner {
             frame: Arc::new(Frame::Child {
                 prefix: prefix.clone(),
                 with: copy.with.iter().map(steady).collect(),
                 input,
+                unsure: unsure.map(|(name, _)| name.clone()).collect(),
             }),
             prefix,
             offset: copy.offset,

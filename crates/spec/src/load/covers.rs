@@ -51,7 +51,9 @@ fn covered(
         .map(|write| Covered {
             step: write.at,
             undo: write.is_undo,
-            condition_is_known: draft.knows_condition(step, write, timed),
+            known_conditions: (write.step.conditions())
+                .map(|it| draft.knows(step, it.references(), timed))
+                .collect(),
         })
         .collect()
 }
@@ -72,13 +74,18 @@ impl Draft<'_> {
             let is_there = reference.only_has
                 || reference.guarded
                 || approval.implies(&self.steps[at])
-                || self.knows_condition(approval, write, timed);
+                || self.knows(approval, write.step.references(&[Site::If]), timed);
             !(approval.follows(at) && is_there)
         })
     }
 
-    fn knows_condition(&self, approval: &DraftStep, write: &Write, timed: &FixedBitSet) -> bool {
-        write.step.references(&[Site::If]).all(|reference| {
+    fn knows<'r>(
+        &self,
+        approval: &DraftStep,
+        references: impl IntoIterator<Item = &'r Reference>,
+        timed: &FixedBitSet,
+    ) -> bool {
+        references.into_iter().all(|reference| {
             let is_earlier = self.target(reference).is_none_or(|at| approval.follows(at));
             is_earlier && !self.is_timed(reference, timed)
         })

@@ -63,7 +63,7 @@ pub(crate) struct DraftStep {
 }
 
 /// Which part of a step an expression stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Site {
     If,
     /// Of a gate, `let` or limit.

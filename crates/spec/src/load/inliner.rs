@@ -1,5 +1,6 @@
 //! Restates a child's steps in its parent's terms, so that the rules and the executor see through it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Draft, DraftChild, DraftStep, Site};
@@ -32,6 +33,12 @@ impl Inliner {
             let used = used.clone();
             let outside = self.frame.references(&Reference { origin, ..used });
             outside.into_iter().map(|used| (*site, used))
+        });
+        // Repeats would multiply at each level.
+        let mut seen = BTreeSet::new();
+        let own = own.filter(|(site, it)| {
+            let name = (it.root.clone(), it.field.clone());
+            seen.insert((*site, name, it.only_has, it.guarded))
         });
         let inherited = step.inherited.iter().map(|it| self.expr(it));
         let mut position = step.position.clone();

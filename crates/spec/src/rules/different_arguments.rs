@@ -41,6 +41,9 @@ pub(super) fn check(report: &mut Report, draft: &Draft, search: &Search) {
         None => (node.nearest(&["call"]).place(), "leaves it out"),
     };
     let help = match difference {
+        _ if write.step.id.contains('[') && read.node.has("for_each") => {
+            "move the read into the child: each copy needs a read of its own item".to_owned()
+        }
         Difference::Expression => format!("give `{name}` the same expression in both steps"),
         Difference::List => "give both steps the same `for_each`, without `now` in it".to_owned(),
         Difference::Clock => {

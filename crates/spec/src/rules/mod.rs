@@ -10,6 +10,7 @@ mod different_arguments;
 pub(crate) mod endless_children;
 pub(crate) mod exposed_folder;
 pub(crate) mod expression_syntax;
+mod family_clash;
 mod forbidden_escalation;
 pub(crate) mod foreign_key;
 pub(crate) mod forgotten_braces;
@@ -112,6 +113,8 @@ pub(crate) enum Example {
     Steps(&'static str),
     Tool(&'static str),
     Workflow(&'static str),
+    /// A parent's steps, and its child's file.
+    Family(&'static str, &'static str),
     Scenario(&'static str),
     /// Each with its folder under `skills/`.
     Skills(&'static [(&'static str, &'static str)]),
@@ -194,6 +197,7 @@ pub(crate) const RULES: &[Rule] = &[
     no_examples::RULE,
     host_only_dependency::RULE,
     unchecked_mask::RULE,
+    family_clash::RULE,
 ];
 
 /// The rules on the steps that one file names, before its children are written out.
@@ -224,6 +228,7 @@ pub(crate) fn check_order(report: &mut Report, draft: &Draft) {
     stale_gate::check(report, draft, &searches);
     idle_limit::check(report, draft);
     idle_confirm::check(report, draft);
+    family_clash::check(report, draft);
 }
 
 /// Files what the expression checker found under its rule.
@@ -269,6 +274,9 @@ impl Rule {
             Example::Steps(text) => shown("a workflow's `steps`", text),
             Example::Tool(text) => shown("`tools.yaml`", text),
             Example::Workflow(text) => shown("a workflow file", text),
+            Example::Family(steps, child) => {
+                shown("a workflow's `steps`", steps) + &shown("its child's file", child)
+            }
             Example::Scenario(text) => shown("a scenario file", text),
             Example::Skills(files) => (files.iter())
                 .map(|(folder, text)| shown(&format!("`skills/{folder}/SKILL.md`"), text))

@@ -194,7 +194,6 @@ mod tests {
             "/{}",
             "/../a",
             "/%2E%2e/a",
-            "/a?b={id}",
             "/${{ args.id }}",
         ] {
             assert_eq!(with_path(path), "E006", "{path}");

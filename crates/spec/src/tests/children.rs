@@ -261,3 +261,44 @@ fn a_confirmation_in_a_child_that_may_be_skipped_does_not_confirm_proposals() {
         &RUN.replace("id: c,", "id: c, if: input.amount > 1,")
     ));
 }
+
+#[test]
+fn children_that_exclude_each_other_draw_a_warning_unless_only_one_can_run() {
+    let once = child("excludes: [child]\n", NOTE);
+    let twice = |first: &str, second: &str| {
+        let step = |keys: String| RUN.replace("id: c,", &keys);
+        let steps = step(format!("id: a, if: {first},")) + &step(format!("id: b, if: {second},"));
+        codes_with(&steps, &once)
+    };
+    assert_eq!(codes_with(RUN, &once), "");
+    assert_eq!(twice("input.amount > 1", "input.amount > 2"), "W030");
+    assert_eq!(twice("input.amount > 1", "input.amount <= 1"), "");
+}
+
+#[test]
+fn a_childs_default_is_not_taken_for_the_optional_field_that_it_fills_in() {
+    let if_given = |steps: &str| steps.replace("- { id", "- { if: has(input.id), id");
+    let codes = |parents: &str, childs: &str| {
+        let cancel = child(ONLY, &if_given(CANCEL)).replace("type: string", childs);
+        let mut sources = family(&(if_given(&format!("{GET}{OWNER}")) + RUN), &[&cancel]);
+        let parent = &mut sources.workflows[0].text;
+        *parent = parent.replacen("type: string", parents, 1);
+        codes_in(&sources)
+    };
+    let (optional, filled) = ("type: string, optional: true", "type: string, default: A");
+    assert_eq!(codes(optional, optional), "");
+    assert_eq!(codes(filled, filled), "");
+    assert_eq!(codes(optional, filled), "E041");
+}
+
+#[test]
+fn a_graph_draws_one_copy_of_a_child() {
+    let each = RUN.replace("id: c,", "id: c, for_each: input.ids, max: 50,");
+    let plans = check(&family(&each, &[&child(ONLY, NOTE)])).plans.unwrap();
+    let graph = plans["example"].mermaid();
+    let edges = Vec::from_iter(graph.lines().filter(|it| it.contains("-->")).map(str::trim));
+    assert_eq!(
+        edges,
+        ["s0 --> s1", "s1 --> s2", "s2 --> s3", "s3 --> s151"]
+    );
+}

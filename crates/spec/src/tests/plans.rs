@@ -21,7 +21,10 @@ fn covers(plan: &Plan) -> Vec<(&str, bool, bool)> {
     };
     let covers = approval.covers.iter();
     covers
-        .map(|c| (&*plan.steps[c.step].id, c.undo, c.condition_is_known))
+        .map(|c| {
+            let is_known = !c.known_conditions.contains(&false);
+            (&*plan.steps[c.step].id, c.undo, is_known)
+        })
         .collect()
 }
 

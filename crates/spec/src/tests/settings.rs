@@ -337,7 +337,7 @@ fn skills_and_the_model_are_checked() {
 
 #[test]
 fn a_rate_is_a_count_and_a_time() {
-    let frame = "backends: { api: { url: 'https://a.example', rate: @ } }";
+    let frame = "  api: { url: 'https://a.example', rate: @ }";
     for (rate, millis) in [
         ("25/s", 40),
         ("600 / min", 100),
@@ -357,7 +357,7 @@ fn a_rate_is_a_count_and_a_time() {
 
 #[test]
 fn oauth2_has_a_grant_a_private_address_and_the_header_to_itself() {
-    let frame = "backends: { api: { url: 'https://a.example', oauth2: { client_id: a, @ } } }";
+    let frame = "  api: { url: 'https://a.example', oauth2: { client_id: a, @ } }";
     let sound = "token_url: 'https://id.example/t?v=2', client_secret: b";
     table(
         frame,

@@ -49,6 +49,10 @@ impl Personal {
         let names = &names(plans, catalogues);
         for plan in plans {
             (inputs.iter()).for_each(|input| found.add_marked("input", &plan.input, input, names));
+            for (name, input) in &transcript.inputs_of_children {
+                (plan.member(name).iter())
+                    .for_each(|it| found.add_marked(name, &it.input, input, names));
+            }
         }
         for tools in catalogues.iter().map(|catalogue| &catalogue.tools) {
             for (name, args) in &transcript.calls {
@@ -139,7 +143,8 @@ impl Personal {
 fn names(plans: &[&Plan], catalogues: &[&Catalogue]) -> BTreeSet<String> {
     let tools = catalogues.iter().flat_map(|it| it.tools.values());
     let of_tools = tools.flat_map(|tool| [&tool.input].into_iter().chain(&tool.output));
-    let all = plans.iter().map(|plan| &plan.input).chain(of_tools);
+    let plans = plans.iter().flat_map(|plan| plan.family());
+    let all = plans.map(|plan| &plan.input).chain(of_tools);
     let mut names = BTreeSet::new();
     for (name, schema) in all.flat_map(Fields::schemas) {
         names.insert(name);

@@ -25,6 +25,8 @@ pub(super) struct Transcript {
     pub view: RunView,
     /// The tool and the arguments of every call that it prepared.
     pub calls: Vec<(String, Value)>,
+    /// Each after its workflow's name.
+    pub inputs_of_children: Vec<(String, Value)>,
 }
 
 impl Transcript {
@@ -149,7 +151,9 @@ pub(super) fn of(recording: &Recording) -> Option<Transcript> {
             _ => {}
         }
     }
+    let given = (scribe.run).inputs_of_children(recording.events.iter().map(|(_, it)| it));
     Some(Transcript {
+        inputs_of_children: (given.into_iter().map(|(name, it)| (name.to_owned(), it))).collect(),
         start: (**start).clone(),
         started_at: *started_at,
         view: scribe.run.view(),

@@ -106,9 +106,9 @@ impl World {
                     used: (own + theirs).into(),
                 }
             }
-            Question::Session { .. } => Answer::Session {
-                excluded_by: is_excluded.then(|| "swap".into()),
-            },
+            Question::Session { child } => Answer::on_session(stage.run.plan(), child, |plan| {
+                plan.excludes.first().filter(|_| is_excluded).cloned()
+            }),
         };
         // A denied input leaves no trace, as in the journal.
         drop(self.stage.hear(self.now, input, answer));

@@ -59,6 +59,9 @@ fn kept(visit: &Visit, erased: &Erased) -> Markup {
     html! {
         @if let Some(run) = &erased.run {
             (fields(&say!(language, "Input", "输入"), &run.input))
+            @for (step, input) in &run.children {
+                (fields(&say!(language, "Input of {step}", "{step} 的输入"), input))
+            }
             @for vote in &run.votes {
                 p {
                     (moment(vote.at)) " · " code { (vote.step) } " · " (shown(&vote.by.name)) " "

@@ -40,6 +40,7 @@ pub fn step_kind(language: Language, kind: &str) -> String {
         "gate" => say!(language, "gate", "关卡"),
         "let" => say!(language, "value", "取值"),
         "workflow" => say!(language, "child workflow", "子工作流"),
+        "end" => say!(language, "end of the child", "子工作流结束"),
         "limit" => say!(language, "limit", "限额"),
         "approval" => say!(language, "approval", "审批"),
         "confirm" => say!(language, "confirmation", "客户确认"),

@@ -94,7 +94,11 @@ fn contents(language: Language, card: &CardShown) -> Vec<Part> {
             "随后还可能写入 {tool}，其参数尚未确定。"
         ))
     }));
-    parts.extend(card.grounds.iter().map(|it| ground(language, it)));
+    parts.extend(
+        card.grounds
+            .iter()
+            .map(|it| ground(language, &card.step, it)),
+    );
     let number = card.left_out;
     parts.extend((number > 0).then(|| {
         Part::Note(say!(
@@ -144,11 +148,11 @@ fn write(language: Language, write: &WriteShown) -> impl Iterator<Item = Part> {
         .chain(present)
 }
 
-fn ground(language: Language, ground: &GroundShown) -> Part {
+fn ground(language: Language, step: &str, ground: &GroundShown) -> Part {
     let tool = ground.tool.as_deref().unwrap_or_default();
     let sentence = terms::ground(language, ground.kind, tool);
     let rule = ground.rule.iter();
-    let rule = rule.flat_map(|rule| checks::rule(language, rule, &ground.values));
+    let rule = rule.flat_map(|rule| checks::rule(language, step, rule, &ground.values));
     let sentence = say!(
         language,
         "The card said: {sentence}",

@@ -19,7 +19,7 @@ pub fn point(language: Language, check: &Check) -> Point {
 pub fn parts(language: Language, check: &Check) -> Vec<Part> {
     let mut parts = Vec::from_iter(check.read.iter().map(|it| read(language, it)));
     if let Some(it) = &check.rule {
-        parts.extend(rule(language, &it.source, &it.values));
+        parts.extend(rule(language, &check.site.step, &it.source, &it.values));
     }
     parts.extend(check.limit.iter().flat_map(|it| limit(language, it)));
     parts.extend(check.approved_by.iter().map(|it| approval(language, it)));
@@ -84,10 +84,10 @@ fn sentence(language: Language, check: &Check) -> String {
     }
 }
 
-pub fn rule(language: Language, source: &str, values: &[Seen]) -> Vec<Part> {
+pub fn rule(language: Language, step: &str, source: &str, values: &[Seen]) -> Vec<Part> {
     let value = |seen: &Seen| {
         Part::Datum(Datum {
-            gloss: Some(gloss(language, &seen.name)),
+            gloss: Some(gloss(language, step, &seen.name)),
             ..Datum::new(language, seen.name.clone(), &seen.excerpt)
         })
     };
@@ -96,7 +96,8 @@ pub fn rule(language: Language, source: &str, values: &[Seen]) -> Vec<Part> {
 }
 
 /// Where a name in a rule has its value from.
-fn gloss(language: Language, path: &str) -> String {
+fn gloss(language: Language, at: &str, path: &str) -> String {
+    let child = at.rsplit_once('.').map(|(child, _)| child);
     let mut words = path.split(['.', '[']);
     match (words.next().unwrap_or_default(), words.next()) {
         ("caller", Some("subject")) => say!(language, "the customer", "客户"),
@@ -104,11 +105,17 @@ fn gloss(language: Language, path: &str) -> String {
             say!(language, "whether it was proposed", "是否为提议的运行")
         }
         ("caller", _) => say!(language, "of whoever asked", "发起方的信息"),
-        ("input", _) => say!(language, "as asked for", "来自请求"),
+        ("input", _) => match child {
+            Some(child) => say!(language, "as given to {child}", "传给 {child} 的值"),
+            None => say!(language, "as asked for", "来自请求"),
+        },
         ("args", _) => say!(language, "to be sent", "将要发送的值"),
         ("now", _) => say!(language, "the time", "当时的时间"),
         ("call", _) => say!(language, "of the write", "这次写入的信息"),
-        ("steps", Some(step)) => say!(language, "from the step {step}", "来自步骤 {step}"),
+        ("steps", Some(step)) => {
+            let step = child.map_or(step.to_owned(), |child| format!("{child}.{step}"));
+            say!(language, "from the step {step}", "来自步骤 {step}")
+        }
         ("steps", None) => say!(language, "from earlier steps", "来自之前的步骤"),
         _ => say!(language, "as read", "读取到的值"),
     }

@@ -187,6 +187,7 @@ fn step_done(language: Language, kind: &str) -> Option<String> {
         "gate" => say!(language, "passed", "通过"),
         "let" => say!(language, "is", "取值为"),
         "workflow" => say!(language, "begins with", "开始，输入为"),
+        "end" => say!(language, "done", "已完成"),
         "limit" => say!(language, "within the limit", "未超出限额"),
         "approval" => say!(
             language,

@@ -3,10 +3,12 @@
 pub(super) mod events;
 pub(super) mod inputs;
 
+use std::collections::HashMap;
+
 use interlock_core::{Time, Value};
 use interlock_dag::{Body, Event, Input, Reply};
 use interlock_runtime::{HistoryEntry, HistoryView};
-use interlock_spec::Language;
+use interlock_spec::{Language, in_any_copy};
 
 use super::{quoted, say};
 
@@ -50,10 +52,14 @@ impl Entry {
 
 pub fn timeline(history: &HistoryView, language: Language) -> Vec<Entry> {
     let (mut entries, mut reply) = (Vec::new(), None);
+    let kinds = history
+        .steps
+        .iter()
+        .map(|it| (in_any_copy(&it.id), &it.kind));
+    let kinds: HashMap<_, _> = kinds.collect();
     for HistoryEntry { seq, at, event, .. } in &history.events {
         let step = events::step(event);
-        let kind = history.steps.iter().find(|it| it.id == step);
-        let kind = kind.map_or("", |step| &step.kind);
+        let kind = kinds.get(&in_any_copy(&step)).map_or("", |kind| kind);
         let sentence = match event {
             Event::Heard(input) => {
                 reply = body_of(input);
