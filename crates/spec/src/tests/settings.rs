@@ -2,21 +2,29 @@
 
 use super::full_project;
 use crate::testing::*;
-use crate::{CallbackEvent, ChatKind, Language, Settings, check};
+use crate::{CallbackEvent, ChatKind, Language, Settings, Sources, check};
 
 const SIGN_IN: &str = "issuer: 'https://id.example', client_id: a";
 const SERVER: &str = "server: { url: 'https://desk.example' }\n";
 const HOOK: &str = "url: 'https://a.example', secret: '${{ env.S }}'";
 
+/// The usual backends are added, unless it has its own.
+fn sources(text: &str) -> Sources {
+    match text.starts_with("backends:") {
+        true => with_settings(text),
+        false => configured(text),
+    }
+}
+
 fn loaded(text: &str) -> Settings {
-    check(&configured(text)).settings.unwrap()
+    check(&sources(text)).settings.unwrap()
 }
 
 /// Puts each row's text in place of the `@` in `frame`.
 fn table(frame: &str, rows: &[(&str, &str)]) {
     for (text, expected) in rows {
         let text = frame.replace('@', text);
-        assert_eq!(codes_in(&configured(&text)), *expected, "{text}");
+        assert_eq!(codes_in(&sources(&text)), *expected, "{text}");
     }
 }
 
@@ -337,7 +345,7 @@ fn skills_and_the_model_are_checked() {
 
 #[test]
 fn a_rate_is_a_count_and_a_time() {
-    let frame = "  api: { url: 'https://a.example', rate: @ }";
+    let frame = "backends: { api: { url: 'https://a.example', rate: @ } }";
     for (rate, millis) in [
         ("25/s", 40),
         ("600 / min", 100),
@@ -357,7 +365,7 @@ fn a_rate_is_a_count_and_a_time() {
 
 #[test]
 fn oauth2_has_a_grant_a_private_address_and_the_header_to_itself() {
-    let frame = "  api: { url: 'https://a.example', oauth2: { client_id: a, @ } }";
+    let frame = "backends: { api: { url: 'https://a.example', oauth2: { client_id: a, @ } } }";
     let sound = "token_url: 'https://id.example/t?v=2', client_secret: b";
     table(
         frame,
