@@ -6,7 +6,8 @@ use std::path::Path;
 
 use interlock_batch::{Ballot, Review, ReviewedCard};
 use interlock_core::ApprovalId;
-use interlock_dag::Verdict;
+use interlock_dag::{RunView, Verdict};
+use interlock_runtime::{Page, RunFilter};
 use interlock_server::ClientError;
 use interlock_server::wire::{Ballots, Decisions, OneBatch};
 use serde::Serialize;
@@ -45,6 +46,9 @@ pub async fn review(context: &Context, args: ReviewArgs) -> Outcome {
         }
         None => context.get(&["batches", "review"], &batch).await?,
     };
+    if review.cards.is_empty() && args.seen.is_none() {
+        need_runs(context, &args.batch).await?;
+    }
     review.leave_out_named(&args.except).map_err(|stray| {
         Failure::Usage(format!(
             "--except {stray} names none of these cards, so nothing was done; give the whole of a card's id, its run, its customer or an argument"
@@ -90,6 +94,22 @@ pub async fn review(context: &Context, args: ReviewArgs) -> Outcome {
     Ok(voting
         .exit()
         .max(broke_off.map_or(Exit::Done, |failure| failure.report())))
+}
+
+/// A mistyped name must not pass for a batch with nothing left to decide.
+async fn need_runs(context: &Context, batch: &str) -> Result<(), Failure> {
+    let filter = RunFilter {
+        batch: Some(batch.to_owned()),
+        limit: Some(1),
+        ..RunFilter::default()
+    };
+    let runs: Page<RunView> = context.get(&["runs"], &filter).await?;
+    match runs.items.is_empty() && runs.next.is_none() {
+        true => Err(Failure::Usage(format!(
+            "no run is of a batch called {batch}; its name is its --name, or else its file's without the extension"
+        ))),
+        false => Ok(()),
+    }
 }
 
 fn show(context: &Context, review: &Review, args: &ReviewArgs) -> Outcome {

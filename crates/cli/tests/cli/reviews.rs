@@ -81,3 +81,12 @@ fn no_vote_counts_unseen_by_the_requester_or_without_the_role() {
     server.remotely(&ann, &approve).exits(0);
     assert_eq!(desk.done(Action::Refund), 1);
 }
+
+#[test]
+fn a_mistyped_batch_is_not_one_with_no_cards() {
+    let desk = Desk::new();
+    write_rows(&desk, &["a,o-1006,1"]);
+    desk.cli(RUN).exits(0);
+    desk.cli("approvals review night").exits(0);
+    (desk.cli("approvals review nihgt").exits(2)).complains("no run is of a batch called nihgt");
+}
