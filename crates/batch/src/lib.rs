@@ -2,7 +2,9 @@
 //! and starts nothing.
 
 mod cells;
+mod key;
 mod lines;
+mod money;
 mod options;
 mod outcome;
 mod results;
@@ -13,11 +15,12 @@ mod table;
 mod template;
 mod totals;
 
+pub use key::{key_likeness, key_spelling};
 pub use options::{DateOrder, DecimalMark, Options};
 pub use outcome::{Outcome, Standing};
 pub use results::{are_results, results_as_csv};
 pub use review::{Ballot, BallotProblem, MAX_REVIEWED_CARDS, Review, ReviewedCard, Seen};
-pub use row::{Row, RowCheck, RowFault, plain_key};
+pub use row::{Row, RowCheck, RowFault};
 pub use sheet::{Dialect, Fault, MAX_FAULTS, MAX_FILE_BYTES, MAX_ROWS, Sheet};
 pub use template::Template;
 pub use totals::Total;

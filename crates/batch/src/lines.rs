@@ -8,9 +8,12 @@ use crate::{Fault, Options, Row, Sheet};
 /// Something may stand above the first, and is then refused as a line and not as a heading.
 pub fn are_json(text: &str) -> bool {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines
-        .take(2)
-        .any(|line| line.trim_start_matches('[').trim_start().starts_with('{'))
+    lines.take(2).any(|line| {
+        let rest = line.trim_start_matches('[').trim_start().strip_prefix('{');
+        // An id in braces, as GUIDs are written, is a cell.
+        let is_id = |inner: &str| !inner.trim().is_empty() && !inner.contains([':', '"']);
+        rest.is_some_and(|rest| rest.split_once('}').is_none_or(|(inner, _)| !is_id(inner)))
+    })
 }
 
 pub fn read(text: &str, options: &Options, sheet: &mut Sheet) -> Result<(), Fault> {

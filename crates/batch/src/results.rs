@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use csv::{Terminator, WriterBuilder};
+use csv::{ReaderBuilder, Terminator, WriterBuilder};
 use interlock_core::Value;
 use interlock_dag::RunView;
 
@@ -20,10 +20,13 @@ pub fn results_as_csv(outcomes: &[Outcome], dialect: Dialect) -> csv::Result<Vec
     let runs = || outcomes.iter().filter_map(|it| it.run.as_ref());
     let outputs = runs().flat_map(|run| fields_of(run).map(|(name, _)| name));
     let outputs = BTreeSet::from_iter(outputs);
+    let declaration =
+        (dialect.is_declared).then(|| format!("sep={}\r\n", char::from(dialect.separator)));
+    let start = format!("{BYTE_ORDER_MARK}{}", declaration.unwrap_or_default());
     let mut writer = (WriterBuilder::new()
         .delimiter(dialect.separator)
         .terminator(Terminator::CRLF))
-    .from_writer(Vec::from(BYTE_ORDER_MARK));
+    .from_writer(start.into_bytes());
     let headings = HEADINGS
         .into_iter()
         .chain(outputs.iter().map(String::as_str));
@@ -35,7 +38,10 @@ pub fn results_as_csv(outcomes: &[Outcome], dialect: Dialect) -> csv::Result<Vec
             outcome.row.to_string(),
             outcome.key.clone(),
             outcome.subject.clone(),
-            outcome.status.to_string(),
+            match run.is_some_and(|run| run.dry_run.is_some()) {
+                true => format!("would_be_{}", outcome.status),
+                false => outcome.status.to_string(),
+            },
             (if outcome.earlier { "yes" } else { "no" }).to_owned(),
             run.filter(|run| run.dry_run.is_none())
                 .map(|run| run.id.to_string())
@@ -57,13 +63,30 @@ pub fn results_as_csv(outcomes: &[Outcome], dialect: Dialect) -> csv::Result<Vec
         .map_err(|error| error.into_error().into())
 }
 
-/// Whether a file that begins so was written as results, as CSV or as JSON.
-pub fn are_results(start: &[u8]) -> bool {
-    let letters = start.iter().filter(|it| it.is_ascii_alphabetic());
-    let letters = String::from_iter(letters.map(|it| char::from(*it)));
-    letters.starts_with(&HEADINGS.concat())
-        || start.starts_with(b"[{\"row\":")
-        || start.trim_ascii() == b"[]"
+/// Whether a file has results, as CSV or as JSON, and no column that someone has added.
+pub fn are_results(file: &[u8]) -> bool {
+    let file = file
+        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(file);
+    let table = match file {
+        [b's', b'e', b'p', b'=', rest @ ..] => rest.splitn(2, |it| *it == b'\n').nth(1),
+        _ => Some(file),
+    };
+    table.is_some_and(is_table_of_results)
+        || file.starts_with(b"[{\"row\":")
+        || file.trim_ascii() == b"[]"
+}
+
+fn is_table_of_results(table: &[u8]) -> bool {
+    let after_first = table.iter().find(|it| !b"\"row".contains(it));
+    let mut reader =
+        (ReaderBuilder::new().delimiter(after_first.copied().unwrap_or(b','))).from_reader(table);
+    let is_ours = |it: &str| it.starts_with("output.") || ["output", "would_write"].contains(&it);
+    let has_ours = reader.headers().is_ok_and(|all| {
+        all.iter().take(HEADINGS.len()).eq(HEADINGS) && all.iter().skip(HEADINGS.len()).all(is_ours)
+    });
+    // A row with more cells than the headings is an error.
+    has_ours && reader.byte_records().all(|row| row.is_ok())
 }
 
 fn message(run: &RunView) -> Option<String> {

@@ -3,7 +3,6 @@
 use interlock_core::Value;
 use interlock_dag::RunView;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -43,18 +42,4 @@ impl RowFault {
             problem: problem.to_string(),
         }
     }
-}
-
-/// The same for a key before and after a spreadsheet has saved it, which drops the zeros in front
-/// of a number and may spell accents and blanks otherwise. Stored keys are digests of this.
-pub fn plain_key(key: &str) -> String {
-    let (mut plain, mut letters) = (String::new(), key.nfkc().peekable());
-    while let Some(letter) = letters.next() {
-        let is_within_a_number = plain.ends_with(|last: char| last.is_ascii_digit() || last == '.');
-        let leads = letter == '0' && letters.peek().is_some_and(char::is_ascii_digit);
-        if is_within_a_number || !leads {
-            plain.push(letter);
-        }
-    }
-    plain
 }

@@ -6,7 +6,9 @@ use std::fmt;
 use interlock_core::{MAX_INPUT_BYTES, Value, json_len};
 use serde::Serialize;
 
-use crate::{DecimalMark, Options, Row, RowFault, lines, plain_key, table};
+use crate::{
+    DecimalMark, Options, Row, RowFault, Template, key_likeness, key_spelling, lines, table,
+};
 
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 pub const MAX_ROWS: usize = 100_000;
@@ -35,6 +37,8 @@ pub struct Sheet {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dialect {
     pub separator: u8,
+    /// A first line such as `sep=|` names the separator.
+    pub is_declared: bool,
     pub decimal: DecimalMark,
 }
 
@@ -42,6 +46,7 @@ impl Default for Dialect {
     fn default() -> Self {
         Self {
             separator: b',',
+            is_declared: false,
             decimal: DecimalMark::Point,
         }
     }
@@ -119,6 +124,11 @@ impl Sheet {
                 "it is larger than the limit of {limit} MiB; split it"
             )));
         }
+        if let Some(name) = options.key.as_ref().and_then(Template::run_on_name) {
+            return Err(Fault::of_file(format!(
+                "--key has nothing between `{{{name}}}` and the digit or name before it, so two rows could get one key, or one row two; put a `-` there"
+            )));
+        }
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         if is_malformed {
             return Err(Fault::of_file(
@@ -191,10 +201,16 @@ impl Sheet {
     fn refuse_repeated_keys(&mut self) {
         let mut first = HashMap::new();
         for (row, &number) in self.rows.iter().zip(&self.numbers) {
-            let earlier = *first.entry(plain_key(&row.key)).or_insert(number);
+            let (earlier, key) = *first
+                .entry(key_likeness(&row.key))
+                .or_insert((number, &row.key));
             if earlier != number && !row.key.is_empty() && self.faults.len() < MAX_FAULTS {
+                let but = match key_spelling(key) == key_spelling(&row.key) {
+                    true => "",
+                    false => ", but for capitals or zeros before a number",
+                };
                 let problem = format!(
-                    "it has the key of row {earlier}; take one out, or give each a key of its own if both are meant"
+                    "it has the key of row {earlier}{but}; take one out, or give each a key of its own if both are meant"
                 );
                 self.faults.push(Fault {
                     column: self.headings.get("key").cloned(),

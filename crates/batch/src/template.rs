@@ -46,6 +46,20 @@ impl Template {
         })
     }
 
+    /// A name right after a digit or another name. Where its value begins cannot be told.
+    pub(crate) fn run_on_name(&self) -> Option<&str> {
+        let mut may_end_in_a_digit = false;
+        for piece in &self.0 {
+            may_end_in_a_digit = match piece {
+                Piece::Name(name) if may_end_in_a_digit => return Some(name),
+                Piece::Name(_) => true,
+                Piece::Text(text) if text.is_empty() => may_end_in_a_digit,
+                Piece::Text(text) => text.ends_with(char::is_numeric),
+            };
+        }
+        None
+    }
+
     /// Or else the first name that has no value.
     pub(crate) fn fill(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<String, &str> {
         let filled = self.0.iter().map(|piece| match piece {

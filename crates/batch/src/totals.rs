@@ -7,9 +7,9 @@ use interlock_core::{Decimal, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::money::{is_currency, is_money, names_a_currency, words_of};
+
 const ID_WORDS: [&str; 6] = ["id", "ids", "no", "number", "code", "zip"];
-/// Many backends take money as text. Other text that looks like a number is no amount.
-const MONEY_WORDS: [&str; 5] = ["amount", "total", "price", "fee", "value"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Total {
@@ -19,7 +19,7 @@ pub struct Total {
     pub currency: Option<String>,
     /// How many values were added.
     pub count: usize,
-    /// A number, or null where 28 digits cannot hold it exactly.
+    /// A number, or null where a value is no plain number, or 28 digits cannot hold the sum.
     pub sum: Value,
 }
 
@@ -62,7 +62,8 @@ fn exact_sum(one: &Value, other: &Value) -> Option<Decimal> {
 fn amounts(tool: &str, path: &str, value: &Value, currency: Option<&str>, found: &mut Vec<Total>) {
     let words = words_of(path.rsplit('.').next().unwrap_or_default());
     let is_id = words.last().is_some_and(|it| ID_WORDS.contains(&&**it));
-    let is_money = words.iter().any(|it| MONEY_WORDS.contains(&&**it));
+    let is_amount = words.last().is_some_and(|it| is_money(it));
+    let is_money = words.iter().any(|it| is_money(it));
     let sum = match value {
         Value::Map(fields) => {
             let own = fields.iter().find_map(|(name, it)| currency_in(name, it));
@@ -80,7 +81,12 @@ fn amounts(tool: &str, path: &str, value: &Value, currency: Option<&str>, found:
         _ if is_id || !is_money && words.iter().any(|word| is_currency(word)) => None,
         Value::Number(_) => Some(value.clone()),
         Value::WideNumber(_) => Some(Value::Null),
-        Value::Text(text) if is_money => Value::exact_decimal(text).map(Value::Number),
+        // To leave out an amount that cannot be read would show too low a total.
+        Value::Text(text) if is_money => match Value::exact_decimal(text) {
+            Some(number) => Some(number.into()),
+            None => (is_amount && !text.is_empty() || text.contains(char::is_numeric))
+                .then_some(Value::Null),
+        },
         Value::Text(_) | Value::Bool(_) | Value::Null => None,
     };
     found.extend(sum.map(|sum| Total {
@@ -101,29 +107,8 @@ fn currencies(value: &Value, names: &mut BTreeSet<String>) {
 }
 
 fn currency_in(field: &str, value: &Value) -> Option<String> {
-    let words = words_of(field);
-    let is_name = matches!(value, Value::Text(_) | Value::Number(_))
-        && words.iter().any(|word| is_currency(word))
-        && !words.iter().any(|it| MONEY_WORDS.contains(&&**it));
+    let is_name = matches!(value, Value::Text(_) | Value::Number(_)) && names_a_currency(field);
     is_name.then(|| value.to_text().to_uppercase())
-}
-
-fn is_currency(word: &str) -> bool {
-    ["currency", "ccy"].contains(&word)
-}
-
-/// `orderId` and `order_id` have the same.
-fn words_of(name: &str) -> Vec<String> {
-    let (mut spaced, mut follows_lower) = (String::new(), false);
-    for letter in name.chars() {
-        if follows_lower && letter.is_uppercase() {
-            spaced.push(' ');
-        }
-        follows_lower = letter.is_lowercase();
-        spaced.extend(letter.to_lowercase());
-    }
-    let words = spaced.split(|letter: char| !letter.is_alphanumeric());
-    (words.filter(|word| !word.is_empty()).map(String::from)).collect()
 }
 
 #[cfg(test)]
@@ -171,6 +156,15 @@ mod tests {
                 "pay amount 0.3 USD"
             ]
         );
+    }
+
+    #[test]
+    fn an_amount_that_cannot_be_read_makes_its_total_unknown() {
+        for amount in ["1,234.50", "$5", "all"] {
+            let args = format!(r#"{{"amount": "{amount}", "price_type": "net"}}"#);
+            let writes = [("pay", r#"{"amount": "10.00"}"#), ("pay", &args)];
+            assert_eq!(totals(&writes, "{}"), ["pay amount null "]);
+        }
     }
 
     #[test]

@@ -29,6 +29,11 @@ pub enum Error {
         "this key was used for run {0}, with another workflow, subject, input or `proposed`; give each request its own key"
     )]
     KeyReused(RunId),
+    #[error(
+        "run {0} has this key with other capitals or other zeros before a number, as when a spreadsheet has saved it; write the key as it was, or take the row out. Give it a plainly different key only if it is a further request"
+    )]
+    #[strum(serialize = "key_reused")]
+    KeyRespelt(RunId),
     #[error("the backend `{backend}` cannot be used: {problem}")]
     Backend { backend: String, problem: String },
     #[error("the MCP server `{server}` cannot be used: {problem}")]

@@ -39,6 +39,9 @@ pub const SIGN_INS: &str = "signin/";
 pub struct RequestKey {
     pub run: RunId,
     pub fingerprint: Digest,
+    /// Of a batch's key, which is kept under a name that its look-alikes share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<Digest>,
 }
 
 /// Names both the run's stream and the key that holds its summary.
@@ -129,7 +132,7 @@ pub fn request(secret: &Secret, caller: &str, key: &str) -> String {
 
 /// A batch's key is the workflow's, so that a rerun by another caller finds it.
 pub fn row(secret: &Secret, workflow: &str, key: &str) -> String {
-    let key = interlock_batch::plain_key(key);
+    let key = interlock_batch::key_likeness(key);
     format!("request/{}", secret.digest(["row", workflow, &key]))
 }
 

@@ -61,6 +61,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let run = match error {
             Error::KeyReused(run)
+            | Error::KeyRespelt(run)
             | Error::CutOffAfterWrite { run, .. }
             | Error::DriverLost(run) => Some(run),
             _ => None,
@@ -94,6 +95,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::BadInput(_)
         | Error::BadText { .. }
         | Error::KeyReused(_)
+        | Error::KeyRespelt(_)
         | Error::Unwelcome(Unwelcome::UnknownSkill { .. })
         | Error::LoadRefused(_)
         | Error::Denied(Denied::BadEdit(_) | Denied::EmptyEdit | Denied::BadResult { .. }) => {

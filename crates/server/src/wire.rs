@@ -58,6 +58,10 @@ pub struct Rows {
     pub batch: String,
     #[schema(max_items = 500)]
     pub rows: Vec<Row>,
+    /// Stores nothing. Otherwise a run that this caller began by itself, with a row's key, is from
+    /// now on that row's for every caller.
+    #[serde(default)]
+    pub dry_run: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -9,26 +9,24 @@ const MAX_CHARS: usize = 60;
 /// From this power of ten on, a spreadsheet shortens a number by itself.
 const SHORTENED_FROM: usize = 11;
 
+/// How one column writes numbers.
 #[derive(Clone, Copy)]
 pub struct NumberStyle {
     told: Option<DecimalMark>,
-    /// Where decimals have commas, spreadsheets do not put commas between cells.
-    has_commas_between: bool,
     has_decimal_points: bool,
     has_decimal_commas: bool,
 }
 
 impl NumberStyle {
-    pub fn new(told: Option<DecimalMark>, separator: u8) -> Self {
+    pub fn new(told: Option<DecimalMark>) -> Self {
         Self {
             told,
-            has_commas_between: separator == b',',
             has_decimal_points: false,
             has_decimal_commas: false,
         }
     }
 
-    /// A cell that can be read in one way only shows how the file writes decimals.
+    /// A cell that can be read in one way only shows how its column writes decimals.
     pub fn learn(&mut self, cell: &str) {
         match (reading(cell, Point), reading(cell, Comma)) {
             (Some(_), None) => self.has_decimal_points = true,
@@ -46,24 +44,44 @@ impl NumberStyle {
         if has_lost_digits(cell) {
             return Err(ruined(cell));
         }
-        let takes_points =
-            !self.has_decimal_commas && (self.has_decimal_points || self.has_commas_between);
+        let takes_points = self.has_decimal_points && !self.has_decimal_commas;
         let digits = match (self.told, reading(cell, Point), reading(cell, Comma)) {
-            (_, None, None) => return Err("it is not a number; write digits only, as in 1234.50, with no currency, unit or words".to_owned()),
+            (_, None, None) => {
+                return Err(
+                    "it is not a number; write digits only, as in 1234.50, with no unit or words"
+                        .to_owned(),
+                );
+            }
             (Some(Point), Some(digits), _) | (Some(Comma), _, Some(digits)) => digits,
-            (Some(mark), ..) => return Err(format!("`{cell}` is not a number with a decimal {mark}, which --decimal says that the file has")),
-            (None, Some(one), Some(other)) if one == other || takes_points && !cell.contains(',') => one,
-            (None, Some(one), Some(other)) => return Err(format!(
-                "`{cell}` could be {one} or {other}; write it with no mark between thousands, or say how the file writes decimals: --decimal point gives the first, and --decimal comma the second"
-            )),
-            (None, None, Some(_)) if self.has_decimal_points => return Err(format!(
-                "`{cell}` is written for a decimal comma, and other numbers in the file for a decimal point; write them alike"
-            )),
+            (Some(mark), ..) => {
+                return Err(format!(
+                    "`{cell}` is not a number with a decimal {mark}, which --decimal says that the file has"
+                ));
+            }
+            (None, Some(one), Some(other))
+                if one == other || takes_points && !cell.contains(',') =>
+            {
+                one
+            }
+            (None, Some(one), Some(other)) => {
+                return Err(format!(
+                    "`{cell}` could be {one} or {other}; write it with no mark between thousands, or say how the file writes decimals: --decimal point gives the first, and --decimal comma the second"
+                ));
+            }
+            (None, None, Some(_)) if self.has_decimal_points => {
+                return Err(format!(
+                    "`{cell}` is written for a decimal comma, and other numbers in the column for a decimal point; write them alike"
+                ));
+            }
             (None, Some(digits), None) | (None, None, Some(digits)) => digits,
         };
         Value::exact_decimal(&digits)
             .ok_or_else(|| "it has more than 28 digits, and would be rounded".to_owned())
     }
+}
+
+pub fn is_number(cell: &str) -> bool {
+    reading(cell, Point).or(reading(cell, Comma)).is_some()
 }
 
 /// As JSON has it, if it is a number with this decimal mark.

@@ -6,6 +6,7 @@ use csv::StringRecord;
 use unicode_normalization::UnicodeNormalization;
 
 use super::slots::Slot;
+use crate::cells::Kind;
 use crate::options::Label;
 use crate::{Fault, Options, Template, cells};
 
@@ -29,9 +30,11 @@ pub struct Column {
     pub is_ignored: bool,
 }
 
-/// `Order ID`, `order_id` and `orderId` are one name.
+/// `Order ID`, `order_id` and `orderId` are one name. `Amount (%)` is not `amount`.
 pub fn plain(name: &str) -> String {
-    let letters = name.nfkc().filter(|it| it.is_alphanumeric() || *it == '#');
+    let letters = name
+        .nfkc()
+        .filter(|it| it.is_alphanumeric() || "#%‰¢".contains(*it));
     letters.flat_map(char::to_lowercase).collect()
 }
 
@@ -55,6 +58,10 @@ pub fn expected(slots: &[Slot], options: &Options) -> BTreeSet<String> {
 impl Column {
     pub fn is_read(&self) -> bool {
         self.slot.is_some() || self.feeds_a_label
+    }
+
+    pub fn is_of_numbers(&self) -> bool {
+        (self.slot.as_ref()).is_some_and(|slot| slot.kind == Kind::Number)
     }
 
     /// No row is whole without it.
@@ -106,6 +113,12 @@ impl Columns {
                 .map(|it| Fault::of_row(number, it))
                 .collect()),
         }
+    }
+
+    /// Up to the last with a heading.
+    pub fn named(&self) -> &[Column] {
+        let last = self.all.iter().rposition(|it| it.has_heading);
+        &self.all[..last.map_or(0, |last| last + 1)]
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {

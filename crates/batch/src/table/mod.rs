@@ -1,7 +1,9 @@
 //! CSV, as people save it.
 
 mod columns;
+mod currency;
 mod grid;
+mod layout;
 mod reader;
 mod slots;
 mod totals_row;
@@ -14,10 +16,11 @@ use interlock_core::Value;
 
 use self::columns::{Columns, listed, plain};
 use self::grid::Grid;
+use self::layout::Layout;
 use self::reader::Reader;
 use self::slots::Slot;
 use self::totals_row::{Finding, Running};
-use crate::cells::{self, Kind, Style};
+use crate::cells::{self, NumberStyle, Style};
 use crate::{Dialect, Fault, Options, Sheet};
 
 const SEPARATORS: [u8; 3] = *b",;\t";
@@ -30,7 +33,8 @@ pub fn read(
     sheet: &mut Sheet,
 ) -> Result<(), Fault> {
     let slots = slots::of(fields);
-    let (grid, top, headings) = find_headings(text, &slots, options)?;
+    let (declared, text) = declared_separator(text);
+    let (grid, top, headings) = find_headings(text, declared, &slots, options)?;
     grid.broken_quote.clone().map_or(Ok(()), Err)?;
     let columns = match Columns::new(top, &headings, &slots, options) {
         Ok(columns) => columns,
@@ -44,58 +48,66 @@ pub fn read(
             .filter(|(_, cells)| cells.iter().any(|it| !cells::trimmed(it).is_empty()))
     };
     let body = || filled().skip_while(|(number, _)| *number <= top);
-    let style = style_of(body(), &columns, grid.separator, options);
+    let (styles, overall) = styles_of(body(), &columns, options);
     sheet.dialect = Dialect {
         separator: grid.separator,
-        decimal: style.numbers.usual(grid.separator),
+        is_declared: declared.is_some(),
+        decimal: overall.usual(grid.separator),
     };
-    let reader = Reader::new(&columns, style);
+    let layout = Layout::new(&columns, top, grid.separator, body());
+    let mut reader = Reader::new(&columns, &slots, &styles);
     sheet.headings = reader.headings();
     for (number, cells) in filled().take_while(|(number, _)| *number < top) {
-        if reader.could_be_a_row(&cells) {
-            let problem = format!(
-                "it looks like data, but the headings are in row {top}; move them to the top"
-            );
-            sheet.faults.push(Fault::of_row(number, problem));
+        match layout.fault_above(number, &cells) {
+            Some(fault) => sheet.faults.push(fault),
+            None => {
+                (sheet.notes).push(format!("row {number} is above the headings, and is no run"))
+            }
         }
     }
     note_unread_columns(body(), top, &columns, &slots, sheet);
 
     let (mut rows, mut running) = (body().peekable(), Running::new(&columns));
     while let Some((number, cells)) = rows.next().filter(|_| !sheet.is_full_of_faults()) {
-        let problem = match running.judge(&cells, rows.peek().is_none(), &columns, style) {
+        let fault = match running.judge(&cells, rows.peek().is_none(), &columns, &styles) {
             Finding::Total => {
                 sheet
                     .notes
                     .push(format!("row {number} has the totals, and is no run"));
                 continue;
             }
-            Finding::Doubtful(problem) => Some(problem.to_owned()),
-            Finding::Ordinary => misfit(&cells, &headings, &columns),
+            Finding::Doubtful(problem) => Some(Fault::of_row(number, problem)),
+            Finding::Ordinary => layout.fault_below(number, &cells),
         };
-        if let Some(problem) = problem {
-            sheet.faults.push(Fault::of_row(number, problem));
+        if let Some(fault) = fault {
+            sheet.faults.push(fault);
             continue;
         }
-        running.add(&cells, &columns, style);
+        running.add(&cells, &columns, &styles);
         let row = reader.row(number, &cells, &mut sheet.faults);
         sheet.add(number, row)?;
     }
+    sheet.notes.extend(reader.currencies.notes(&columns));
     Ok(())
+}
+
+/// And the text without the line that declares it, which a spreadsheet does not show as a row.
+fn declared_separator(text: &str) -> (Option<u8>, &str) {
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    match first.trim_matches(['"', ' ']).to_lowercase().as_bytes() {
+        [b's', b'e', b'p', b'=', separator, ..] if separator.is_ascii() => (Some(*separator), rest),
+        _ => (None, text),
+    }
 }
 
 /// The row with the most of the names that are expected, under the separator that gives the most.
 fn find_headings(
     text: &str,
+    declared: Option<u8>,
     slots: &[Slot],
     options: &Options,
 ) -> Result<(Grid, usize, StringRecord), Fault> {
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    // A spreadsheet does not show this line, so it is no row.
-    let (text, separators) = match first.trim_matches(['"', ' ']).to_lowercase().as_bytes() {
-        [b's', b'e', b'p', b'=', separator, ..] if separator.is_ascii() => (rest, vec![*separator]),
-        _ => (text, SEPARATORS.to_vec()),
-    };
+    let separators = declared.map_or(SEPARATORS.to_vec(), |it| vec![it]);
     let expected = columns::expected(slots, options);
     let best_under = |separator| {
         let grid = Grid::new(text, separator);
@@ -122,28 +134,28 @@ fn find_headings(
     })
 }
 
-fn style_of(
+/// Each column's, and that of all the file's numbers together.
+fn styles_of(
     rows: impl Iterator<Item = (usize, StringRecord)>,
     columns: &Columns,
-    separator: u8,
     options: &Options,
-) -> Style {
-    let mut numbers = cells::NumberStyle::new(options.decimal, separator);
+) -> (Vec<Style>, NumberStyle) {
+    let mut overall = NumberStyle::new(options.decimal);
+    let unlearnt = Style {
+        numbers: overall,
+        dates: options.dates,
+    };
+    let mut styles = vec![unlearnt; columns.all.len()];
     for (_, cells) in rows {
-        for (column, cell) in columns.all.iter().zip(&cells) {
-            if column
-                .slot
-                .as_ref()
-                .is_some_and(|it| it.kind == Kind::Number)
-            {
-                numbers.learn(cells::trimmed(cell));
+        for ((column, style), cell) in columns.all.iter().zip(&mut styles).zip(&cells) {
+            if column.is_of_numbers() {
+                let (_, digits) = cells::amount(cell);
+                style.numbers.learn(&digits);
+                overall.learn(&digits);
             }
         }
     }
-    Style {
-        numbers,
-        dates: options.dates,
-    }
+    (styles, overall)
 }
 
 fn note_unread_columns(
@@ -173,28 +185,5 @@ fn note_unread_columns(
                 column.heading
             )),
         }
-    }
-}
-
-/// With a cell too many or too few, each after it would be read as its neighbour's.
-fn misfit(cells: &StringRecord, headings: &StringRecord, columns: &Columns) -> Option<String> {
-    let named = columns
-        .all
-        .iter()
-        .rposition(|it| it.has_heading)
-        .map_or(0, |last| last + 1);
-    let (has, most) = (cells.len(), headings.len());
-    let repeats = |(cell, heading)| cells::trimmed(cell) == cells::trimmed(heading);
-    if has > most {
-        Some(format!(
-            "it has {has} cells, and the headings have {most}; put quotes around a cell that has the separator in it, such as \"1,234.50\""
-        ))
-    } else if has < named {
-        Some(format!(
-            "it has only {has} of {named} cells; fill it up, with empty cells if need be, or take it out if it is a footer or a code fence"
-        ))
-    } else {
-        (cells.iter().zip(headings).all(repeats))
-            .then(|| "it repeats the headings; take it out".to_owned())
     }
 }

@@ -7,25 +7,36 @@ use csv::StringRecord;
 use interlock_core::{Map, Value};
 
 use super::columns::{Column, Columns};
-use crate::cells::{self, Kind, Style};
+use super::currency::Currencies;
+use super::slots::Slot;
+use crate::cells::{self, Kind, Style, key_part};
+use crate::options::Label;
 use crate::{Fault, Row};
 
 pub struct Reader<'a> {
     columns: &'a Columns,
-    style: Style,
+    /// By column.
+    styles: &'a [Style],
+    /// The columns that keys are made from.
+    key_parts: Vec<usize>,
+    pub currencies: Currencies,
     /// By each name in a template: its column.
     sources: BTreeMap<&'a str, usize>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(columns: &'a Columns, style: Style) -> Self {
+    pub fn new(columns: &'a Columns, slots: &[Slot], styles: &'a [Style]) -> Self {
         let names = columns
             .labels
             .iter()
             .flat_map(|(_, template)| template.names());
+        let keys = columns.labels.iter().filter(|it| it.0 == Label::Key);
+        let key_parts = keys.flat_map(|(_, template)| template.names());
         Self {
             columns,
-            style,
+            styles,
+            key_parts: key_parts.filter_map(|it| columns.index_of(it)).collect(),
+            currencies: Currencies::new(columns, slots),
             sources: names
                 .filter_map(|name| Some((name, columns.index_of(name)?)))
                 .collect(),
@@ -49,24 +60,11 @@ impl<'a> Reader<'a> {
         fields.chain(labels).collect()
     }
 
-    pub fn could_be_a_row(&self, cells: &StringRecord) -> bool {
-        let mut vital = self
-            .columns
-            .all
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.is_vital());
-        let is_sound =
-            |(index, column)| matches!(self.value(column, cells.get(index)), Ok(Some(_)));
-        let filled = cells.iter().filter(|it| !cells::trimmed(it).is_empty());
-        filled.count() > 1 && vital.all(is_sound)
-    }
-
     /// What cannot be read is left out, and is a fault.
-    pub fn row(&self, number: usize, cells: &StringRecord, faults: &mut Vec<Fault>) -> Row {
+    pub fn row(&mut self, number: usize, cells: &StringRecord, faults: &mut Vec<Fault>) -> Row {
         let (mut input, mut values) = (Map::new(), Vec::new());
         for (index, column) in self.columns.all.iter().enumerate() {
-            let value = self.value(column, cells.get(index));
+            let value = self.value(number, cells, index);
             match (&value, &column.slot) {
                 (Err(problem), _) => faults.push(Fault::of_cell(number, &column.heading, problem)),
                 (Ok(Some(value)), Some(slot)) => put(&mut input, &slot.path, value.clone()),
@@ -104,10 +102,23 @@ impl<'a> Reader<'a> {
         Some((index, &self.columns.all[index]))
     }
 
-    fn value(&self, column: &Column, cell: Option<&str>) -> Result<Option<Value>, String> {
+    fn value(
+        &mut self,
+        number: usize,
+        cells: &StringRecord,
+        index: usize,
+    ) -> Result<Option<Value>, String> {
+        let column = &self.columns.all[index];
         let kind = column.slot.as_ref().map_or(Kind::Text, |slot| slot.kind);
-        let cell = cell.filter(|_| column.is_read());
-        let value = cells::read(cell.unwrap_or_default(), kind, self.style)?;
+        let cell = cells.get(index).filter(|_| column.is_read());
+        let value = cells::read(cell.unwrap_or_default(), kind, self.styles[index])?;
+        match (kind, &value) {
+            (Kind::Number, Some(_)) => self.currencies.check((number, cells), (index, column))?,
+            (Kind::Text, Some(text)) if self.key_parts.contains(&index) => {
+                key_part::check(&text.to_text())?
+            }
+            _ => {}
+        }
         Ok(match &column.slot {
             Some(slot) => value.map(|it| slot.as_chosen(it)),
             None => value,

@@ -20,6 +20,10 @@ pub struct Slot {
     pub takes_null: bool,
     /// Its fields have slots of their own.
     pub has_fields: bool,
+    /// It takes numbers, but none with decimals.
+    pub is_whole: bool,
+    /// The text that it has where a row gives none.
+    pub default: Option<String>,
     /// The texts that its `enum` allows.
     choices: Vec<String>,
 }
@@ -53,6 +57,8 @@ impl Slot {
             is_required: false,
             takes_null: false,
             has_fields: false,
+            is_whole: false,
+            default: None,
             choices: Vec::new(),
         })
     }
@@ -102,6 +108,8 @@ fn add(slots: &mut Vec<Slot>, root: &Value, schema: &Value, path: Vec<String>, i
         is_required,
         takes_null,
         has_fields: !fields.is_empty(),
+        is_whole: has("integer") && !has("number"),
+        default: (schema.get("default").and_then(Value::as_str)).map(String::from),
         choices: choices
             .filter_map(Value::as_str)
             .map(String::from)

@@ -35,8 +35,8 @@ impl Running {
         }
     }
 
-    pub fn add(&mut self, cells: &StringRecord, columns: &Columns, style: Style) {
-        for (index, number) in numbers(cells, columns, style) {
+    pub fn add(&mut self, cells: &StringRecord, columns: &Columns, styles: &[Style]) {
+        for (index, number) in numbers(cells, columns, styles) {
             self.sums[index] = self.sums[index].saturating_add(number);
         }
         for (has_gap, cell) in self.has_gap.iter_mut().zip(cells) {
@@ -50,30 +50,45 @@ impl Running {
         cells: &StringRecord,
         is_last: bool,
         columns: &Columns,
-        style: Style,
+        styles: &[Style],
     ) -> Finding {
         let cell = |index| cells::trimmed(cells.get(index).unwrap_or_default());
         let all = || columns.all.iter().enumerate();
         let lacks_much = all().any(|(index, column)| column.is_vital() && cell(index).is_empty());
         let gaps = || all().filter(|(index, _)| !self.has_gap[*index] && cell(*index).is_empty());
         let is_total = |word: &String| WORDS.contains(&word.as_str());
+        let is_just_that = |index| {
+            let is_part = |word: &String| {
+                is_total(word) || word == "grand" || !word.contains(char::is_alphabetic)
+            };
+            words_of(cell(index)).iter().all(is_part)
+        };
+        let has_id_beside = |caption| {
+            all().any(|(it, column)| it != caption && column.feeds_a_label && !cell(it).is_empty())
+        };
+        let has_the_sum = numbers(cells, columns, styles)
+            .any(|(index, it)| !it.is_zero() && it == self.sums[index]);
         // In a row that is whole, a customer's name may be Total, and a reason may be a total loss.
         let caption = all().find(|(index, column)| {
-            let words = words_of(cell(*index));
-            let is_just_that = words.iter().all(|word| is_total(word) || word == "grand");
-            let is_for_an_id = column.feeds_a_label && (is_just_that || gaps().count() > 0);
-            words.iter().any(is_total) && (lacks_much || is_for_an_id)
+            if !words_of(cell(*index)).iter().any(is_total) {
+                return false;
+            }
+            let is_bare = is_just_that(*index) && (has_the_sum || !has_id_beside(*index));
+            lacks_much || column.feeds_a_label && (is_bare || gaps().count() > 0)
         });
+        // Only a row that says nothing else is passed over.
+        let is_no_request = caption
+            .is_some_and(|(index, _)| !has_id_beside(index) && (lacks_much || is_just_that(index)));
         let has_letters = |(index, _): &(usize, _)| cell(*index).contains(char::is_alphabetic);
         let leads =
             caption.map(|(index, _)| index) == all().find(has_letters).map(|(index, _)| index);
-        let has_the_sum = numbers(cells, columns, style)
-            .any(|(index, it)| !it.is_zero() && it == self.sums[index]);
         let is_thin = lacks_much || gaps().any(|(_, column)| column.slot.is_none());
         match (caption.is_some(), has_the_sum && is_last) {
-            (true, true) if leads && (self.rows > 1 || gaps().count() > 0) => Finding::Total,
+            (true, true) if is_no_request && leads && (self.rows > 1 || gaps().count() > 0) => {
+                Finding::Total
+            }
             (true, _) => Finding::Doubtful(
-                "it looks like a row of totals, and not plainly the sum of all the others; check that no row is missing, and take it out",
+                "it looks like a row of totals, and not plainly the sum of all the others; check that no row is missing, and take it out. If it is a request, fill in its empty cells, or if it has none, move it to the top",
             ),
             (false, true) if self.rows > 1 && is_thin => Finding::Doubtful(
                 "it looks like a row of totals, with the sum of the rows above and empty cells; take it out, or fill them in",
@@ -86,7 +101,7 @@ impl Running {
 fn numbers(
     cells: &StringRecord,
     columns: &Columns,
-    style: Style,
+    styles: &[Style],
 ) -> impl Iterator<Item = (usize, Decimal)> {
     let both = columns.all.iter().zip(cells).enumerate();
     both.filter_map(move |(index, (column, cell))| {
@@ -96,7 +111,9 @@ fn numbers(
             .filter(|slot| slot.kind == Kind::Number)?;
         Some((
             index,
-            cells::read(cell, Kind::Number, style).ok()??.as_number()?,
+            cells::read(cell, Kind::Number, styles[index])
+                .ok()??
+                .as_number()?,
         ))
     })
 }

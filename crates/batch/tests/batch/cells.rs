@@ -43,7 +43,9 @@ fn a_number_with_one_reading_is_read_exactly() {
         ("-3", "-3"),
         ("−3", "-3"),
         (".5", "0.5"),
-        ("1.234", "1.234"),
+        ("0.125", "0.125"),
+        ("１２．５０", "12.50"),
+        ("－１，２３４．５", "-1234.5"),
         ("1,234.50", "1234.50"),
         ("1,234,567", "1234567"),
         ("1.234,5", "1234.5"),
@@ -66,6 +68,7 @@ fn a_number_with_one_reading_is_read_exactly() {
 fn a_number_with_two_readings_is_refused_until_the_option_settles_it() {
     for (separator, cells, point, comma) in [
         (',', &["1,234"][..], "1234", "1.234"),
+        (',', &["1.200", "15"], "1.200", "1200"),
         (';', &["1.234"], "1.234", "1234"),
         ('\t', &["1.234", "7"], "1.234", "1234"),
     ] {
@@ -88,9 +91,21 @@ fn a_number_with_two_readings_is_refused_until_the_option_settles_it() {
 }
 
 #[test]
+fn another_column_does_not_settle_a_number() {
+    let fields = r#"{"amount": {"type": "number"}, "weight": {"type": "number"}}"#;
+    let file = "key,subject,amount,weight\nk,c,1.200,2.5";
+    let sheet = read(fields, file, &Options::default());
+    begins(
+        sheet.faults[0].to_string(),
+        "row 2, column `amount`: `1.200` could be",
+    );
+}
+
+#[test]
 fn what_is_no_number_is_refused() {
     for cell in [
-        "$5", "5 EUR", "(5)", "5%", "NaN", "1,2,3", "1_000", "12 34", "1.", "-", "１２", "5-",
+        "$", "$5€", "($5)", "-$-5", "2²", "(5)", "5%", "NaN", "1,2,3", "1_000", "12 34", "1.", "-",
+        "5-",
     ] {
         begins(number(',', &[cell], None), "! it is not a number");
     }

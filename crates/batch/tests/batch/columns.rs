@@ -80,6 +80,11 @@ fn headings_that_leave_a_doubt_are_refused() {
             "there is no column `amount`",
         ),
         (
+            "key,subject,order_id,Amount (%)",
+            Options::default(),
+            "there is no column `amount`",
+        ),
+        (
             "key,subject,order_id,amount,Amount",
             Options::default(),
             "the columns `amount` and `Amount` both",

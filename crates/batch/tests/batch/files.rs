@@ -23,6 +23,7 @@ fn every_way_of_saving_gives_the_same_rows() {
         PLAIN.trim_end().to_owned(),
         format!("Refunds, \"March\"\nSubject:,all\n\n{PLAIN}"),
         format!("{PLAIN}Total,,1212.5\n"),
+        "subject,order_id,amount\nc-1,007,$12.50\nZoë,\"A, 2\",$1200\nTotal,,\"$1,212.50\"".into(),
         format!("{PLAIN}合计,,\"1,212.50\"\n,,\n"),
         "subject;order_id;amount\nc-1;007;12,50\nZoë;A, 2;1200".into(),
         "subject\torder_id\tamount\nc-1\t007\t12.50\nZoë\tA, 2\t1 200".into(),
@@ -61,7 +62,7 @@ fn a_row_that_would_be_misread_is_refused() {
         ),
         (
             "c,a,1,x\nsubject,order_id,amount,note",
-            "row 3: it repeats the headings",
+            "row 3: it has headings, and so has row 1",
         ),
         (
             "c,a,1,x\nc,b,2,x\nc,a,3,x",
@@ -71,6 +72,35 @@ fn a_row_that_would_be_misread_is_refused() {
             "c,07,1,x\nc,7,1,x",
             "row 3, column `order_id`: it has the key of row 2",
         ),
+        (
+            "c,a,1,x\norder_id,subject,amount,x",
+            "row 3: it has headings",
+        ),
+        (
+            "c,a,1,x\nc,b,2,\"\nc,d,3,\"",
+            "row 3, column `note`: its quotes hold",
+        ),
+        (
+            "\",a,1,x\n\",b,2,x",
+            "row 2, column `subject`: its quotes hold",
+        ),
+        (
+            "c,a,1,\"late\nc,b,2,x\nc,d,3,12\"",
+            "row 2, column `note`: its quotes hold",
+        ),
+        (
+            "c,a,1,234.50",
+            "row 2, column `amount`: it and `note` may be one number",
+        ),
+        (
+            "c,a,5,\nc,b,$1,200",
+            "row 3, column `amount`: it and `note`",
+        ),
+        (
+            "c,a,5,x\nc,b,12,50",
+            "row 3, column `amount`: it and `note`",
+        ),
+        (",,$,\nc,a,1,x", "row 2: it has only signs"),
         ("c,,1,x", "row 2, column `order_id`: it is empty"),
     ] {
         begins(
@@ -78,10 +108,61 @@ fn a_row_that_would_be_misread_is_refused() {
             fault,
         );
     }
-    begins(
-        refunds(format!("c,z,5\n{PLAIN}")),
-        "row 1: it looks like data",
-    );
+}
+
+#[test]
+fn cells_that_only_resemble_a_slip_are_read() {
+    for rows in [
+        "c,a,1,101\nc,b,2,7",
+        "c,a,1,234.50\nc,b,2.50,80",
+        "c,a,1.0,234.50\nc,b,2,",
+        "c,a,1,\"Sorry,\nit was late, wet, torn, and cold\"\nc,b,2,",
+        "{6F9619FF-8B86},a,1,\nc,b,2,",
+    ] {
+        let file = format!("subject,order_id,amount,note\n{rows}");
+        let sheet = read(REFUND, file, &keyed("{order_id}"));
+        assert_eq!(
+            (sheet.rows.len(), &sheet.faults[..]),
+            (2, &[][..]),
+            "{rows}"
+        );
+    }
+}
+
+#[test]
+fn no_row_above_the_headings_is_lost() {
+    for (above, fault) in [
+        ("c,z,5", "row 1: it looks like data"),
+        ("c,z,five", "row 1: it looks like data"),
+        ("c,z,,late", "row 1: it looks like data"),
+        (
+            "order_id,amount\nz,5",
+            "row 1: it has headings, and so has row 3",
+        ),
+        (
+            "order_id;amount\nz;5",
+            "row 1: it has headings, and so has row 3",
+        ),
+    ] {
+        begins(refunds(format!("{above}\n{PLAIN}")), fault);
+    }
+    let titled = read(REFUND, format!("March\n{PLAIN}"), &keyed("{order_id}"));
+    assert_eq!(titled.notes, ["row 1 is above the headings, and is no run"]);
+}
+
+#[test]
+fn a_customer_called_total_is_never_dropped() {
+    let last = |row: &str| {
+        let file = format!("subject,order_id,amount,note\nc,a,10,late\nc,b,10,late\n{row}");
+        let sheet = read(REFUND, file, &keyed("{order_id}"));
+        (sheet.rows.len(), sheet.faults.len())
+    };
+    for row in ["Total Wine,d,20,", "Total,d,20,late"] {
+        assert_eq!(last(row), (2, 1), "{row}");
+    }
+    for row in ["Total Wine,d,20,late", "Total,d,7,late"] {
+        assert_eq!(last(row), (3, 0), "{row}");
+    }
 }
 
 #[test]

@@ -4,7 +4,9 @@
 
 mod cells;
 mod columns;
+mod currencies;
 mod files;
+mod keys;
 mod lines;
 mod results;
 

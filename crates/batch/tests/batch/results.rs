@@ -38,3 +38,19 @@ fn no_cell_is_run_as_a_formula_or_spoilt_as_a_number() {
     }
     assert!(!are_results(b"key,subject,order_id,amount"));
 }
+
+#[test]
+fn results_declare_their_separator_if_the_input_did() {
+    let sheet = crate::read("{}", "sep=|\nkey|subject", &Default::default());
+    let file = results_as_csv(&[], sheet.dialect).unwrap();
+    assert!(file.starts_with("\u{feff}sep=|\r\nrow|key|".as_bytes()) && are_results(&file));
+}
+
+#[test]
+fn results_that_someone_has_added_to_are_theirs() {
+    let ours = "row;key;subject;status;earlier;run;reason;message;output.id";
+    assert!(are_results(format!("{ours}\n2;;;;;;;;").as_bytes()));
+    for added in [";Checked by", "\n2;;;;;;;;;Ann"] {
+        assert!(!are_results(format!("{ours}{added}").as_bytes()));
+    }
+}

@@ -85,7 +85,9 @@ pub fn notes(notes: &[String]) -> Page {
 pub fn summary(job: &Job, outcomes: &[Outcome], halt: Option<&Halt>, hints: &Hints) -> Page {
     let (rows, batch) = (count(outcomes.len(), "row"), name(&job.name));
     let mut page = Page::of_line(match job.is_dry {
-        true => format!("Dry run of the batch {batch}: {rows}. Nothing was written or stored."),
+        true => format!(
+            "Dry run of the batch {batch}: {rows}. No write was sent, and no run was stored."
+        ),
         false => format!("Batch {batch} of {}: {rows}", job.workflow),
     });
     let mut tallies = BTreeMap::<_, (usize, usize)>::new();

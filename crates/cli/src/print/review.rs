@@ -65,7 +65,7 @@ fn one(page: &mut Page, approval: &ApprovalView) {
 
 fn total(total: &Total) -> String {
     let sum = match &total.sum {
-        Value::Null => "too large to add exactly".to_owned(),
+        Value::Null => "unknown (a value is no plain number, or is too large)".to_owned(),
         sum => sum.to_string(),
     };
     let currency = total.currency.as_deref().map(|it| format!(" {}", name(it)));

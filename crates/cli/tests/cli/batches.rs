@@ -56,6 +56,46 @@ fn a_rerun_by_anyone_of_a_resorted_and_longer_file_pays_only_the_new_rows() {
 }
 
 #[test]
+fn a_row_that_was_run_by_itself_is_known_to_all_once_its_caller_has_run_the_batch() {
+    let desk = Desk::new();
+    let input = r#"'{"order_id": "o-1006", "amount": 2}'"#;
+    desk.cli(&format!(
+        "run refund --subject c-100 --input {input} --key t-07 --as ann"
+    ))
+    .exits(0);
+    write_rows(&desk, &["t-07,o-1006,2"]);
+    for caller in ["ann", "bob"] {
+        let rows = desk
+            .cli(&format!("{RUN} --as {caller} --json"))
+            .exits(0)
+            .items();
+        assert_eq!(rows[0]["earlier"], true);
+    }
+    write_rows(&desk, &["T-7,o-1006,2"]);
+    (desk
+        .cli(RUN)
+        .exits(2)
+        .complains("row 2, column `key`: run "))
+    .complains("other capitals");
+    assert_eq!(desk.done(Action::Refund), 1);
+}
+
+#[test]
+fn results_outlast_a_dry_run_and_a_faulty_file() {
+    let desk = Desk::new();
+    small_refunds(&desk, 1);
+    let run = format!("{RUN} --out done.csv");
+    desk.cli(&run).exits(0);
+    let results = fs::read(desk.path("done.csv")).unwrap();
+    (desk.cli(&format!("{run} --dry-run")).exits(2)).complains("a dry run replaces no file");
+    write_rows(&desk, &["a,o-1006,some"]);
+    desk.cli(&run)
+        .exits(2)
+        .complains("done.csv is from an earlier go");
+    assert_eq!(fs::read(desk.path("done.csv")).unwrap(), results);
+}
+
+#[test]
 fn one_fault_keeps_every_row_from_starting_and_all_are_told_from_afar_too() {
     let desk = Desk::new();
     let [job, other] = ["job", "other"].map(|name| desk.token(name, "--scope start"));
@@ -159,6 +199,7 @@ fn results_replace_no_other_file_and_a_dry_run_writes_nothing() {
         "{}",
         dry.out
     );
+    assert_eq!(dry.out.matches(",would_be_completed,").count(), 2);
     assert!(desk.shop.ledger().is_empty() && !desk.path(".interlock").exists());
 }
 

@@ -14,16 +14,25 @@ const VOTES_AT_ONCE: usize = 16;
 
 impl Desk {
     /// For each row: what is wrong with it, or the run that its key has already. Starts nothing.
+    /// Unless `is_dry`, a run that this caller began by itself is from now on its row's for everyone.
     pub async fn check_rows(
         &self,
         workflow: &str,
         batch: &str,
         rows: &[Row],
+        is_dry: bool,
     ) -> Result<Vec<RowCheck>, Error> {
         self.need(&[Start])?;
         self.need_workflow(workflow)?;
         (self.engine)
-            .check_rows(workflow, batch, rows, &self.principal.actor, self.sight())
+            .check_rows(
+                workflow,
+                batch,
+                rows,
+                is_dry,
+                &self.principal.actor,
+                self.sight(),
+            )
             .await
     }
 

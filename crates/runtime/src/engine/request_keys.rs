@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::RunId;
+use interlock_batch::key_spelling;
+use interlock_core::{Digest, RunId};
 use interlock_dag::Actor;
 
 use super::Engine;
@@ -58,6 +59,13 @@ impl Engine {
                     return Err(Error::Forbidden(HELD_BY_ANOTHER.to_owned()));
                 }
             }
+            // It may be that row, saved again, or another. Neither is assumed.
+            let is_respelt = |held: &RequestKey| {
+                held.spelling.is_some() && held.spelling != self.spelling(request)
+            };
+            if let Some(held) = held.filter(is_respelt) {
+                return Err(Error::KeyRespelt(held.run));
+            }
         }
         match held {
             Some(held) if held.fingerprint != request.fingerprint(secret) => {
@@ -80,12 +88,24 @@ impl Engine {
         if let Some(held) = keys.get::<RequestKey>(&row_key).await? {
             return Ok(held.run == run);
         }
-        let fingerprint = request.fingerprint(&journal.secret);
-        keys.set(row_key, &RequestKey { run, fingerprint })?;
+        keys.set(row_key, &self.request_key(request, run))?;
         match journal.commit_keys(keys).await {
             Err(error) if error.is_conflict() => Ok(false),
             outcome => outcome.map(|()| true),
         }
+    }
+
+    pub(super) fn request_key(&self, request: &StartRequest, run: RunId) -> RequestKey {
+        RequestKey {
+            run,
+            fingerprint: request.fingerprint(&self.journal().secret),
+            spelling: self.spelling(request),
+        }
+    }
+
+    fn spelling(&self, request: &StartRequest) -> Option<Digest> {
+        let key = key_spelling(request.batch.as_ref().and(request.key.as_ref())?);
+        Some(self.journal().secret.digest(["spelling", &key]))
     }
 
     fn row_key(&self, request: &StartRequest) -> Option<String> {

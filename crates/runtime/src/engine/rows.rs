@@ -1,6 +1,7 @@
 //! What a batch must know of each row before it starts any.
 
 use interlock_batch::{Row, RowCheck, RowFault};
+use interlock_core::RunId;
 use interlock_dag::Actor;
 use interlock_spec::{FieldError, Mark};
 
@@ -16,6 +17,7 @@ impl Engine {
         workflow: &str,
         batch: &str,
         rows: &[Row],
+        is_dry: bool,
         by: &Actor,
         sight: Sight,
     ) -> Result<Vec<RowCheck>, Error> {
@@ -32,7 +34,10 @@ impl Engine {
                 batch: Some(batch.to_owned()),
                 ..StartRequest::new(workflow, row.input.clone(), by.clone(), &row.subject)
             };
-            checks.push(self.check_row(project, row, &request, sight).await?);
+            checks.push(
+                self.check_row(project, row, &request, is_dry, sight)
+                    .await?,
+            );
         }
         Ok(checks)
     }
@@ -42,6 +47,7 @@ impl Engine {
         project: &Project,
         row: &Row,
         request: &StartRequest,
+        is_dry: bool,
         sight: Sight,
     ) -> Result<RowCheck, Error> {
         let (plan, mut mask) = (self.plan_for(project, request).await?, Mask::default());
@@ -58,8 +64,8 @@ impl Engine {
             check.faults.push(RowFault::new("input", error));
             return Ok(check);
         }
-        let earlier = match self.claim_of(request, sight).await {
-            Ok(claim) => claim.earlier,
+        let earlier = match self.earlier_run(request, is_dry, sight).await {
+            Ok(earlier) => earlier,
             Err(Error::KeyReused(run)) => {
                 let problem = format!(
                     "the key belongs to run {run}, which had another subject or input; put the row back as it was, or take it out. Give it a new key only if it is a further request"
@@ -67,7 +73,7 @@ impl Engine {
                 check.faults.push(RowFault::new("key", problem));
                 None
             }
-            Err(error @ Error::Forbidden(_)) => {
+            Err(error @ (Error::Forbidden(_) | Error::KeyRespelt(_))) => {
                 check.faults.push(RowFault::new("key", error));
                 None
             }
@@ -82,6 +88,21 @@ impl Engine {
             }
         }
         Ok(check)
+    }
+
+    /// A row whose run has ended is never started, so this is where the run becomes the row's.
+    async fn earlier_run(
+        &self,
+        request: &StartRequest,
+        is_dry: bool,
+        sight: Sight,
+    ) -> Result<Option<RunId>, Error> {
+        loop {
+            match self.claim_of(request, sight).await?.earlier {
+                Some(id) if !is_dry && !self.adopt(request, id).await? => {}
+                earlier => return Ok(earlier),
+            }
+        }
     }
 }
 

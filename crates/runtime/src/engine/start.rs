@@ -10,7 +10,6 @@ use super::Engine;
 use super::request_keys::{Claim, Sight};
 use crate::driver::{Context, NewRun, Slot};
 use crate::journal::digest_of;
-use crate::keys::RequestKey;
 use crate::{Error, Journal, StartRequest};
 
 impl Engine {
@@ -106,15 +105,7 @@ impl Engine {
         let id = RunId::new(journal.now(), rand::random());
         let start = request.to_start(id, &plan, definitions, self.context.is_dry)?;
         journal.definitions.remember(definitions, &plan).await;
-        let claim = |key| {
-            (
-                key,
-                RequestKey {
-                    run: id,
-                    fingerprint: request.fingerprint(&journal.secret),
-                },
-            )
-        };
+        let claim = |key| (key, self.request_key(request, id));
         let new = NewRun {
             slot: self.slot_for(&plan.name)?,
             run: Run::new(id, plan, start.clone()),

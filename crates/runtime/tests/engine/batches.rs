@@ -27,11 +27,11 @@ async fn callers_that_race_with_one_row_pay_once_however_its_batch_is_named() {
     let [ann, bob] = ["ann", "bob"].map(|name| desk(&engine, name, &[Scope::Admin]));
     let (one, other) = tokio::join!(
         ann.start(row("mon", "007", pay("a", 5))),
-        bob.start(row("tue", "7", pay("a", 5)))
+        bob.start(row("tue", "007", pay("a", 5)))
     );
     assert_eq!(one.unwrap().id, other.unwrap().id);
     assert_eq!(
-        code(bob.start(row("tue", "7", pay("a", 6))).await),
+        code(bob.start(row("tue", "007", pay("a", 6))).await),
         "key_reused"
     );
     assert_eq!(lab.calls_to("pay").len(), 1);
@@ -40,6 +40,19 @@ async fn callers_that_race_with_one_row_pay_once_however_its_batch_is_named() {
         ..row("mon", "", pay("a", 5))
     };
     assert_eq!(code(ann.start(unkeyed).await), "bad_text");
+}
+
+#[tokio::test]
+async fn a_key_that_is_nearly_an_earlier_one_is_neither_that_row_nor_a_new_one() {
+    let lab = Lab::new();
+    let engine = lab.engine().await;
+    let start = async |key| engine.start(&row("mon", key, pay("a", 5))).await;
+    let first = start("Café.007").await.unwrap();
+    for key in ["Café.7", "café.007"] {
+        assert!(matches!(start(key).await, Err(Error::KeyRespelt(run)) if run == first.id));
+    }
+    assert_eq!(start("Cafe\u{301}.007").await.unwrap().id, first.id);
+    assert_eq!(lab.calls_to("pay").len(), 1);
 }
 
 #[tokio::test]
@@ -58,7 +71,7 @@ async fn a_caller_who_may_not_see_the_run_starts_none_and_learns_nothing_of_it()
         }];
         assert_eq!(code(bob.start(row("mon", "k", request)).await), "forbidden");
         let [check] = bob
-            .check_rows("refund", "mon", &rows)
+            .check_rows("refund", "mon", &rows, false)
             .await
             .unwrap()
             .try_into()

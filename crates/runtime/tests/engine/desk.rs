@@ -93,7 +93,7 @@ async fn try_everything(desk: &Desk, card: &ApprovalView, talk: ConversationId) 
         card(card.id): OVERSIGHT, Run;
         obstacle(card, Verdict::Approve): OVERSIGHT, Run;
         vote(card.id, stale, Verdict::Approve, None): OPERATE, Run;
-        check_rows("refund", "nightly", &[]): &[Start], Workflow;
+        check_rows("refund", "nightly", &[], false): &[Start], Workflow;
         review("nightly"): OPERATE, Filtered;
         vote_on_each(&[], Verdict::Approve, None): OPERATE, Filtered;
         edit(card.id, stale, Value::Null, None): OPERATE, Run;

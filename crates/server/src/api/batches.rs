@@ -27,7 +27,7 @@ pub fn routes() -> OpenApiRouter {
 async fn check_rows(Caller(desk): Caller, Body(rows): Body<Rows>) -> Reply<RowChecks> {
     need_few("rows", rows.rows.len())?;
     let items = desk
-        .check_rows(&rows.workflow, &rows.batch, &rows.rows)
+        .check_rows(&rows.workflow, &rows.batch, &rows.rows, rows.dry_run)
         .await?;
     Ok(Json(RowChecks { items }))
 }

@@ -90,6 +90,7 @@ impl Job {
                     workflow,
                     batch,
                     rows,
+                    dry_run: self.is_dry,
                 },
             )
             .await;

@@ -25,7 +25,7 @@ pub async fn batch(context: &Context, args: &RunArgs, path: &Path) -> Outcome {
     let (job, options) = (job(args, path)?, options(args)?);
     // Before the store is taken: standard input may be slow, and others would wait.
     let file = read(path)?;
-    let results = Results::at(args.batch.out.as_deref(), path, context.json)?;
+    let results = Results::at(args.batch.out.as_deref(), path, context.json, job.is_dry)?;
     let link = match job.is_dry {
         true => Link::open(context, Need::DryRun).await?,
         false => run::link_for_starting(context).await?,
@@ -36,6 +36,7 @@ pub async fn batch(context: &Context, args: &RunArgs, path: &Path) -> Outcome {
             link.idle().await;
             drop(link);
             print::to_stderr(&batch::faults(path, &faults));
+            print::to_stderr(&batch::notes(results.note_if_stale().as_slice()));
             return Ok(Exit::Usage);
         }
     };

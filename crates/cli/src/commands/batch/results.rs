@@ -11,14 +11,22 @@ use crate::failure::Failure;
 use crate::new_file::NewFile;
 use crate::print::{self, Page};
 
+const MAX_RESULTS_BYTES: u64 = 1 << 30;
+
 pub struct Results<'a> {
     path: Option<&'a Path>,
     json: bool,
+    is_dry: bool,
 }
 
 impl<'a> Results<'a> {
     /// Fails now if it would fail once the rows have run.
-    pub fn at(path: Option<&'a Path>, input: &Path, json: bool) -> Result<Self, Failure> {
+    pub fn at(
+        path: Option<&'a Path>,
+        input: &Path,
+        json: bool,
+        is_dry: bool,
+    ) -> Result<Self, Failure> {
         let path = path.filter(|path| *path != "-");
         if let Some(path) = path {
             let input = if input == "-" {
@@ -26,10 +34,19 @@ impl<'a> Results<'a> {
             } else {
                 input
             };
-            need_replaceable(path, input)?;
+            need_replaceable(path, input, is_dry)?;
             NewFile::replacing(path)?;
         }
-        Ok(Self { path, json })
+        Ok(Self { path, json, is_dry })
+    }
+
+    /// For a go that has none, so that nobody takes the last one's for its own.
+    pub fn note_if_stale(&self) -> Option<String> {
+        let path = self.path.filter(|path| path.exists())?;
+        Some(format!(
+            "{} is from an earlier go, and was left as it is",
+            path.display()
+        ))
     }
 
     pub fn write(&self, outcomes: &[Outcome], dialect: Dialect) -> Result<(), Failure> {
@@ -41,28 +58,35 @@ impl<'a> Results<'a> {
         let Some(path) = self.path else {
             return print::file_to_stdout(&bytes).map(drop);
         };
-        let mut file = NewFile::replacing(path)?;
+        let mut file = match self.is_dry {
+            true => NewFile::at(path)?,
+            false => NewFile::replacing(path)?,
+        };
         file.write_all(&bytes).map_err(failure())?;
         file.keep()
     }
 }
 
 /// A rerun replaces the results of the go before, and no other file is ever replaced.
-fn need_replaceable(path: &Path, input: &Path) -> Result<(), Failure> {
+fn need_replaceable(path: &Path, input: &Path, is_dry: bool) -> Result<(), Failure> {
     let Ok(there) = fs::symlink_metadata(path) else {
         return Ok(());
     };
     let is_input =
         fs::metadata(input).is_ok_and(|it| (it.dev(), it.ino()) == (there.dev(), there.ino()));
     let holds_results = || {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-        read.is_ok() && (start.is_empty() || are_results(&start))
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(MAX_RESULTS_BYTES).read_to_end(&mut bytes));
+        read.is_ok() && (bytes.is_empty() || are_results(&bytes))
     };
     let problem = match () {
         () if is_input => "it is the batch's own file",
+        () if is_dry => "it is there already, and a dry run replaces no file",
         () if there.is_file() && holds_results() => return Ok(()),
-        () => "it is there already, and is not a file of results",
+        () => {
+            "it is there already, and is not a file of results, or has a column that someone added"
+        }
     };
     Err(Failure::Usage(format!(
         "cannot write {}: {problem}; name another with --out",

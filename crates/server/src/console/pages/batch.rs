@@ -182,7 +182,7 @@ fn totals(language: Language, review: &Review) -> Markup {
                     th scope="row" { code { (total.tool) } " " (shown(&total.argument)) " " span.muted { "× " (total.count) } }
                     td {
                         b { @if total.sum == Value::Null {
-                            (say!(language, "too large to add exactly", "数值过大，无法精确求和"))
+                            (say!(language, "unknown (a value is no plain number, or is too large)", "未知（有的值不是纯数字，或数值过大）"))
                         } @else { (total.sum) } }
                         @if let Some(currency) = &total.currency { " " (shown(currency)) }
                     }
