@@ -4,6 +4,7 @@
 use chrono::NaiveDate;
 
 use super::{narrow, number};
+use crate::money;
 
 /// As spreadsheets write them in English, German, French, Spanish, Italian, Portuguese and Dutch.
 #[rustfmt::skip]
@@ -14,13 +15,21 @@ const MONTHS: [&str; 47] = [
     "ene", "abr", "ago", "dic", "giu", "lug", "ott", "fev", "mrt", "mei",
 ];
 const YEAR_MONTH_DAY: [&str; 6] = ["年", "月", "日", "년", "월", "일"];
+const DATE_HEADINGS: [&str; 6] = ["date", "day", "datum", "fecha", "日期", "日付"];
+/// Of the number by which a spreadsheet knows a day, such as 46392.
+const SERIAL_DIGITS: usize = 5;
 const WITH_A_TIME: [&str; 4] = ["am", "pm", "t", "z"];
 
-pub fn check(text: &str) -> Result<(), String> {
+pub fn check(text: &str, heading: &str) -> Result<(), String> {
     let text = narrow(text);
     let is_iso_date = (text.parse::<NaiveDate>()).is_ok_and(|day| day.to_string() == text);
+    let is_digits = text.bytes().all(|it| it.is_ascii_digit());
+    let is_of_days = (money::words_of(heading).iter()).any(|it| DATE_HEADINGS.contains(&&**it));
     let (what, mend) = match () {
-        () if is_iso_date || text.bytes().all(|it| it.is_ascii_digit()) => return Ok(()),
+        () if is_digits && is_of_days && text.len() == SERIAL_DIGITS => {
+            ("date", "as a day, as in 2027-01-31")
+        }
+        () if is_iso_date || is_digits => return Ok(()),
         () if is_formatted_number(&text) => ("number", "as digits alone, as in 1881"),
         () if is_date_or_time(&text) => ("date or time", "as a day, as in 2027-01-31"),
         () => return Ok(()),
@@ -33,7 +42,7 @@ pub fn check(text: &str) -> Result<(), String> {
 fn is_formatted_number(text: &str) -> bool {
     let text = text.trim_matches(['(', ')', '%', ' ']);
     // `12e34` is more often an id, and once it is saved as `1.2E+35` it is refused as any text is.
-    let (_, digits) = crate::money::split_sign(text, |_| false);
+    let (_, digits) = money::split_sign(text, |_| false);
     !digits.contains(['e', 'E']) && number::is_number(&digits)
 }
 

@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
         match (kind, &value) {
             (Kind::Number, Some(_)) => self.currencies.check((number, cells), (index, column))?,
             (Kind::Text, Some(text)) if self.key_parts.contains(&index) => {
-                key_part::check(&text.to_text())?
+                key_part::check(&text.to_text(), &column.heading)?
             }
             _ => {}
         }

@@ -75,3 +75,13 @@ fn a_template_keeps_its_values_apart() {
         );
     }
 }
+
+#[test]
+fn a_days_serial_number_is_no_key() {
+    let file = "Order date,subject,order_id,amount\n46392,c,46392,1";
+    begins(
+        told(REFUND, file, &keyed("{order_date}")),
+        "row 2, column `Order date`: it is part of the key",
+    );
+    begins(told(REFUND, file, &keyed("{order_id}")), "46392 c");
+}
