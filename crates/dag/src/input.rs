@@ -178,12 +178,28 @@ pub enum Reply {
     },
     /// Nothing left this machine, and a later attempt may do better.
     NotSent { cause: String },
+    /// The same, but no attempt can do better before this time.
+    Postponed { cause: String, retry_at: Time },
     /// Nothing left this machine, and nothing ever could.
     Unsendable { cause: String },
     /// A function said no, and changed nothing.
     Declined { cause: String },
     /// It may have arrived.
     Lost { cause: String },
+}
+
+impl Reply {
+    /// The time that a `Retry-After` gave.
+    pub fn retry_at(&self) -> Option<Time> {
+        match self {
+            Self::Answered { retry_at, .. } => *retry_at,
+            Self::Postponed { retry_at, .. } => Some(*retry_at),
+            Self::NotSent { .. }
+            | Self::Unsendable { .. }
+            | Self::Declined { .. }
+            | Self::Lost { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

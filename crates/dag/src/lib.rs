@@ -14,7 +14,7 @@ mod view;
 pub use apply::apply;
 pub use decide::{
     Decision, Denied, Moment, Outcome, Witnessed, classify, decide, decide_and_apply, event_name,
-    next_attempt, result_in, tool_rule,
+    next_attempt, refuses_token, result_in, tool_rule,
 };
 pub use effect::{Effect, Request, WriteTerms, pending, requests};
 pub use event::{

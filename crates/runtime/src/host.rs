@@ -10,19 +10,21 @@ use interlock_spec::{EnvPart, EnvText};
 use tokio::time::Instant;
 
 use crate::routing::{Memory, Models};
-use crate::tools::Function;
+use crate::tools::{Function, KeptGates};
 use crate::{Call, ToolError};
 
+pub(crate) type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
 type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Host {
-    pub(crate) clock: Arc<dyn Fn() -> Time + Send + Sync>,
+    pub(crate) clock: Clock,
     pub(crate) env: Arc<Environment>,
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
     pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
     pub(crate) models: Arc<Models>,
     pub(crate) routing: Arc<Memory>,
+    pub(crate) gates: Arc<KeptGates>,
 }
 
 pub(crate) struct EnvValue {
@@ -39,6 +41,7 @@ impl Default for Host {
             on_download: Arc::new(|_| ()),
             models: Arc::default(),
             routing: Arc::default(),
+            gates: Arc::default(),
         }
     }
 }

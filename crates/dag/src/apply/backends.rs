@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use interlock_core::Time;
+use interlock_spec::Tool;
 
 use crate::effect::MAX_PARALLEL_CALLS;
 use crate::state::{Outages, Phase, Purpose};
-use crate::{Outage, Run, Site, Wait};
+use crate::{CallId, Outage, PATIENCE, Run, Site, Wait};
 
 impl Run {
     pub(super) fn meet_outage(&mut self, site: &Site, outage: &Outage, next_try: Time) {
@@ -39,8 +40,20 @@ impl Run {
         self.outages.failing.retain(|(site, _), _| !is_over(site));
     }
 
+    /// For a recheck or a probe that was answered. At the write's own backend, only the write tells.
+    pub(super) fn end_outage_beside(&mut self, write: &Site, read: &Tool) {
+        let mut others = self.calls.values();
+        let is_last = !others.any(|it| it.site == *write && it.tool.backend() == read.backend());
+        let own = self.tool_at(write).and_then(|tool| tool.backend());
+        if let Some(backend) = read.backend().filter(|it| is_last && own != Some(*it)) {
+            let call = (write.clone(), backend.to_owned());
+            self.outages.failing.remove(&call);
+        }
+    }
+
     /// After a wait for something else, a failure is no sign that the backend has been down all along.
     pub(super) fn note_parking(&mut self, wait: &Wait) {
+        self.line.visited.clear();
         let earlier = self.outages.parked_for.take();
         match wait {
             Wait::Outage(outage) => {
@@ -81,6 +94,22 @@ impl Run {
         self.line.queued_at.take_if(|awaited| awaited == backend);
         self.line.cleared_at = Some(backend.to_owned());
         if waited_long {
+            self.distrust_facts();
+        }
+    }
+
+    /// What other backends told has aged while this call stood in line. Only a run's first call to a
+    /// backend counts, or it could read its facts again for ever.
+    pub(super) fn note_visit(&mut self, id: CallId) {
+        let in_line = (self.calls.get(&id).cloned()).filter(|call| {
+            call.purpose != Purpose::Probe && self.terms_for(&call.tool).queues_writes
+        });
+        let Some(call) = in_line else { return };
+        let backend = call.tool.backend();
+        if backend.is_some_and(|it| self.line.visited.insert(it.to_owned()))
+            && self.now > call.not_before + PATIENCE
+            && self.facts.values().any(|it| it.tool.backend() != backend)
+        {
             self.distrust_facts();
         }
     }

@@ -134,6 +134,9 @@ impl Run {
         if let (Some(output), Value::Map(fields)) = (&tool.output, &mut result) {
             output.fill_defaults(Arc::make_mut(fields));
         }
+        if purpose != Purpose::Step {
+            self.end_outage_beside(&site, &tool);
+        }
         let read = match purpose {
             Purpose::Step => {
                 self.record_result(&site, &result);

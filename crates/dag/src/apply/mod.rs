@@ -152,6 +152,7 @@ impl Run {
         match input {
             Input::Start(_) => self.started_at = self.now,
             Input::Restart => {
+                self.line.visited.clear();
                 self.count_attempts_afresh();
                 self.distrust_facts();
             }
@@ -163,7 +164,10 @@ impl Run {
                 backend,
                 waited_long,
             } => self.hear_clearance(backend, *waited_long),
-            Input::Reply { call, reply } => self.keep_body(*call, reply),
+            Input::Reply { call, reply } => {
+                self.note_visit(*call);
+                self.keep_body(*call, reply)
+            }
             Input::Answer(answer) => {
                 if let Answer::Turn(turn) = answer {
                     self.locks.turn = *turn;

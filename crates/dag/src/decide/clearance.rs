@@ -3,16 +3,16 @@
 use interlock_spec::Tool;
 
 use super::Decider;
-use super::outcome::Outcome;
+use super::outcome::{Outcome, refuses_token};
 use crate::state::Write;
-use crate::{BackendTerms, Event, Reply, Site};
+use crate::{Event, Reply, Site};
 
 impl Decider<'_> {
     /// True if the write must wait for `Input::Cleared`.
     pub(super) fn queue_at_backend(&mut self, site: &Site, tool: &Tool) -> bool {
         let (backend, line) = (tool.backend(), &self.run.line);
         if self.run.start.dry_run
-            || !self.terms_for(tool).queues_writes
+            || !self.run.terms_for(tool).queues_writes
             || line.cleared_at.as_deref() == backend
         {
             return false;
@@ -28,12 +28,12 @@ impl Decider<'_> {
 
     /// True if the write is to go once more, with a new token.
     pub(super) fn hear_refused_token(&mut self, write: &Write, reply: &Reply) -> bool {
-        let is_first = self.terms_for(&write.tool).renews_token && !self.run.line.has_new_token;
-        if !is_first || !matches!(reply, Reply::Answered { status: 401, .. }) {
+        let is_first = self.run.terms_for(&write.tool).renews_token && !self.run.line.has_new_token;
+        if !is_first || !refuses_token(&write.tool, &write.args, reply) {
             return false;
         }
         let site = write.site.clone();
-        let cause = format!("{} answered 401", write.tool.name);
+        let cause = format!("{} turned its token down", write.tool.name);
         match write.may_have_landed {
             true => self.emit(Event::WriteUnsettled {
                 site: site.clone(),
@@ -55,18 +55,11 @@ impl Decider<'_> {
                     ..
                 },
                 Some(backend),
-            ) if self.terms_for(tool).renews_token => Outcome::OurFault(format!(
+            ) if self.run.terms_for(tool).renews_token => Outcome::OurFault(format!(
                 "{} answered {status}; check the `scopes` and `params` in `oauth2` of the backend `{backend}`",
                 tool.name
             )),
             _ => outcome,
         }
-    }
-
-    fn terms_for(&self, tool: &Tool) -> BackendTerms {
-        let terms = tool
-            .backend()
-            .and_then(|it| self.run.setup.backends.get(it));
-        terms.copied().unwrap_or_default()
     }
 }

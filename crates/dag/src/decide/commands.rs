@@ -102,7 +102,7 @@ impl Decider<'_> {
             Input::Retry { .. }
                 if self
                     .doubted_write()
-                    .is_some_and(|it| self.holds_resend(&it).is_some()) =>
+                    .is_some_and(|it| self.pauses_resend(&it).is_some()) =>
             {
                 Err(Denied::CannotRetry(
                     "its write is under a pause; end that, or resolve the run",
@@ -254,6 +254,11 @@ impl Decider<'_> {
             (Some(write), _) if self.has_moved(&write) => Err(
                 "its backend's url, command or `data` has changed since the write; change it back, or resolve the run",
             ),
+            (Some(write), _) if write.tool.probe().is_none() && self.lapse(&write).is_some() => {
+                Err(
+                    "its approval has expired or its tool's `requires` has changed, so its write is not sent again; resolve the run",
+                )
+            }
             (Some(write), _) if self.can_resend(&write) || write.tool.probe().is_some() => Ok(()),
             (Some(_), _) => Err(
                 "its write has no idempotency key that is still good and no probe, so it could land twice; resolve the run",

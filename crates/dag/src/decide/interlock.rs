@@ -296,8 +296,8 @@ impl Decider<'_> {
     }
 
     fn is_approved(&self, write: Candidate, approvers: &Approvers, noted_as: Slot) -> bool {
-        // An undo is made without a refresh, and so has no earlier moment to count from.
-        let taken_up_at = if self.run.stale {
+        // An undo is made without a refresh, and a line may be long, so neither counts from earlier.
+        let taken_up_at = if self.run.may_be_held_up() {
             self.run.now
         } else {
             self.run.refreshed_at

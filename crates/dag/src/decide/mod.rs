@@ -9,6 +9,7 @@ mod confirmations;
 mod dry_run;
 mod evaluate;
 mod interlock;
+mod lapses;
 mod limits;
 mod locks;
 mod outages;
@@ -31,7 +32,7 @@ use interlock_spec::{Catalogue, Plan, Tool};
 
 pub use commands::Denied;
 pub use limits::tool_rule;
-pub use outcome::{Outcome, classify, next_attempt, result_in};
+pub use outcome::{Outcome, classify, next_attempt, refuses_token, result_in};
 pub use polls::event_name;
 use stop::Stop;
 use witness::Witness;

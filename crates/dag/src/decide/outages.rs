@@ -6,7 +6,7 @@ use interlock_core::{Digest, Time};
 use interlock_spec::Tool;
 
 use super::Decider;
-use crate::{Event, Outage, Reply, Site};
+use crate::{Event, Outage, PATIENCE, Reply, Site};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
@@ -27,14 +27,12 @@ impl Decider<'_> {
     /// When to try again: at `own`, the time of the tool's next attempt, or after a pause for an
     /// outage, which is then journaled.
     pub(super) fn next_try(&mut self, failed: Failed, own: Option<Time>) -> Option<Time> {
-        let Some((outage, limit)) = self.outage_behind(failed, own.is_none()) else {
+        let asked = failed.reply.and_then(Reply::retry_at);
+        let earliest = asked.unwrap_or_default().max(self.run.now);
+        let must_park = own.is_none() || earliest > self.run.now + PATIENCE;
+        let Some((outage, limit)) = self.outage_behind(failed, must_park) else {
             return own;
         };
-        let asked = match failed.reply {
-            Some(Reply::Answered { retry_at, .. }) => *retry_at,
-            _ => None,
-        };
-        let earliest = asked.unwrap_or_default().max(self.run.now);
         if earliest >= outage.until {
             return own;
         }
@@ -56,10 +54,10 @@ impl Decider<'_> {
     }
 
     /// With the backend's `outage`.
-    fn outage_behind(&self, failed: Failed, is_spent: bool) -> Option<(Outage, Duration)> {
+    fn outage_behind(&self, failed: Failed, must_park: bool) -> Option<(Outage, Duration)> {
         let backend = failed.tool.backend().filter(|_| !self.run.start.dry_run)?;
         let limit = Duration::from_millis(self.run.setup.backends.get(backend)?.outage_ms?);
-        let begins = (is_spent && is_a_sign_of_outage(failed.reply)).then_some(self.run.now);
+        let begins = (must_park && is_a_sign_of_outage(failed.reply)).then_some(self.run.now);
         let since = self.run.down_since(backend, failed.site).or(begins)?;
         let until = since + limit;
         let outage = Outage {

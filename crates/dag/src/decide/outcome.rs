@@ -36,7 +36,7 @@ pub fn classify(tool: &Tool, args: &Value, reply: &Reply) -> Outcome {
     let name = &tool.name;
     let (status, body) = match reply {
         Reply::Answered { status, body, .. } => (*status, body),
-        Reply::NotSent { cause } => {
+        Reply::NotSent { cause } | Reply::Postponed { cause, .. } => {
             return Outcome::TryAgain(format!("{name} was not sent: {cause}"));
         }
         Reply::Unsendable { cause } => {
@@ -61,6 +61,17 @@ pub fn classify(tool: &Tool, args: &Value, reply: &Reply) -> Outcome {
         408 | 409 | 425 => Outcome::Unknown(answered),
         400..=499 => Outcome::Rejected(answered),
         _ => Outcome::Unknown(answered),
+    }
+}
+
+/// A 401, or a 2xx that the tool's `fail_if` counts as one.
+pub fn refuses_token(tool: &Tool, args: &Value, reply: &Reply) -> bool {
+    let Reply::Answered { status, body, .. } = reply else {
+        return false;
+    };
+    match status {
+        200..=299 => matches!(setback_in(tool, args, body), Ok(Some(Setback::Fail))),
+        _ => *status == 401,
     }
 }
 
@@ -150,14 +161,7 @@ pub fn next_attempt(
             .backoff
             .saturating_mul(doubling)
             .min(MAX_BACKOFF.max(tool.retry.backoff));
-    let asked = if let Some(Reply::Answered {
-        retry_at: Some(at), ..
-    }) = reply
-    {
-        *at
-    } else {
-        now
-    };
+    let asked = reply.and_then(Reply::retry_at).unwrap_or(now);
     (attempts_made < tool.retry.attempts && asked <= now + MAX_RETRY_AFTER)
         .then_some(backoff.max(asked))
 }

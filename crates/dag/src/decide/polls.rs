@@ -155,8 +155,5 @@ impl<'a> Decider<'a> {
 
 /// The backend's `Retry-After`.
 fn asked_for(reply: &Reply) -> Time {
-    match reply {
-        Reply::Answered { retry_at, .. } => retry_at.unwrap_or_default(),
-        _ => Time::default(),
-    }
+    reply.retry_at().unwrap_or_default()
 }

@@ -50,13 +50,12 @@ impl Decider<'_> {
                 Doubt::Unanswered,
                 format!("{cause}, and its backend's url, command or `data` has changed since"),
             );
-        } else if let Some(pause) = self.holds_resend(&write) {
-            // It may have landed and holds locks, so it must not wait unseen for the pause to end.
+        } else if let Some(reason) = self.holds_resend(&write) {
+            // It may have landed and holds locks, so it must not wait unseen for that to change.
             match write.tool.probe() {
                 Some(probe) => self.ask_probe(&write, probe, cause),
                 None => {
-                    let cause =
-                        format!("{cause}, and it was not sent again because {pause} is paused");
+                    let cause = format!("{cause}, and it was not sent again because {reason}");
                     self.doubt(&write, Doubt::Unanswered, cause);
                 }
             }
@@ -76,9 +75,15 @@ impl Decider<'_> {
         Ok(true)
     }
 
-    /// If no attempt has arrived yet, a resend is the write. A shutdown is no reason for doubt: the
-    /// next engine can send it.
-    pub(super) fn holds_resend(&self, write: &Write) -> Option<Pause> {
+    /// Why it must not go again. If no attempt has arrived yet, a resend is the write.
+    fn holds_resend(&self, write: &Write) -> Option<String> {
+        let lapse = self.lapse(write).filter(|_| self.can_resend(write));
+        let pause = self.pauses_resend(write);
+        (pause.map(|pause| format!("{pause} is paused"))).or(lapse.map(str::to_owned))
+    }
+
+    /// A shutdown is no reason for doubt: the next engine can send it.
+    pub(super) fn pauses_resend(&self, write: &Write) -> Option<Pause> {
         let pause = self.pause_on(&write.site, &write.tool);
         pause.filter(|pause| *pause != Pause::Shutdown && self.can_resend(write))
     }

@@ -1,11 +1,12 @@
 //! What a run knows of backends that are down, or at which its write stands in line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use interlock_core::Time;
+use interlock_spec::Tool;
 
 use super::Run;
-use crate::{Outage, Site, Wait};
+use crate::{BackendTerms, Outage, Site, Wait};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outages {
@@ -30,12 +31,27 @@ pub(crate) struct Line {
     pub token_was_refused: bool,
     /// The attempt that is out follows such a reply.
     pub has_new_token: bool,
+    /// The backends that have answered a read or a notification since the run last parked or was cut off.
+    pub visited: BTreeSet<String>,
 }
 
 impl Run {
     /// The backend for which the driver owes it an `Input::Cleared`.
     pub fn awaited_clearance(&self) -> Option<&str> {
         self.line.queued_at.as_deref()
+    }
+
+    pub(crate) fn terms_for(&self, tool: &Tool) -> BackendTerms {
+        let terms = tool.backend().and_then(|it| self.setup.backends.get(it));
+        terms.copied().unwrap_or_default()
+    }
+
+    /// Whether its next write may be far off, though it is neither parked nor cut off.
+    pub(crate) fn may_be_held_up(&self) -> bool {
+        let calls = self.plan.steps.iter().filter_map(|step| step.call());
+        let mut tools =
+            calls.flat_map(|call| call.undo.iter().map(|undo| &undo.tool).chain([&call.tool]));
+        self.stale || tools.any(|tool| self.terms_for(tool).queues_writes)
     }
 
     /// The one that it is parked for.

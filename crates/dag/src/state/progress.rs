@@ -88,7 +88,7 @@ impl Run {
     }
 
     /// The cards that end the run when their time is up. A granted one does so too, unless the run
-    /// is already at work on the write that it was given for.
+    /// is already at work on the write that it was given for, with no line ahead of it.
     pub(crate) fn expiring_cards(&self) -> impl Iterator<Item = (StepIndex, &Card)> {
         let cards = self.cards.iter().map(|(index, card)| (*index, card));
         cards.filter(|(index, card)| {
@@ -96,7 +96,7 @@ impl Run {
                 && match card.state {
                     CardState::Open => true,
                     CardState::Granted => {
-                        self.stale
+                        self.may_be_held_up()
                             && !self.led_to_a_write(*index)
                             && self
                                 .unfinished_writes()

@@ -124,7 +124,7 @@ impl Bench {
         let checked = check(&Sources {
             settings: file(
                 "interlock.yaml",
-                "backends: { shop: { url: 'http://127.0.0.1' } }",
+                "backends: { shop: &it { url: 'http://127.0.0.1' }, other: *it }",
             ),
             tools: Some(file("tools.yaml", tools)),
             workflows: (children.iter().enumerate())

@@ -115,3 +115,51 @@ fn a_401_on_the_last_resend_is_no_doubt_but_a_second_is() {
         );
     }
 }
+
+#[test]
+fn an_approval_expires_while_its_write_or_a_read_stands_in_line() {
+    for tool in ["order", "pay"] {
+        let mut bench = start(TOOLS, &[ORDER, REVIEW, PAY]);
+        let expires_at = bench.serve().card("review").expires_at;
+        bench.approve("review");
+        if tool == "pay" {
+            bench.reply("order", answered(200, bench.order));
+        }
+        assert_eq!(bench.run.deadline(), Some(expires_at));
+        assert_eq!(bench.wake_at_deadline().outcome(), "refused expired review");
+    }
+}
+
+#[test]
+fn a_second_write_gets_no_time_from_the_first() {
+    let steps = [ORDER, REVIEW, &call("first", "keyed", ""), PAY];
+    let mut bench = (Bench::new(TOOLS, &steps, 250, false).with_terms(OAUTH2)).begun();
+    bench.serve().approve("review").serve_until("keyed");
+    bench
+        .reply("keyed", answered(200, ""))
+        .wake_after(seconds(2 * HOUR));
+    assert_eq!(bench.serve().outcome(), "refused interlock pay");
+}
+
+#[test]
+fn a_long_wait_at_a_read_renews_what_other_backends_told_once() {
+    let tools = TOOLS.replace(
+        "shop, method: GET, path: /risk",
+        "other, method: GET, path: /risk",
+    );
+    let risk = call("risk", "risk", "");
+    for (steps, wait, calls) in [
+        ([ORDER, &risk, PAY], 31, "order risk order risk pay"),
+        ([ORDER, &risk, PAY], 29, "order risk pay"),
+        ([&risk, ORDER, PAY], 31, "risk order pay"),
+    ] {
+        let mut bench = Bench::new(&tools, &steps, 50, false);
+        bench.setup.backends.insert("other".into(), OAUTH2);
+        let mut bench = bench.begun();
+        while !bench.serve_until("risk").requests().is_empty() && bench.sent.len() < 9 {
+            bench.wake_after(seconds(wait));
+            bench.reply("risk", answered(200, bench.risk));
+        }
+        assert_eq!(bench.calls(), calls);
+    }
+}

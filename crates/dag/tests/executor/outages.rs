@@ -174,6 +174,98 @@ fn a_pause_hands_a_parked_resend_to_people() {
 }
 
 #[test]
+fn no_resend_goes_after_its_approval_has_expired() {
+    let parked = |tools: &str, first: &str, amount| {
+        let bench = Bench::new(tools, &[ORDER, REVIEW, first, PAY], amount, false);
+        let mut bench = bench.with_terms(patient(2)).begun();
+        bench
+            .serve()
+            .wake_after(seconds(2 * HOUR - 60))
+            .approve("review");
+        fail_for(&mut bench, seconds(59), "pay", &answered(503, ""));
+        bench.now = bench.now + seconds(60);
+        bench
+    };
+    let first = call("first", "keyed", "");
+    let undemanding = TOOLS.replace("      or_approved_by: finance\n", "");
+    for (tools, first, amount, outcome) in [
+        (TOOLS, "", 250, "in_doubt"),
+        (TOOLS, &*first, 250, "in_doubt"),
+        (&*undemanding, "", 50, "in_doubt"),
+        (&*undemanding, &*first, 50, "completed"),
+    ] {
+        let mut bench = parked(tools, first, amount);
+        assert_eq!(recover(&mut bench), outcome);
+        assert!(!bench.run.view().can_retry && bench.retry().is_err());
+    }
+
+    let probe = "probe: { call: order, with: { id: A1 }, applied: result.left == 0, settle: 1h }";
+    let probed = TOOLS.replace("path: /pay }", &format!("path: /pay }}\n  {probe}"));
+    let mut bench = parked(&probed, "", 250);
+    let sent = bench.count("write_resent");
+    recover(&mut bench);
+    assert_eq!(recover(&mut bench), "refused expired review");
+    assert_eq!(bench.count("write_resent"), sent);
+}
+
+#[test]
+fn no_resend_goes_under_a_rule_that_its_write_has_not_met() {
+    let rule = "    - holds: args.amount <= order.left\n";
+    for (old, new, outcome) in [
+        (rule, "    - holds: args.amount < 1\n", "in_doubt"),
+        (
+            "or_approved_by: finance",
+            "or_approved_by: head",
+            "in_doubt",
+        ),
+        ("\npay:", "\nrenamed:", "in_doubt"),
+        (
+            rule,
+            "    - holds: (args.amount<=order.left)\n",
+            "completed",
+        ),
+        (rule, "", "completed"),
+        ("path: /risk", "path: /risks", "completed"),
+    ] {
+        let mut bench = start(&[ORDER, PAY]);
+        park(&mut bench, "pay", &answered(503, ""));
+        bench.edit_tools(old, new);
+        assert_eq!(recover(&mut bench), outcome, "{new}");
+    }
+}
+
+#[test]
+fn a_recheck_that_is_answered_stops_its_backends_clock() {
+    let tools = TOOLS.replace(
+        "shop, method: POST, path: /pay",
+        "other, method: POST, path: /pay",
+    );
+    let steps = [ORDER, &call("first", "keyed", ""), PAY];
+    let mut bench = Bench::new(&tools, &steps, 50, false).with_terms(patient(1));
+    bench.setup.backends.insert("other".into(), patient(9));
+    let mut bench = bench.begun();
+    bench.serve_until("keyed");
+    park(&mut bench, "order", &never_sent());
+    fail_for(&mut bench, seconds(2 * HOUR), "pay", &never_sent());
+    assert_eq!(bench.run.outage().unwrap().backend, "other");
+    fail_for(&mut bench, seconds(900), "order", &never_sent());
+    assert_eq!(bench.run.outage().unwrap().backend, "shop");
+    assert_eq!(recover(&mut bench), "completed");
+}
+
+#[test]
+fn a_long_retry_after_is_an_outage_at_once() {
+    for tool in ["order", "pay"] {
+        let mut bench = start(&[ORDER, PAY]);
+        let asked = bench.now + seconds(HOUR);
+        bench.serve_until(tool).reply(tool, throttled(Some(asked)));
+        assert!(bench.run.outage().is_some() && bench.run.deadline() > Some(asked));
+        bench.retry().unwrap();
+        assert_eq!(bench.serve().outcome(), "completed");
+    }
+}
+
+#[test]
 fn a_probe_is_asked_through_the_outage() {
     for (order, writes) in [
         (r#"{"owner": "u1", "left": 0}"#, 1),

@@ -1,11 +1,12 @@
-//! Standing in line for a write's turn and token, while the run hears its other inputs.
+//! Standing in line for a call's turn and token, while the run hears its other inputs.
 
 use std::sync::Arc;
 
 use interlock_dag::{Input, Request, Run};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::Loaded;
+use super::{Context, Loaded};
 use crate::tools::{Access, Pass, Visits};
 
 #[derive(Default)]
@@ -15,11 +16,13 @@ pub(super) struct Line {
     waiting: JoinSet<Pass>,
     /// From `Input::Cleared` until the calls of that commit are dispatched.
     pass: Option<Pass>,
+    /// The run or the engine is stopping.
+    is_closed: watch::Sender<bool>,
 }
 
 impl Line {
     /// Call it after each dispatch. A pass that no write took is given up.
-    pub fn follow(&mut self, run: &Run, loaded: &Arc<Loaded>) {
+    pub fn follow(&mut self, run: &Run, context: &Arc<Context>) {
         self.pass = None;
         if self.backend.as_deref() == run.awaited_clearance() {
             return;
@@ -31,8 +34,7 @@ impl Line {
             if run.has_unsettled_write() {
                 self.visits.note(&backend);
             }
-            let (loaded, visits) = (loaded.clone(), self.visits.clone());
-            (self.waiting).spawn(async move { loaded.tools.pass(&backend, &visits).await });
+            (self.waiting).spawn(good_pass(context.clone(), backend, self.visits.clone()));
         }
     }
 
@@ -47,10 +49,42 @@ impl Line {
         })
     }
 
-    pub fn access_for(&mut self, request: &Request) -> Access {
-        Access {
-            visits: self.visits.clone(),
-            pass: self.pass.take_if(|_| request.write.is_some()),
+    pub fn close_if(&self, is_stopping: bool) {
+        self.is_closed.send_replace(is_stopping);
+    }
+
+    /// `None` for a notification that was still waiting when the line closed. One that has left is
+    /// heard out, so this is the only point at which it can be taken back.
+    pub fn access_for(
+        &mut self,
+        request: &Request,
+        loaded: &Arc<Loaded>,
+    ) -> impl Future<Output = Option<Access>> + use<> {
+        let mut pass = self.pass.take_if(|_| request.write.is_some());
+        let (tool, loaded, visits) = (request.tool.clone(), loaded.clone(), self.visits.clone());
+        let mut is_closed = self.is_closed.subscribe();
+        async move {
+            if let Some(backend) = tool.backend().filter(|_| tool.is_notify()) {
+                tokio::select! {
+                    biased;
+                    own = loaded.tools.pass(backend, &visits) => pass = Some(own),
+                    _ = is_closed.wait_for(|it| *it) => return None,
+                }
+            }
+            Some(Access { visits, pass })
+        }
+    }
+}
+
+/// A reload during the wait may ask for another token, or for a turn. The intent leaves no time for either.
+async fn good_pass(context: Arc<Context>, backend: String, visits: Visits) -> Pass {
+    let mut waited_long = false;
+    loop {
+        let mut pass = context.loaded().tools.pass(&backend, &visits).await;
+        waited_long |= pass.waited_long;
+        if context.loaded().tools.takes(&backend, &pass) {
+            pass.waited_long = waited_long;
+            return pass;
         }
     }
 }

@@ -8,7 +8,7 @@ mod observe;
 mod registry;
 mod shared;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -76,7 +76,10 @@ struct Driver {
     cut_off: bool,
     tools_checked: bool,
     sent: HashMap<CallId, AbortHandle>,
-    replies: JoinSet<(CallId, Reply)>,
+    /// With no reply for a notification that was taken out of its line.
+    replies: JoinSet<(CallId, Option<Reply>)>,
+    /// Such notifications, if only the engine is stopping.
+    left_for_next_engine: HashSet<CallId>,
     line: Line,
     waiters: Vec<oneshot::Sender<Outcome>>,
     /// Someone has been told the error that ends this driver, so the log need not be.
@@ -119,6 +122,7 @@ impl Driver {
             request_keys,
             sent: HashMap::new(),
             replies: JoinSet::new(),
+            left_for_next_engine: HashSet::new(),
             line: Line::default(),
             waiters: Vec::new(),
             has_told_why: false,
@@ -144,7 +148,13 @@ impl Driver {
             let message = tokio::select! {
                 Some(message) = mailbox.recv() => message,
                 Some(joined) = self.replies.join_next() => match joined {
-                    Ok((call, reply)) if self.sent.remove(&call).is_some() => Input::Reply { call, reply }.into(),
+                    Ok((call, None)) if self.run.reason().is_none() => {
+                        self.left_for_next_engine.insert(call);
+                        continue;
+                    }
+                    Ok((call, reply)) if self.sent.remove(&call).is_some() => {
+                        Input::Reply { call, reply: reply.unwrap_or_else(taken_back) }.into()
+                    }
                     Err(error) if error.is_panic() => return Err(Error::DriverLost(self.run.id())),
                     Ok(_) | Err(_) => continue,
                 },
@@ -162,7 +172,10 @@ impl Driver {
 
     /// What is in flight and has an effect is heard out. Reads and resends are the next engine's.
     fn is_drained(&self) -> bool {
-        let has_effect = |request: Request| request.write.is_some() || request.tool.is_notify();
+        let has_effect = |request: Request| {
+            (request.write.is_some() || request.tool.is_notify())
+                && !self.left_for_next_engine.contains(&request.call)
+        };
         self.context.is_draining() && !requests(&self.run).any(has_effect)
     }
 
@@ -224,6 +237,7 @@ impl Driver {
     /// The only place from which a call leaves, and it sees only what has been committed.
     fn dispatch(&mut self) {
         let requests: Vec<Request> = requests(&self.run).collect();
+        (self.line).close_if(self.run.reason().is_some() || self.context.is_draining());
         self.sent.retain(|call, task| {
             let wanted = requests.iter().any(|request| request.call == *call);
             if !wanted {
@@ -234,26 +248,33 @@ impl Driver {
         for request in requests {
             let (loaded, clock) = (self.loaded.clone(), self.clock.clone());
             self.sent.entry(request.call).or_insert_with(|| {
-                let access = self.line.access_for(&request);
+                let access = self.line.access_for(&request, &loaded);
                 self.replies.spawn(async move {
                     let pause = clock.until(request.not_before);
                     if !pause.is_zero() {
                         tokio::time::sleep(pause).await;
                     }
-                    (
-                        request.call,
-                        loaded.tools.send(&request, &clock, access).await,
-                    )
+                    let reply = match access.await {
+                        Some(access) => Some(loaded.tools.send(&request, &clock, access).await),
+                        None => None,
+                    };
+                    (request.call, reply)
                 })
             });
         }
-        self.line.follow(&self.run, &self.loaded);
+        self.line.follow(&self.run, &self.context);
     }
 
     fn pause(&self) -> Duration {
         let timer = self.run.deadline().map(|at| self.clock.until(at));
         let poll = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
         timer.into_iter().chain(poll).min().unwrap_or(Duration::MAX)
+    }
+}
+
+fn taken_back() -> Reply {
+    Reply::NotSent {
+        cause: "the run stopped while it waited for its turn".to_owned(),
     }
 }
 

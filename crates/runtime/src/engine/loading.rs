@@ -57,6 +57,7 @@ impl Engine {
         };
         self.journal_load(&loaded).await?;
         self.journal().masking.put_in_force(&loaded.project);
+        loaded.tools.put_in_force();
         self.context.loaded.send_replace(Arc::new(loaded));
         self.context.findings.send_replace(Vec::new());
         metrics::counter!("interlock_loads_total", "outcome" => "loaded").increment(1);

@@ -45,8 +45,9 @@ impl Engine {
         let journal = Journal::open(store, host.clone()).await?;
         journal.finish_upkeep(&project).await?;
         journal.masking.put_in_force(&project);
-        let gates = Arc::new(Gates::new(&journal));
+        let gates = Gates::of_store(&journal, &host);
         let loaded = Arc::new(Loaded::new(project, &host, &journal, gates));
+        loaded.tools.put_in_force();
         Ok(Self::over(Context::new(journal, loaded, host, false)))
     }
 

@@ -19,7 +19,7 @@ use tokio::time::Instant;
 pub(crate) use function::Function;
 pub use function::{Call, ToolError};
 use http::Backends;
-pub(crate) use http::{Access, Gates, Pass, Visits};
+pub(crate) use http::{Access, Gates, KeptGates, Pass, Visits};
 use mcp::Servers;
 pub use mcp::list_mcp_tools;
 use script::Scripts;
@@ -71,6 +71,16 @@ impl Tools {
         self.backends.pass(backend, visits).await
     }
 
+    /// Whether a pass from before a reload is still good.
+    pub fn takes(&self, backend: &str, pass: &Pass) -> bool {
+        self.backends.takes(backend, pass)
+    }
+
+    /// Its backends' rates hold from now on.
+    pub fn put_in_force(&self) {
+        self.backends.put_in_force();
+    }
+
     pub async fn send(&self, request: &Request, clock: &RunClock, access: Access) -> Reply {
         let (tool, began) = (&request.tool, Instant::now());
         let reply = match &tool.transport {
@@ -105,7 +115,11 @@ impl Tools {
 
 /// Checked at the last moment: a probe's "no" counts on no write leaving after its time.
 fn too_late(request: &Request, clock: &RunClock) -> Option<Reply> {
-    (clock.now() > request.write.as_ref()?.send_by).then(|| Reply::NotSent {
+    (clock.now() > request.write.as_ref()?.send_by).then(missed_its_time)
+}
+
+fn missed_its_time() -> Reply {
+    Reply::NotSent {
         cause: "its time to be sent had passed".to_owned(),
-    })
+    }
 }

@@ -71,9 +71,7 @@ impl Secrets {
     }
 
     pub fn hide_in_text(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(&secret.text, HIDDEN)
-        })
+        (self.0.iter()).fold(text.to_owned(), |text, secret| secret.hide_in_text(&text))
     }
 
     pub fn hide_in(&self, value: Value) -> Value {
@@ -110,20 +108,69 @@ fn parts(env: &EnvValue, separators: &[char], is_credential: impl Fn(&str) -> bo
     long.chain([env.value.as_str()]).map(secret).collect()
 }
 
+/// What follows `byte`, if the text begins with it: as it is, or percent-encoded once or twice.
+fn after(text: &[u8], byte: u8) -> Option<&[u8]> {
+    let encoded = [&b"%"[..], b"%25"].into_iter().find_map(|mark| {
+        let (digits, rest) = text.strip_prefix(mark)?.split_at_checked(2)?;
+        let value = u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
+        (value == byte).then_some(rest)
+    });
+    encoded.or_else(|| text.strip_prefix(&[byte]))
+}
+
 impl Secret {
+    /// It may come back in a link, and encoders differ on which characters they spare.
+    fn hide_in_text(&self, text: &str) -> String {
+        let text = text.replace(&self.text, HIDDEN);
+        if !text.contains('%') || self.text.is_empty() {
+            return text;
+        }
+        let (mut hidden, mut rest) = (Vec::new(), text.as_bytes());
+        while let Some((first, others)) = rest.split_first() {
+            let beyond = self.text.bytes().try_fold(rest, after);
+            match beyond {
+                Some(_) => hidden.extend(HIDDEN.as_bytes()),
+                None => hidden.push(*first),
+            }
+            rest = beyond.unwrap_or(others);
+        }
+        String::from_utf8_lossy(&hidden).into_owned()
+    }
+
     pub fn hide_in(&self, value: &Value) -> Value {
         match value {
-            Value::Text(text) => text.replace(&self.text, HIDDEN).into(),
+            Value::Text(text) => self.hide_in_text(text).into(),
             Value::List(items) => Value::list(items.iter().map(|item| self.hide_in(item))),
             Value::Map(entries) => Value::map(
                 entries
                     .iter()
-                    .map(|(key, item)| (key.replace(&self.text, HIDDEN), self.hide_in(item))),
+                    .map(|(key, item)| (self.hide_in_text(key), self.hide_in(item))),
             ),
             Value::Number(_) | Value::WideNumber(_) if value.to_string().contains(&self.text) => {
                 HIDDEN.into()
             }
             Value::Null | Value::Bool(_) | Value::Number(_) | Value::WideNumber(_) => value.clone(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_hidden_however_it_is_percent_encoded() {
+        let secrets = Secrets::default().and_tokens([&"ab+c/dé=1234".to_owned()]);
+        for form in [
+            "ab+c/dé=1234",
+            "ab%2Bc%2Fd%C3%A9%3D1234",
+            "ab%2bc/dé%3d1234",
+            "ab%252Bc%252Fdé%253D1234",
+        ] {
+            let link = format!("/浙?a=100%&t={form}&b=%2B");
+            let hidden = secrets.hide_in(link.into());
+            assert_eq!(hidden.to_text(), "/浙?a=100%&t=[hidden]&b=%2B");
+        }
+        assert_eq!(secrets.hide_in_text("ab%2Bc%2"), "ab%2Bc%2");
     }
 }

@@ -198,6 +198,13 @@ impl Draft<'_> {
     /// Of a body, only the result is kept. What else a 2xx said becomes the status that means the same.
     fn says(&self, heard: &Heard) -> Said {
         let error = |word: &str| vec![("error", Some(Yaml::word(word)))];
+        let answered = |status: u16| {
+            let span = (heard.reply.retry_at()).map(|at| self.rounded(at.since(heard.at)));
+            vec![
+                ("status", Some(Yaml::Word(i64::from(status).into()))),
+                ("retry_after", span.filter(|it| !it.is_zero()).map(duration)),
+            ]
+        };
         let outcome = classify(&heard.tool, &heard.args, &heard.reply);
         let mut said = match (&heard.reply, outcome) {
             (_, Outcome::Garbled(_) | Outcome::Unclear(_)) => error("unreadable"),
@@ -205,12 +212,7 @@ impl Draft<'_> {
                 let result = heard.result().and_then(|it| self.result(&heard.tool, &it));
                 Vec::from_iter(result.map(|result| ("result", Some(result))))
             }
-            (
-                Reply::Answered {
-                    status, retry_at, ..
-                },
-                outcome,
-            ) => {
+            (Reply::Answered { status, .. }, outcome) => {
                 let status = match (status, outcome) {
                     (200..=299, Outcome::TryAgain(_)) => 429,
                     (200..=299, Outcome::OurFault(_)) => 401,
@@ -218,12 +220,9 @@ impl Draft<'_> {
                     (200..=299, _) => 500,
                     (other, _) => *other,
                 };
-                let span = retry_at.map(|at| self.rounded(at.since(heard.at)));
-                vec![
-                    ("status", Some(Yaml::Word(i64::from(status).into()))),
-                    ("retry_after", span.filter(|it| !it.is_zero()).map(duration)),
-                ]
+                answered(status)
             }
+            (Reply::Postponed { .. }, _) => answered(429),
             (Reply::NotSent { .. }, _) => error("not_sent"),
             (Reply::Unsendable { .. }, _) => error("unsendable"),
             (Reply::Declined { .. }, _) => error("declined"),

@@ -36,6 +36,8 @@ struct World {
     odds: u32,
     is_risky: bool,
     others_used: i64,
+    /// For so many more calls.
+    down_for: u32,
 }
 
 impl World {
@@ -73,6 +75,7 @@ impl World {
             odds,
             is_risky: seed % 2 == 1,
             others_used: (seed / 2 % 10).into(),
+            down_for: 0,
         };
         world.stage.setup.lock_timeout_ms = 24 * 3_600_000;
         world.stage.setup.backends =
@@ -116,6 +119,19 @@ impl World {
 
     fn reply_to(&mut self, request: &Request) -> Reply {
         let cause = "it said SECRET".to_owned();
+        // Single failures seldom spend a tool's attempts.
+        if !self.stage.setup.backends.is_empty() && self.down_for == 0 && self.roll(6) == 0 {
+            self.down_for = 3 + self.roll(5);
+        }
+        if self.down_for > 0 {
+            self.down_for -= 1;
+            let retry_at = self.now + Duration::from_secs(self.roll(40).into());
+            return match self.roll(4) {
+                0 => answered(503, "{}"),
+                1 => Reply::Postponed { cause, retry_at },
+                _ => Reply::NotSent { cause },
+            };
+        }
         if self.roll(self.odds) == 1 || request.write.is_some() && self.roll(self.odds) == 1 {
             return match self.roll(8) {
                 0 => answered(404, r#""SECRET""#),

@@ -10,19 +10,22 @@ use interlock_core::{Digest, Secret};
 use interlock_dag::{PATIENCE, Reply};
 
 use super::oauth2::{Grant, RefreshToken, Token, Tokens};
-use super::pace::{Pace, Turn, Turnstile};
+use super::pace::{Pace, Turn};
 use crate::{Host, Journal};
 
 const REFRESH_TOKENS: &str = "oauth2";
 
 type Kept<K, V> = Mutex<HashMap<K, Arc<V>>>;
 
-/// One engine's tokens and lines, which outlast a reload that does not change them.
+/// By store. A command such as `mcp` opens a new engine for each call, and must not start afresh.
+#[derive(Default)]
+pub(crate) struct KeptGates(Kept<(PathBuf, Digest), Gates>);
+
+/// One store's lines, which outlast a reload, and its tokens, which outlast one that does not change them.
 pub(crate) struct Gates {
     folder: Option<PathBuf>,
     secret: Secret,
-    exits: Kept<String, Turnstile>,
-    paces: Kept<(String, Duration), Pace>,
+    paces: Kept<String, Pace>,
     tokens: Kept<Digest, Tokens>,
     refresh_tokens: Kept<Digest, tokio::sync::Mutex<RefreshToken>>,
 }
@@ -30,7 +33,8 @@ pub(crate) struct Gates {
 pub(super) struct Gate {
     backend: String,
     host: Host,
-    pace: Option<Arc<Pace>>,
+    pace: Arc<Pace>,
+    spacing: Duration,
     tokens: Option<Arc<Tokens>>,
 }
 
@@ -52,11 +56,19 @@ struct Fetched {
 }
 
 impl Gates {
-    pub fn new(journal: &Journal) -> Self {
+    pub fn of_store(journal: &Journal, host: &Host) -> Arc<Self> {
+        let Some(folder) = journal.store.folder() else {
+            return Arc::new(Self::new(journal));
+        };
+        // A store that is made anew in the same folder names its files otherwise.
+        let store = (folder.to_owned(), journal.secret.digest(["gates"]));
+        kept(&host.gates.0, store, || Self::new(journal))
+    }
+
+    fn new(journal: &Journal) -> Self {
         Self {
             folder: journal.store.folder().map(|it| it.join(REFRESH_TOKENS)),
             secret: journal.secret.clone(),
-            exits: Kept::default(),
             paces: Kept::default(),
             tokens: Kept::default(),
             refresh_tokens: Kept::default(),
@@ -73,16 +85,11 @@ impl Gates {
         let grant = oauth2
             .map(|it| Grant::resolve(name, it, host))
             .transpose()?;
-        let pace = |spacing| {
-            let exit = kept(&self.exits, name.to_owned(), Turnstile::default);
-            kept(&self.paces, (name.to_owned(), spacing), || {
-                Pace::new(spacing, exit)
-            })
-        };
         Ok(Gate {
             backend: name.to_owned(),
             host: host.clone(),
-            pace: settings.spacing.map(pace),
+            pace: kept(&self.paces, name.to_owned(), Pace::default),
+            spacing: settings.spacing.unwrap_or_default(),
             tokens: grant.map(|grant| self.tokens_of(grant, host)),
         })
     }
@@ -111,15 +118,20 @@ impl Gates {
 }
 
 impl Gate {
+    /// Not before: a load may yet be refused.
+    pub fn put_in_force(&self) {
+        self.pace.set(self.spacing);
+    }
+
     /// The token comes last, so that it does not age in the line.
     pub async fn pass(&self, visits: &Visits) -> Pass {
         let mut pass = Pass::default();
-        if let Some(pace) = &self.pace {
+        if !self.pace.is_free() {
             let (is_under_way, began) = (
                 locked(&visits.0).contains(&self.backend),
                 (self.host.clock)(),
             );
-            pass.turn = Some(pace.turn(is_under_way).await);
+            pass.turn = Some(self.pace.turn(is_under_way).await);
             // Said once at most, or a run could read its facts again for ever.
             pass.waited_long = !is_under_way && (self.host.clock)().since(began) > PATIENCE;
             visits.note(&self.backend);
@@ -133,9 +145,9 @@ impl Gate {
 
     /// A reload may come between a pass and its use.
     pub fn takes(&self, pass: &Pass) -> bool {
-        let has_turn = |pace| pass.turn.as_ref().is_some_and(|turn| turn.is_at(pace));
+        let has_turn = pass.turn.is_some() || self.pace.is_free();
         let issuer = pass.token.as_ref().map(|it| Arc::as_ptr(&it.from));
-        self.pace.as_ref().is_none_or(has_turn) && self.tokens.as_ref().map(Arc::as_ptr) == issuer
+        has_turn && self.tokens.as_ref().map(Arc::as_ptr) == issuer
     }
 
     pub fn drop_token(&self, refused: &Arc<Token>) {

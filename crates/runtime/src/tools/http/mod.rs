@@ -10,13 +10,13 @@ mod target;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use interlock_dag::{Reply, Request};
+use interlock_dag::{Reply, Request, refuses_token};
 use interlock_spec::{Encoding, Http, Method, Settings};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 
 pub(super) use backend::{Backend, MAX_OPEN_READS};
 use gate::Gate;
-pub(crate) use gate::{Gates, Pass, Visits};
+pub(crate) use gate::{Gates, KeptGates, Pass, Visits};
 use target::Target;
 
 use crate::host::RunClock;
@@ -56,6 +56,11 @@ impl Backends {
             .filter_map(|(name, backend)| Some((name.clone(), backend.as_ref().ok()?.0.place())))
     }
 
+    pub fn put_in_force(&self) {
+        let usable = self.by_name.values().flatten();
+        usable.for_each(|(_, gate)| gate.put_in_force());
+    }
+
     pub fn problems(&self) -> impl Iterator<Item = Error> {
         self.by_name.keys().filter_map(|name| self.get(name).err())
     }
@@ -82,6 +87,10 @@ impl Backends {
             Ok((_, gate)) => gate.pass(visits).await,
             Err(_) => Pass::default(),
         }
+    }
+
+    pub fn takes(&self, backend: &str, pass: &Pass) -> bool {
+        (self.get(backend).ok()).is_none_or(|(_, gate)| gate.takes(pass))
     }
 
     /// After a 401 a write must be journaled anew, so the executor sees to its second try.
@@ -114,9 +123,15 @@ impl Backends {
             Ok(prepared) => prepared,
             Err(cause) => return Ok(Reply::Unsendable { cause }),
         };
-        let pass = match pass.filter(|pass| gate.takes(pass)) {
-            Some(pass) => pass,
-            None => gate.pass(visits).await,
+        let pass = match (pass.filter(|pass| gate.takes(pass)), &request.write) {
+            (Some(pass), _) => pass,
+            (None, None) => gate.pass(visits).await,
+            (None, Some(terms)) => {
+                match tokio::time::timeout(clock.until(terms.send_by), gate.pass(visits)).await {
+                    Ok(pass) => pass,
+                    Err(_) => return Ok(super::missed_its_time()),
+                }
+            }
         };
         let _socket = match request.write {
             Some(_) => None,
@@ -142,8 +157,8 @@ impl Backends {
             Ok(response) => reply::read(response, request, backend, &secrets, clock).await,
             Err(error) => backend.failure(error),
         };
-        if let (Some(token), Reply::Answered { status: 401, .. }) = (&token, &reply) {
-            gate.drop_token(token);
+        if let Some(token) = token.filter(|_| refuses_token(&request.tool, &request.args, &reply)) {
+            gate.drop_token(&token);
             return Err(TokenRefused(reply));
         }
         Ok(reply)

@@ -6,39 +6,45 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
-use tokio::time::{Instant, sleep_until};
+use tokio::sync::{Mutex, watch};
+use tokio::time::{Instant, sleep};
 
 /// As many calls have a turn at once as can leave in this time, so that writes can share a sync.
 const LONGEST_DEPARTURE: Duration = Duration::from_millis(500);
 
-/// When the last one went through. Those who wait at it do so in order.
-pub(super) type Turnstile = Mutex<Option<Instant>>;
-
+/// Calls wait at each of its locks in order, and the first of them watches the state.
+#[derive(Default)]
 pub(super) struct Pace {
-    spacing: Duration,
+    state: watch::Sender<State>,
     /// For a run's first call. Only one such call at a time joins those of the runs under way,
     /// which keeps their line short: the long wait comes before a run's reads, not after them.
-    door: Turnstile,
-    turns: Arc<Semaphore>,
-    /// It outlives an edit of the rate.
-    exit: Arc<Turnstile>,
+    door: Mutex<Option<Instant>>,
+    line: Mutex<()>,
+    exit: Mutex<()>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// Zero without a `rate`.
+    spacing: Duration,
+    turns: usize,
+    last_left: Option<Instant>,
 }
 
 pub(super) struct Turn {
     pace: Arc<Pace>,
-    _permit: Option<OwnedSemaphorePermit>,
+    /// A write may have its intent by the time that the rate is lowered, and cannot wait longer.
+    spacing: Duration,
 }
 
 impl Pace {
-    pub fn new(spacing: Duration, exit: Arc<Turnstile>) -> Self {
-        let turns = LONGEST_DEPARTURE.div_duration_f64(spacing) as usize;
-        Self {
-            spacing,
-            door: Turnstile::default(),
-            turns: Arc::new(Semaphore::new(turns.max(1))),
-            exit,
-        }
+    /// It holds for those who are waiting, too.
+    pub fn set(&self, spacing: Duration) {
+        self.state.send_modify(|state| state.spacing = spacing);
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.state.borrow().spacing.is_zero()
     }
 
     pub async fn turn(self: &Arc<Self>, is_under_way: bool) -> Turn {
@@ -46,41 +52,89 @@ impl Pace {
             return self.next_turn().await;
         }
         let mut last_let_in = self.door.lock().await;
-        self.keep_distance(*last_let_in).await;
+        self.wait(|state| left_of(state.spacing, *last_let_in))
+            .await;
         let turn = self.next_turn().await;
         *last_let_in = Some(Instant::now());
         turn
     }
 
     async fn next_turn(self: &Arc<Self>) -> Turn {
-        let permit = self.turns.clone().acquire_owned().await.ok();
-        if self.spacing > LONGEST_DEPARTURE {
-            let last_left = *self.exit.lock().await;
-            self.keep_distance(last_left).await;
-        }
+        let _first = self.line.lock().await;
+        let spacing = self.wait(State::until_next_turn).await.spacing;
+        self.state.send_modify(|state| state.turns += 1);
         Turn {
             pace: self.clone(),
-            _permit: permit,
+            spacing,
         }
     }
 
-    async fn keep_distance(&self, last: Option<Instant>) {
-        let due = last.map(|last| last + self.spacing);
-        if let Some(due) = due.filter(|due| *due > Instant::now()) {
-            sleep_until(due).await;
+    /// Gives the state under which no time was left.
+    async fn wait(&self, time_left: impl Fn(State) -> Duration) -> State {
+        let mut changes = self.state.subscribe();
+        loop {
+            let state = *changes.borrow_and_update();
+            match time_left(state) {
+                Duration::ZERO => return state,
+                span => tokio::select! {
+                    () = sleep(span) => {}
+                    _ = changes.changed() => {}
+                },
+            }
+        }
+    }
+}
+
+impl State {
+    fn until_next_turn(self) -> Duration {
+        let most = LONGEST_DEPARTURE.div_duration_f64(self.spacing) as usize;
+        if self.turns >= most.max(1) {
+            Duration::MAX
+        } else if self.spacing > LONGEST_DEPARTURE {
+            left_of(self.spacing, self.last_left)
+        } else {
+            Duration::ZERO
         }
     }
 }
 
 impl Turn {
-    pub fn is_at(&self, pace: &Arc<Pace>) -> bool {
-        Arc::ptr_eq(&self.pace, pace)
-    }
-
     /// Send as soon as this returns.
     pub async fn leave(self) {
-        let mut last_left = self.pace.exit.lock().await;
-        self.pace.keep_distance(*last_left).await;
-        *last_left = Some(Instant::now());
+        let (pace, granted) = (&self.pace, self.spacing);
+        let _first = pace.exit.lock().await;
+        (pace.wait(|state| left_of(state.spacing.min(granted), state.last_left))).await;
+        (pace.state).send_modify(|state| state.last_left = Some(Instant::now()));
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.pace.state.send_modify(|state| state.turns -= 1);
+    }
+}
+
+fn left_of(spacing: Duration, since: Option<Instant>) -> Duration {
+    since.map_or(Duration::ZERO, |it| spacing.saturating_sub(it.elapsed()))
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::timeout;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_lowered_rate_holds_for_all_but_those_who_have_their_turn() {
+        let pace = Arc::new(Pace::default());
+        pace.set(Duration::from_millis(250));
+        let turns = [pace.turn(true).await, pace.turn(true).await];
+        let mut third = std::pin::pin!(pace.turn(true));
+        assert!(timeout(Duration::ZERO, &mut third).await.is_err());
+        pace.set(Duration::from_hours(1));
+        for turn in turns {
+            timeout(Duration::from_mins(1), turn.leave()).await.unwrap();
+        }
+        assert!(timeout(Duration::from_millis(500), third).await.is_err());
     }
 }

@@ -29,6 +29,11 @@ aside:
   effect: read
   http: { backend: other, method: GET, path: '/aside/{id}' }
   input: *id
+tell:
+  effect: notify
+  http: { backend: api, method: POST, path: '/tell/{id}' }
+  retry: { attempts: 1 }
+  input: *id
 pay:
   effect: write
   http: { backend: api, method: POST, path: '/pay/{id}' }
@@ -36,7 +41,8 @@ pay:
   input: *id
   lock: order:${{ args.id }}
   requires: []";
-const WORKFLOWS: [(&str, &[&str]); 4] = [
+const WORKFLOWS: [(&str, &[&str]); 5] = [
+    ("tell", &["tell"]),
     ("look", &["look"]),
     ("pay", &["pay"]),
     ("refund", &["look", "pay"]),
@@ -51,6 +57,8 @@ struct State {
     issued: u32,
     /// Tokens up to this one get a 401.
     revoked: u32,
+    /// Or else a 200 with `errors`.
+    refuses_in_the_body: bool,
     rotates: bool,
     /// What the token endpoint answers in place of a token.
     token_fault: Option<(u16, &'static str)>,
@@ -65,8 +73,10 @@ impl State {
         }
         let token = request.split_once("Bearer access-token-");
         let token = token.map(|(_, rest)| rest.lines().next().unwrap().parse::<u32>().unwrap());
+        let is_revoked = token.is_some_and(|it| it <= self.revoked);
         match self.fault {
-            _ if token.is_some_and(|it| it <= self.revoked) => response(401, "", request),
+            _ if is_revoked && self.refuses_in_the_body => response(200, "", r#"{"errors": 1}"#),
+            _ if is_revoked => response(401, "", request),
             Some(status) => response(status, "", &Value::from(request).to_string()),
             None => response(200, "", "{}"),
         }
@@ -74,7 +84,12 @@ impl State {
 
     fn issue(&mut self, request: &str) -> String {
         if let Some((status, body)) = self.token_fault {
-            return response(status, "", body);
+            let asked = if status == 429 {
+                "retry-after: 120\r\n"
+            } else {
+                ""
+            };
+            return response(status, asked, body);
         }
         if self.rotates && !request.contains(&format!("=refresh-token-{}", self.issued)) {
             return response(400, "", r#"{"error": "invalid_grant"}"#);
@@ -140,13 +155,33 @@ impl Site {
 
     /// A new engine, as after a restart.
     async fn engine(&self) -> Engine {
+        self.engine_on(&self.host()).await
+    }
+
+    async fn engine_on(&self, host: &Host) -> Engine {
+        open(self.store.clone(), &self.sources, host.clone())
+            .await
+            .unwrap()
+    }
+
+    async fn reload(&mut self, engine: &Engine, old: &str, new: &str) -> Result<(), Error> {
+        self.sources.settings.text = self.sources.settings.text.replace(old, new);
+        engine
+            .load(&ProjectFiles::check(self.sources.clone()))
+            .await
+    }
+
+    async fn until_queued(&self, run: RunId) {
+        eventually(async || self.journal_of(run).await.contains("write_queued")).await;
+    }
+
+    fn host(&self) -> Host {
         let (url, ahead) = (self.url.clone(), self.seconds_ahead.clone());
         let clock = move || {
             Time::from(SystemTime::now()) + Duration::from_secs(ahead.load(Ordering::Relaxed))
         };
         let env = move |name: &str| (name == "URL").then(|| url.clone());
-        let host = Host::default().with_clock(clock).with_env(env);
-        open(self.store.clone(), &self.sources, host).await.unwrap()
+        Host::default().with_clock(clock).with_env(env)
     }
 
     fn paths(&self) -> String {

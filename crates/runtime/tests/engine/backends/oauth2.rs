@@ -59,8 +59,19 @@ async fn one_fetch_serves_all_runs_and_a_reload_until_the_token_nears_its_end() 
 
 #[tokio::test]
 async fn a_token_that_many_calls_find_revoked_is_replaced_once() {
-    for workflow in ["look", "pay"] {
-        let site = site("").await;
+    for (workflow, in_the_body) in [
+        ("look", false),
+        ("pay", false),
+        ("look", true),
+        ("pay", true),
+    ] {
+        let mut site = site("").await;
+        let judged = "/{id}', fail_if: has(reply.errors) }";
+        site.sources.tools = Some(source_file(
+            "tools.yaml",
+            &TOOLS.replace("/{id}' }", judged),
+        ));
+        site.state().refuses_in_the_body = in_the_body;
         let engine = site.engine().await;
         run(&engine, workflow).await;
         site.state().revoked = 1;
@@ -179,5 +190,59 @@ async fn a_rotated_refresh_token_outlives_its_engine_in_a_file_of_its_own() {
     assert_eq!(
         outcome(&run(&site.engine().await, "look").await),
         "completed"
+    );
+}
+
+#[tokio::test]
+async fn the_token_endpoints_retry_after_holds_for_every_run() {
+    let site = Site::with(&format!("outage: 1h, oauth2: {{ {CLIENT} }}")).await;
+    let engine = site.engine().await;
+    site.state().token_fault = Some((429, ""));
+    let asked = Time::from(SystemTime::now()) + Duration::from_secs(120);
+    for workflow in ["look", "pay"] {
+        assert!(run(&engine, workflow).await.deadline > Some(asked));
+    }
+    assert_eq!(site.paths(), "/token");
+    site.state().token_fault = None;
+    site.move_clock(200);
+    assert_eq!(outcome(&run(&engine, "look").await), "completed");
+}
+
+#[tokio::test]
+async fn a_write_in_line_gets_its_token_from_the_settings_that_hold_at_its_turn() {
+    let mut site = Site::with(&format!("oauth2: {{ {CLIENT} }}, rate: 1/h")).await;
+    let engine = site.engine().await;
+    run(&engine, "look").await;
+    let id = begin(&engine, order("pay", "b")).await;
+    site.until_queued(id).await;
+    site.gates.shut("token");
+    site.reload(&engine, " }, rate: 1/h", ", scopes: [w] }")
+        .await
+        .unwrap();
+    eventually(async || site.state().issued == 2).await;
+    assert!(!site.journal_of(id).await.contains("write_began"));
+    site.gates.open("token");
+    assert_eq!(outcome(&engine.wait(id).await.unwrap()), "completed");
+}
+
+#[tokio::test]
+async fn engines_of_one_process_share_a_token_and_a_rate_and_follow_anothers_rotation() {
+    let keys = format!("rate: 2/s, oauth2: {{ {CLIENT}, refresh_token: refresh-token-0 }}");
+    let (folder, mut site) = (tempfile::tempdir().unwrap(), Site::with(&keys).await);
+    site.store = Arc::new(EmbeddedStore::open(&folder.path().join("store")).unwrap());
+    site.state().rotates = true;
+    let (host, began) = (site.host(), Instant::now());
+    for _ in 0..4 {
+        run(&site.engine_on(&host).await, "look").await;
+    }
+    assert_eq!(site.state().issued, 1);
+    assert!(began.elapsed() >= Duration::from_millis(1_500));
+
+    run(&site.engine().await, "look").await;
+    site.move_clock(3_600);
+    let later = run(&site.engine_on(&host).await, "look").await;
+    assert_eq!(
+        (outcome(&later), site.state().issued),
+        ("completed".into(), 3)
     );
 }

@@ -35,7 +35,7 @@ async fn a_write_that_stood_long_in_line_reads_again_and_is_not_late() {
     let engine = site.engine().await;
     run(&engine, "look").await;
     let id = begin(&engine, order("aside", "b")).await;
-    eventually(async || site.journal_of(id).await.contains("write_queued")).await;
+    site.until_queued(id).await;
     tokio::task::yield_now().await;
     site.move_clock(60);
     assert_eq!(outcome(&engine.wait(id).await.unwrap()), "completed");
@@ -60,4 +60,61 @@ async fn a_run_in_line_can_be_cancelled_and_holds_up_no_shutdown_or_reload() {
 
     let next = site.engine().await;
     assert_eq!(outcome(&next.wait(left).await.unwrap()), "completed");
+}
+
+#[tokio::test]
+async fn a_raised_or_removed_rate_frees_those_in_line_at_no_cost() {
+    for raised in ["rate: 50/s", "outage: 1s"] {
+        let mut site = Site::with("rate: 1/h").await;
+        let engine = site.engine().await;
+        run(&engine, "look").await;
+        let mut runs = Vec::new();
+        for (id, workflow) in ["look", "pay", "tell", "pay"].into_iter().enumerate() {
+            runs.push(begin(&engine, order(workflow, id)).await);
+        }
+        site.until_queued(runs[3]).await;
+        site.reload(&engine, "rate: 1/h", raised).await.unwrap();
+        for id in runs {
+            assert_eq!(
+                outcome(&in_time(engine.wait(id)).await.unwrap()),
+                "completed"
+            );
+            assert!(!site.journal_of(id).await.contains("write_missed"));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_rate_in_files_that_are_refused_holds_for_nobody() {
+    let mut site = Site::with("rate: 1/h").await;
+    let engine = site.engine().await;
+    let began = Instant::now();
+    run(&engine, "look").await;
+    let id = begin(&engine, order("pay", "b")).await;
+    site.until_queued(id).await;
+    let unset = ", headers: { A: '${{ env.UNSET }}' }";
+    let refused = format!("1000/s }}\n  third: {{ url: 'http://127.0.0.1'{unset}");
+    site.reload(&engine, "1/h", &refused).await.unwrap_err();
+    site.reload(&engine, &refused, "1/2s").await.unwrap();
+    assert_eq!(
+        outcome(&in_time(engine.wait(id)).await.unwrap()),
+        "completed"
+    );
+    assert!(site.state().heard[1].2 - began >= Duration::from_secs(2));
+}
+
+#[tokio::test]
+async fn a_notification_in_line_holds_up_no_cancel_or_shutdown() {
+    let site = Site::with("rate: 1/h").await;
+    let engine = site.engine().await;
+    run(&engine, "look").await;
+    let cancelled = begin(&engine, order("tell", "b")).await;
+    let left = begin(&engine, order("tell", "c")).await;
+    let cancelled = in_time(engine.cancel(cancelled, crate::lab::ops(), None)).await;
+    assert_eq!(cancelled.unwrap().status, Status::Cancelled);
+    in_time(engine.drain()).await.unwrap();
+
+    let next = site.engine().await;
+    assert_eq!(outcome(&next.wait(left).await.unwrap()), "completed");
+    assert_eq!(site.paths(), "/look/a /tell/c");
 }

@@ -11,6 +11,7 @@ use percent_encoding::utf8_percent_encode;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue};
 use reqwest::{Client, Url};
 
+use crate::host::Clock;
 use crate::tools::http::target::ALL_BUT_UNRESERVED;
 use crate::tools::secrets::Secrets;
 use crate::{Host, http};
@@ -58,8 +59,7 @@ impl Grant {
             fields.push(("client_id".to_owned(), id));
             fields.extend(secret.clone().map(|it| ("client_secret".to_owned(), it)));
         }
-        let encoded = secret.as_deref().map(encode);
-        let credentials = [&secret, &encoded, &basic, &refresh_token];
+        let credentials = [&secret, &basic, &refresh_token];
         // A request that is lost on a pooled connection could take a refresh token with it.
         let client = http::client_for(&url)
             .pool_max_idle_per_host(0)
@@ -88,7 +88,11 @@ impl Grant {
     }
 
     /// The error is what becomes of the calls that needed the token.
-    pub(super) async fn ask(&self, refresh_token: Option<&str>) -> Result<Issued, Reply> {
+    pub(super) async fn ask(
+        &self,
+        refresh_token: Option<&str>,
+        clock: &Clock,
+    ) -> Result<Issued, Reply> {
         let mut form = match refresh_token {
             Some(token) => vec![("grant_type", "refresh_token"), ("refresh_token", token)],
             None => vec![("grant_type", "client_credentials")],
@@ -106,15 +110,20 @@ impl Grant {
             self.passing(&format!("gave no reply: {cause}"))
         };
         let mut response = request.send().await.map_err(lost)?;
+        let retry_at = http::retry_at(&response, clock());
         let bytes = http::bytes_of(&mut response, MAX_REPLY_BYTES).await;
         let body = Value::parse(&bytes.map_err(lost)?.unwrap_or_default()).unwrap_or_default();
-        match response.status().as_u16() {
-            status @ (408 | 425 | 429 | 500..) => Err(self.passing(&format!("answered {status}"))),
+        let failure = match response.status().as_u16() {
+            status @ (408 | 425 | 429 | 500..) => self.passing(&format!("answered {status}")),
             200..=299 if body.get("access_token").is_some() || body.get("error").is_none() => {
-                Ok(Issued(body))
+                return Ok(Issued(body));
             }
-            status => Err(self.refusal(status, body.get("error").and_then(Value::as_str))),
-        }
+            status => self.refusal(status, body.get("error").and_then(Value::as_str)),
+        };
+        Err(match (failure, retry_at) {
+            (Reply::NotSent { cause }, Some(retry_at)) => Reply::Postponed { cause, retry_at },
+            (failure, _) => failure,
+        })
     }
 
     /// Only the standard's own codes are quoted: a provider's other words may repeat a secret.

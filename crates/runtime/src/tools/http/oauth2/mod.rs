@@ -15,16 +15,20 @@ pub(super) use grant::Grant;
 pub(super) use refresh::RefreshToken;
 
 use crate::Host;
+use crate::host::Clock;
 use crate::tools::secrets::Secrets;
 
 /// A token is renewed this long before it expires, or halfway through a short life.
 const RENEW_AHEAD: Duration = Duration::from_secs(60);
+/// The longest that one `Retry-After` keeps all calls from asking for a token.
+const LONGEST_QUIET: Duration = Duration::from_mins(5);
 
 pub(super) struct Tokens {
     grant: Grant,
     /// Shared by all whose settings give the same one, since only one of them may spend it.
     refresh_token: Option<Arc<FairMutex<RefreshToken>>>,
-    host: Host,
+    /// Not the host, which holds these.
+    clock: Clock,
     held: Mutex<Held>,
     fetching: Arc<FairMutex<()>>,
 }
@@ -35,6 +39,7 @@ struct Held {
     fetches: u64,
     /// Of the last fetch.
     failure: Option<Reply>,
+    quiet_until: Time,
     /// The last access and refresh tokens, which a backend may still echo.
     last_issued: Vec<String>,
 }
@@ -56,7 +61,7 @@ impl Tokens {
         Self {
             grant,
             refresh_token,
-            host: host.clone(),
+            clock: host.clock.clone(),
             held: Mutex::default(),
             fetching: Arc::default(),
         }
@@ -65,18 +70,18 @@ impl Tokens {
     /// The error is what becomes of the call.
     pub async fn get(self: &Arc<Self>) -> Result<Arc<Token>, Reply> {
         loop {
-            let (fetches, token) = {
+            let (fetches, token, quiet_until) = {
                 let held = self.held();
-                (held.fetches, held.token.clone())
+                (held.fetches, held.token.clone(), held.quiet_until)
             };
-            let now = (self.host.clock)();
+            let now = (self.clock)();
             let turn = match (token, self.fetching.clone().try_lock_owned()) {
                 (Some(token), _) if now < token.renew_at => return Ok(token),
                 (Some(token), Err(_)) if now < token.expires_at => return Ok(token),
                 (_, Ok(turn)) => turn,
                 (_, Err(_)) => self.fetching.clone().lock_owned().await,
             };
-            if self.held().fetches == fetches {
+            if self.held().fetches == fetches && now >= quiet_until {
                 // In a task of its own: a call may be given up, but a new refresh token is given once.
                 let tokens = self.clone();
                 let fetch = tokio::spawn(async move {
@@ -91,7 +96,7 @@ impl Tokens {
             let held = self.held();
             match (&held.token, &held.failure) {
                 (Some(token), None) => return Ok(token.clone()),
-                (Some(token), _) if (self.host.clock)() < token.expires_at => {
+                (Some(token), _) if (self.clock)() < token.expires_at => {
                     return Ok(token.clone());
                 }
                 (_, Some(failure)) => return Err(failure.clone()),
@@ -112,9 +117,9 @@ impl Tokens {
     }
 
     async fn fetch(&self) -> Result<(Token, Vec<String>), Reply> {
-        let asked_at = (self.host.clock)();
+        let asked_at = (self.clock)();
         let (issued, spent) = match &self.refresh_token {
-            None => (self.grant.ask(None).await?, None),
+            None => (self.grant.ask(None, &self.clock).await?, None),
             Some(kept) => {
                 let mut kept = kept.lock().await;
                 let current = kept.current().await.map_err(|cause| Reply::Unsendable {
@@ -122,7 +127,7 @@ impl Tokens {
                         "the refresh token in the store's folder `oauth2` cannot be read: {cause}"
                     ),
                 })?;
-                let issued = self.grant.ask(Some(&current)).await?;
+                let issued = self.grant.ask(Some(&current), &self.clock).await?;
                 kept.keep(issued.refresh_token().unwrap_or(&current)).await;
                 (issued, Some(current))
             }
@@ -145,6 +150,8 @@ impl Tokens {
     fn note(&self, fetched: Result<(Token, Vec<String>), Reply>) {
         let mut held = self.held();
         held.fetches += 1;
+        let asked = fetched.as_ref().err().and_then(Reply::retry_at);
+        held.quiet_until = (asked.unwrap_or_default()).min((self.clock)() + LONGEST_QUIET);
         match fetched {
             Ok((token, texts)) => {
                 (held.token, held.failure, held.last_issued) = (Some(Arc::new(token)), None, texts);

@@ -27,11 +27,12 @@ impl RefreshToken {
 
     /// An unreadable file is an error: a provider that sees a spent token may revoke the good one.
     pub(super) async fn current(&mut self) -> io::Result<String> {
-        if let (None, Some(file)) = (&self.latest, &self.file) {
-            self.latest = match fs::read_to_string(file).await {
-                Err(error) if error.kind() == ErrorKind::NotFound => None,
-                read => Some(read?),
-            };
+        // Between two engines of this process, another process may have spent it.
+        if let Some(file) = self.file.as_ref().filter(|_| self.is_saved) {
+            match fs::read_to_string(file).await {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                read => self.latest = Some(read?),
+            }
         }
         Ok(self.latest.as_ref().unwrap_or(&self.configured).clone())
     }
