@@ -128,7 +128,7 @@ impl Failure {
             }
             "bad_result" => "give it with --result, as JSON or a file",
             "write_unsettled" => {
-                "`interlock resume` finishes a write in flight, and `interlock runs resolve` settles one in doubt"
+                "`interlock resume` finishes a write in flight, and `interlock runs resolve` settles one in doubt. If it waits out an outage, shorten the backend's `outage`, and `interlock runs retry` it: it is in doubt if that try fails"
             }
             "unknown_token" => "`interlock token list` shows the tokens",
             "not_paused" => "`interlock pauses` shows what is",

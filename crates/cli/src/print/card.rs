@@ -1,7 +1,5 @@
 //! An approval, as the person who decides it sees it. Nothing on a card is ever cut short.
 
-use std::time::Duration;
-
 use interlock_core::{Time, Value};
 use interlock_dag::{Actor, ApprovalView};
 
@@ -87,9 +85,15 @@ pub(super) fn expiry(at: Time, now: Time) -> String {
     if at <= now {
         return format!("{at}, which has passed");
     }
-    let minutes = at.since(now).as_secs().div_ceil(60);
-    let left = humantime::format_duration(Duration::from_secs(minutes * 60));
-    format!("{at}, within {left}")
+    let minutes = at.since(now).as_millis().div_ceil(60_000);
+    let units = [
+        (minutes / (24 * 60), "d"),
+        (minutes / 60 % 24, "h"),
+        (minutes % 60, "m"),
+    ];
+    let parts = units.into_iter().filter(|(count, _)| *count > 0);
+    let left = Vec::from_iter(parts.map(|(count, unit)| format!("{count}{unit}")));
+    format!("{at}, within {}", left.join(" "))
 }
 
 fn is_barred(approval: &ApprovalView, reader: &Actor) -> bool {
@@ -118,4 +122,20 @@ pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page 
         page.command(format!("To {verb}{by}:"), command);
     }
     page
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn the_time_left_is_written_as_in_a_workflow() {
+        let now = Time::default();
+        for (millis, left) in [(1, "1m"), (86_399_000, "1d"), (3_462_000_000, "40d 1h 40m")] {
+            let at = now + Duration::from_millis(millis);
+            assert_eq!(expiry(at, now), format!("{at}, within {left}"));
+        }
+    }
 }

@@ -26,7 +26,11 @@ pub fn steps(page: &mut Page, run: &RunView, occasion: &Occasion) {
     }
     next.standing_writes();
     if run.can_retry {
-        next.offer("To have the engine try again:", &["retry"], &[]);
+        let purpose = match run.waiting_for {
+            Some(Wait::Outage(_)) => "To try at once:",
+            _ => "To have the engine try again:",
+        };
+        next.offer(purpose, &["retry"], &[]);
     }
 }
 
@@ -119,7 +123,6 @@ impl Next<'_> {
                 "A server takes it up at {at}. Without one, from then on:"
             ));
         }
-        self.offer("To try at once:", &["retry"], &[]);
     }
 
     fn doubt(&mut self, doubt: &DoubtView) {

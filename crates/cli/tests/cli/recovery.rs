@@ -109,3 +109,23 @@ fn a_waiting_run_can_be_cancelled() {
     assert_eq!(desk.cli(&cancel).exits(1).json()["status"], "cancelled");
     assert_eq!(desk.cli("approvals list").out, "No open approvals.\n");
 }
+
+#[test]
+fn a_parked_write_is_offered_one_retry_and_its_way_out() {
+    let desk = Desk::new();
+    desk.edit("interlock.yaml", "    url:", "    outage: 2h\n    url:");
+    for _ in 0..3 {
+        let (code, applied) = (503, false);
+        desk.shop
+            .inject(Action::Refund, Fault::Status { code, applied });
+    }
+    let said = desk.cli(&refund("o-1005", "1")).exits(4);
+    let retries = said
+        .hints()
+        .into_iter()
+        .filter(|it| it.contains("runs retry"));
+    assert_eq!(retries.count(), 1);
+    desk.cli(&format!("runs cancel {}", text(&desk.only_run()["id"])))
+        .exits(2)
+        .complains("shorten the backend's `outage`");
+}
