@@ -16,9 +16,9 @@ order.owner:
       method: POST
       path: /graphql.json
       retry_if: >-
-        has(reply.errors) && reply.errors.all(e,
+        has(reply.errors) && reply.errors != null && size(reply.errors) > 0 && reply.errors.all(e,
           has(e.extensions) && has(e.extensions.code) && e.extensions.code in ['THROTTLED', 'INTERNAL_SERVER_ERROR'])
-      fail_if: has(reply.errors)
+      fail_if: has(reply.errors) && reply.errors != null && size(reply.errors) > 0
     send:
       query: "query($id: ID!) { it: order(id: $id) { customer { id } } }"
       variables: { id: "${{ args.order_id }}" }
@@ -109,17 +109,20 @@ order.set_address:
   http:
     <<: &mutation
       <<: *query
-      # Only these four errors say that nothing was done, and only if they are not about a field of the mutation's
-      # result. Of the user errors, an internal one is no answer, and nor is "in progress", which is what a
+      # Only these four errors say that nothing was done, and only if the mutation has no result and they are not about
+      # a field of it. Of the user errors, an internal one is no answer, and nor is "in progress", which is what a
       # resend is told while the first request runs. A refund's user errors have a message and no code.
       unknown_if: >-
-        has(reply.errors)
-        ? !reply.errors.all(e, (!has(e.path) || size(e.path) == 1) && has(e.extensions) && has(e.extensions.code)
+        has(reply.errors) && reply.errors != null && size(reply.errors) > 0
+        ? has(reply.data) && reply.data != null && has(reply.data.it) && reply.data.it != null
+          || !reply.errors.all(e, (!has(e.path) || size(e.path) == 1) && has(e.extensions) && has(e.extensions.code)
             && e.extensions.code in ['THROTTLED', 'ACCESS_DENIED', 'SHOP_INACTIVE', 'MAX_COST_EXCEEDED'])
-        : reply.data.it.userErrors.exists(e, has(e.code) ? e.code == 'INTERNAL_ERROR' : e.message.contains('in progress'))
+        : reply.data.it.userErrors.exists(e, has(e.code) ? e.code in ['INTERNAL_ERROR', 'IDEMPOTENCY_CONCURRENT_REQUEST'] : e.message.contains('in progress'))
           || size(reply.data.it.userErrors) > 0 && has(reply.data.it.made) && reply.data.it.made != null
-      retry_if: has(reply.errors) && reply.errors.all(e, e.extensions.code == 'THROTTLED')
-      fail_if: has(reply.errors) || reply.data.it.userErrors.exists(e, has(e.code) && e.code == 'NO_REFUND_PERMISSION')
+      retry_if: has(reply.errors) && reply.errors != null && reply.errors.exists(e, e.extensions.code == 'THROTTLED')
+      fail_if: >-
+        has(reply.errors) && reply.errors != null && size(reply.errors) > 0
+        || reply.data.it.userErrors.exists(e, has(e.code) && e.code == 'NO_REFUND_PERMISSION')
       error_if: size(reply.data.it.userErrors) > 0
     send:
       query: "mutation($input: OrderInput!) { it: orderUpdate(input: $input) { userErrors { field message } } }"

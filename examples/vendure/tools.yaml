@@ -13,14 +13,17 @@ order.get:
       path: /admin-api
       # An internal error may have no code. An error below `it` comes after the mutation has been committed.
       unknown_if: >-
-        has(reply.errors)
-        ? !reply.errors.all(e, has(e.path) && e.path == ['it'] && (
+        has(reply.errors) && reply.errors != null && size(reply.errors) > 0
+        ? has(reply.data) && reply.data != null && has(reply.data.it) && reply.data.it != null
+          || !reply.errors.all(e, has(e.path) && e.path == ['it'] && (
             e.message.startsWith('ThrottlerException') || has(e.extensions) && e.extensions.code in
             ['FORBIDDEN', 'UNAUTHORIZED', 'CHANNEL_NOT_FOUND', 'ENTITY_NOT_FOUND', 'USER_INPUT_ERROR', 'ILLEGAL_OPERATION']))
         : reply.data.it != null && has(reply.data.it.halfDone)
-      retry_if: has(reply.errors) && reply.errors.exists(e, e.message.startsWith('ThrottlerException'))
-      fail_if: has(reply.errors) && reply.errors.exists(e, e.extensions.code in ['FORBIDDEN', 'UNAUTHORIZED', 'CHANNEL_NOT_FOUND'])
-      error_if: has(reply.errors) || has(reply.data.it.errorCode)
+      retry_if: has(reply.errors) && reply.errors != null && reply.errors.exists(e, e.message.startsWith('ThrottlerException'))
+      fail_if: >-
+        has(reply.errors) && reply.errors != null
+        && reply.errors.exists(e, e.extensions.code in ['FORBIDDEN', 'UNAUTHORIZED', 'CHANNEL_NOT_FOUND'])
+      error_if: has(reply.errors) && reply.errors != null && size(reply.errors) > 0 || has(reply.data.it.errorCode)
     send:
       query: |
         query($id: ID!) {
@@ -35,7 +38,9 @@ order.get:
         }
       variables: { id: "${{ args.order_id }}" }
     # Vendure takes "01" for order 1, which would be a second lock on one order.
-    error_if: has(reply.errors) || reply.data.it == null || reply.data.it.id != args.order_id
+    error_if: >-
+      has(reply.errors) && reply.errors != null && size(reply.errors) > 0
+      || reply.data.it == null || reply.data.it.id != args.order_id
     result:
       customer_id: "${{ reply.data.it.customer == null ? null : reply.data.it.customer.id }}"
       state: ${{ reply.data.it.state }}
@@ -234,7 +239,9 @@ payment.refund:
           # The schema calls these optional, but the database does not.
           shipping: 0
           adjustment: 0
-    error_if: has(reply.errors) || has(reply.data.it.errorCode) || reply.data.it.state == 'Failed'
+    error_if: >-
+      has(reply.errors) && reply.errors != null && size(reply.errors) > 0
+      || has(reply.data.it.errorCode) || reply.data.it.state == 'Failed'
     result: { refund_id: "${{ reply.data.it.id }}", state: "${{ reply.data.it.state }}" }
   retry: *patiently
   input:

@@ -145,6 +145,33 @@ cases:
           errors: [{ message: Denied., path: [it, made], extensions: { code: ACCESS_DENIED } }]
     expect: { status: waiting, writes: *refund }
 
+  - name: Nor does an error without a path, beside a refund
+    replies:
+      refund.create:
+        reply:
+          data: &refunded { it: { made: { id: gid://shopify/Refund/1 }, userErrors: [] } }
+          errors: [{ message: Denied., extensions: { code: ACCESS_DENIED } }]
+    expect: { status: waiting, writes: *refund }
+
+  - name: An empty list of errors is no error
+    replies:
+      refund.create: { reply: { data: *refunded, errors: [] } }
+      refund.get: { reply: { data: &succeeded { it: { transactions: { nodes: [{ status: SUCCESS }] } } }, errors: [] } }
+    expect: *done
+
+  - name: Nor is null
+    replies:
+      refund.create: { reply: { data: *refunded, errors: null } }
+      refund.get: { reply: { data: *succeeded, errors: null } }
+    expect: *done
+
+  - name: A request that is still running is not refused
+    replies:
+      refund.create:
+        - reply: { data: { it: { made: null, userErrors: [{ code: IDEMPOTENCY_CONCURRENT_REQUEST, message: Wait. }] } } }
+        - *made
+    expect: *done
+
   - name: A read that meets an internal error is made again
     replies:
       refund.get: [reply: *internal, result: { status: SUCCESS }]

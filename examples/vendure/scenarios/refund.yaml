@@ -64,6 +64,21 @@ cases:
       payment.refund: { reply: { data: { it: { errorCode: REFUND_AMOUNT_ERROR, message: Too much. } } } }
     expect: { status: refused, reason: { step: pay, message: We could not make this refund. }, writes: *refund }
 
+  - name: An empty list of errors is no error
+    replies:
+      payment.refund: { reply: { data: &settled { it: { id: "1", state: Settled } }, errors: [] } }
+    expect: *done
+
+  - name: Nor is null
+    replies:
+      payment.refund: { reply: { data: *settled, errors: null } }
+    expect: *done
+
+  - name: An error beside a refund does not say that none was made
+    replies:
+      payment.refund: { reply: { data: *settled, errors: [{ message: No., path: [it], extensions: { code: FORBIDDEN } }] } }
+    expect: { status: waiting, writes: *refund }
+
   - name: A throttled refund is sent again
     replies:
       payment.refund:

@@ -175,3 +175,46 @@ async fn marks_are_found_in_what_was_picked() {
     let listed = engine.journal().runs(&RunFilter::default()).await.unwrap();
     assert_eq!(listed.items[0].output, json(r#"{"name": "[masked]"}"#));
 }
+
+#[tokio::test]
+async fn the_manuals_graphql_tools_take_no_landed_write_for_missed() {
+    let page = include_str!("../../../../docs/http.md");
+    let (_, block) = page.split_once("## GraphQL\n\n```yaml").unwrap();
+    let tools = block.split_once("```").unwrap().0;
+    let tools = tools.replace("backend: shop", "backend: api");
+    let steps = "
+- { id: order, call: order.get, with: '${{ input }}' }
+- { id: owner, gate: steps.order.customer == caller.subject }
+- { id: it, call: order.cancel, with: '${{ input }}', refusal: Sorry. }";
+    let order = r#"{"data": {"order": {"state": "open", "customer": {"id": "c-100"}}}}"#;
+    let user_error =
+        |code| format!(r#""data": {{"cancel": {{"userErrors": [{{"code": "{code}"}}]}}}}"#);
+    let error = |code| format!(r#""errors": [{{"extensions": {{"code": "{code}"}}}}]"#);
+    let done = r#""data": {"cancel": {"userErrors": []}}"#;
+    // `in_doubt` shows that the first reply was taken as unknown, and the second as a rejection.
+    for (first, expected, requests) in [
+        (done.to_owned(), "completed", 2),
+        (format!(r#"{done}, "errors": []"#), "completed", 2),
+        (format!(r#"{done}, "errors": null"#), "completed", 2),
+        (format!("{done}, {}", error("FORBIDDEN")), "in_doubt", 3),
+        (format!("{done}, {}", error("THROTTLED")), "in_doubt", 3),
+        (r#""errors": [{"message": "boom"}]"#.into(), "in_doubt", 3),
+        (user_error("IDEMPOTENCY_CONCURRENT_REQUEST"), "in_doubt", 3),
+        (user_error("SHIPPED"), "refused tool it", 2),
+        (error("THROTTLED"), "refused tool it", 3),
+        (error("FORBIDDEN"), "failed tool it", 2),
+    ] {
+        let bodies = [
+            order,
+            &format!("{{{first}}}"),
+            &format!("{{{}}}", user_error("SHIPPED")),
+        ];
+        let wire = Wire::with_tools(&tools, steps, &bodies.map(|it| response(200, "", it))).await;
+        let run = wire.run("a").await;
+        assert_eq!(
+            (&*outcome(&run), wire.server.requests().len()),
+            (expected, requests),
+            "{first}"
+        );
+    }
+}
