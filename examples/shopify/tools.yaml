@@ -5,8 +5,6 @@
 # Each query names its one field `it`, so that tools can share their conditions. Money is in the currency
 # that the customer paid in.
 
-# A missing order is a result here, and no rejection. Shopify's 402, 404 and 423 are about the shop, and
-# a step with a `refusal` would tell the customer that their order does not exist.
 order.owner:
   description: Whose order it is. Null for a guest's order, and for one that does not exist.
   effect: read
@@ -15,6 +13,8 @@ order.owner:
       backend: shopify
       method: POST
       path: /graphql.json
+      # Shopify's 400, 402, 404 and 423 are about the request or the store, and no answer for the customer.
+      rejections: []
       retry_if: >-
         has(reply.errors) && reply.errors != null && size(reply.errors) > 0 && reply.errors.all(e,
           has(e.extensions) && has(e.extensions.code) && e.extensions.code in ['THROTTLED', 'INTERNAL_SERVER_ERROR'])

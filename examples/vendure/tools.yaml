@@ -11,6 +11,8 @@ order.get:
       backend: vendure
       method: POST
       path: /admin-api
+      # A 400 or a 404 is a mistake in a query or in the url.
+      rejections: []
       # An internal error may have no code. An error below `it` comes after the mutation has been committed.
       unknown_if: >-
         has(reply.errors) && reply.errors != null && size(reply.errors) > 0

@@ -21,6 +21,7 @@ from web import Reply
 
 CUSTOMER, ORDER = "gid://shopify/Customer/1", "gid://shopify/Order/5001"
 PAYMENT, REFUND = "gid://shopify/OrderTransaction/7", "gid://shopify/Refund/9"
+TOKEN = "shpat_of_the_stand_in"
 THROTTLED = {"errors": [{"message": "Throttled", "extensions": {"code": "THROTTLED"}}]}
 INTERNAL = {"errors": [{"message": "Internal error.", "extensions": {"code": "INTERNAL_SERVER_ERROR"}}]}
 DENIED = {"data": {"it": None}, "errors": [{"message": "No.", "path": ["it"], "extensions": {"code": "ACCESS_DENIED"}}]}
@@ -52,6 +53,8 @@ class StandIn(Proxy):
         }
 
     def forward(self, request):
+        if request.path == "/admin/oauth/access_token":
+            return Reply.of(200, {"access_token": TOKEN, "expires_in": 86399})
         body = json.loads(request.body)
         query = parse(body["query"])
         if mistakes := validate(self.schema, query, [*specified_rules, NoDeprecatedCustomRule]):
@@ -95,7 +98,7 @@ def shopify(schema, stack):
 @pytest.fixture
 def shop(shopify, copy_of):
     shop = copy_of("shopify")
-    shop.env |= {"SHOPIFY_URL": shopify.url, "SHOPIFY_TOKEN": "shpat_of_the_stand_in"}
+    shop.env |= {"SHOPIFY_URL": shopify.url, "SHOPIFY_CLIENT_ID": "app", "SHOPIFY_CLIENT_SECRET": "shpss_of_the_stand_in"}
     shop.edit("tools.yaml", "backoff: 1s", "backoff: 10ms")
     return shop
 
@@ -117,8 +120,9 @@ def follow_the_readme(shop):
 
 def test_the_readmes_commands_send_what_the_schema_takes(shopify, shop):
     follow_the_readme(shop)
-    assert {(request.path, request.headers["x-shopify-access-token"]) for request in shopify.requests()} == {
-        ("/admin/api/2026-10/graphql.json", shop.env["SHOPIFY_TOKEN"])
+    assert {(request.path, request.headers.get("x-shopify-access-token")) for request in shopify.requests()} == {
+        ("/admin/oauth/access_token", None),
+        ("/admin/api/2026-10/graphql.json", TOKEN),
     }
     change, payback, cancel = shopify.mutations
     assert (change["input"]["id"], change["input"]["shippingAddress"]["address2"]) == (ORDER, None)

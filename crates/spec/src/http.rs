@@ -15,9 +15,21 @@ pub struct Http {
     /// Over `args`, and for a write `call.key`.
     pub send: Option<Box<Template>>,
     pub reading: Option<Box<Reading>>,
+    /// `None` for every status that can be one.
+    pub rejections: Option<Box<[u16]>>,
 }
 
 impl Http {
+    /// A 4xx that is not about our credentials, and leaves no hope of another attempt.
+    pub fn can_be_a_rejection(status: u16) -> bool {
+        (400..500).contains(&status) && !matches!(status, 401 | 403 | 408 | 409 | 425 | 429)
+    }
+
+    /// Whether the backend means by it a no to what was asked, and not a mistake of ours.
+    pub fn rejects_with(&self, status: u16) -> bool {
+        (self.rejections.as_ref()).is_none_or(|listed| listed.contains(&status))
+    }
+
     /// What goes in the body or the query. The same arguments and key always give the same.
     pub fn payload(&self, args: &Value, key: Option<&str>) -> Result<Value, EvalError> {
         let Some(send) = &self.send else {

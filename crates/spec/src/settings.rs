@@ -134,6 +134,8 @@ pub struct OAuth2 {
     pub params: BTreeMap<String, EnvText>,
     /// The client's id and secret go in the form, and not in a Basic header.
     pub authenticates_in_body: bool,
+    /// What carries the bare token, in place of `Authorization: Bearer`.
+    pub header: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -100,6 +100,11 @@ cases:
       order.owner: { status: 402 }
     expect: { status: failed, reason: { step: owner } }
 
+  - name: Nor is it a refused refund
+    replies:
+      refund.create: { status: 402 }
+    expect: { status: failed, reason: { step: pay }, writes: *refund }
+
   - name: A missing scope is our fault, and no missing order
     replies:
       order.owner:

@@ -64,6 +64,11 @@ cases:
       payment.refund: { reply: { data: { it: { errorCode: REFUND_AMOUNT_ERROR, message: Too much. } } } }
     expect: { status: refused, reason: { step: pay, message: We could not make this refund. }, writes: *refund }
 
+  - name: A wrong url is no missing order
+    replies:
+      order.get: { status: 404 }
+    expect: { status: failed, reason: { step: order } }
+
   - name: An empty list of errors is no error
     replies:
       payment.refund: { reply: { data: &settled { it: { id: "1", state: Settled } }, errors: [] } }

@@ -59,6 +59,11 @@ pub fn classify(tool: &Tool, args: &Value, reply: &Reply) -> Outcome {
             tool.backend().unwrap_or_default()
         )),
         408 | 409 | 425 => Outcome::Unknown(answered),
+        400..=499 if tool.http().is_some_and(|it| !it.rejects_with(status)) => {
+            Outcome::OurFault(format!(
+                "{answered}, which is not among its `rejections`; check its request and the backend's url"
+            ))
+        }
         400..=499 => Outcome::Rejected(answered),
         _ => Outcome::Unknown(answered),
     }

@@ -136,3 +136,23 @@ fn rules_and_probes_see_the_picked_result() {
     assert_eq!(bench.outcome(), "completed");
     assert_eq!(bench.calls(), "look guarded look look");
 }
+
+#[test]
+fn only_a_listed_status_is_told_to_the_customer_as_a_refusal() {
+    for (list, status, ending) in [
+        ("[]", 404, "failed"),
+        ("[404]", 400, "failed"),
+        ("[404]", 404, "refused"),
+    ] {
+        let tools = JUDGED.replace(
+            "path: /graphql",
+            &format!("path: /graphql\n    rejections: {list}"),
+        );
+        for tool in ["look", "take"] {
+            let mut bench =
+                Bench::new(&tools, &[&call("it", tool, "refusal: No.")], 1, false).begun();
+            bench.reply(tool, answered(status, ""));
+            assert_eq!(bench.outcome(), format!("{ending} tool it"));
+        }
+    }
+}

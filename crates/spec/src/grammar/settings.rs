@@ -139,6 +139,11 @@ const OAUTH2: Section = Section {
             Shape::Choice(&["basic", "body"]),
             "Where the client's id and secret go: in a `basic` header, which is the default, or in the `body`.",
         ),
+        optional(
+            "header",
+            Shape::Name,
+            "The header that carries the bare access token. The default is `Authorization`, with `Bearer` before the token.",
+        ),
     ],
 };
 

@@ -182,6 +182,11 @@ const HTTP: Section = Section {
             Shape::Expression,
             "True of a 2xx `reply` that refuses what was asked, as a 422 does.",
         ),
+        optional(
+            "rejections",
+            Shape::List(&Shape::Count(499)),
+            "The statuses by which the backend refuses what was asked. Another 4xx then fails the run, without the step's `refusal`. The default is every 4xx but 401, 403, 408, 409, 425 and 429.",
+        ),
     ],
 };
 

@@ -1,8 +1,9 @@
 //! Loads a tool's `http`.
 
 use super::compiler::Compiler;
-use super::{every, if_given, owned};
+use super::{count, every, if_given, owned};
 use crate::expr::{Env, Type};
+use crate::report::Report;
 use crate::rules::{
     forgotten_braces, spliced_query, unknown_name, wrong_effect, wrong_type, wrong_value,
 };
@@ -41,15 +42,30 @@ pub(super) fn http(
         wrong_value::check_form_keys(compiler.report, fields);
     }
     let reading = reading(compiler, node, &env, output);
+    let rejections = if_given(node, "rejections", |list| rejections(compiler.report, list));
     Some(Http {
         backend: owned(node.text_of("backend"))?,
         method: method?,
         path: path?,
         encoding,
         send: send?,
+        rejections: rejections?,
         reading: Some(Box::new(reading?))
             .filter(|it| it.result.is_some() || !it.conditions.is_empty()),
     })
+}
+
+fn rejections(report: &mut Report, list: &Node) -> Option<Box<[u16]>> {
+    let statuses: Option<Vec<u16>> = every(list.items().iter().map(|node| {
+        let status = u16::try_from(count(node)?).ok().filter(|it| *it < 500)?;
+        if !Http::can_be_a_rejection(status) {
+            let message = format!("{status} cannot be a rejection");
+            let help = "list only 4xx, and none of 401, 403, 408, 409, 425 and 429, which have their own meanings";
+            wrong_value::report(report, node, &message, help);
+        }
+        Some(status)
+    }));
+    statuses.map(Vec::into_boxed_slice)
 }
 
 fn method(name: &str) -> Option<Method> {

@@ -22,7 +22,7 @@ pub(crate) const RULE: Rule = Rule {
         `headers`. An approval \
         escalates to a role other than its own. `share` goes with `canary`, and Slack takes no \
         `secret`. Only an `openai` model has `calls: schema`, and a skill does not list a tool \
-        that it denies. A backend with `oauth2` has no `Authorization` header, and its `params` \
+        that it denies. A backend with `oauth2` does not set the token's header itself, and its `params` \
         repeat no field that the grant sends.",
     why: "Whoever wrote the key expects it to do something, and it would do nothing.",
     mend: "remove the key, or add the one that it goes with",
@@ -83,8 +83,9 @@ fn check_http(report: &mut Report, http: &Node) {
 }
 
 pub(crate) fn check_backend(report: &mut Report, backend: &Node) {
-    if let Some(headers) = backend.get("headers").filter(|_| backend.has("oauth2")) {
-        let is_taken = |name: &&str| name.eq_ignore_ascii_case("authorization");
+    if let Some((headers, oauth2)) = backend.get("headers").zip(backend.get("oauth2")) {
+        let own = oauth2.text_of("header").unwrap_or("authorization");
+        let is_taken = |name: &&str| name.eq_ignore_ascii_case(own);
         let taken = Vec::from_iter(headers.keys().filter(is_taken));
         let help = "remove one of the two: the token goes in this header";
         refuse(report, headers, &taken, "beside `oauth2`", help);

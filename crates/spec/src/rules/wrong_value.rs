@@ -231,4 +231,18 @@ mod tests {
         }
         assert_eq!(with_url("https://${{env.HOST}}/v1"), "");
     }
+
+    #[test]
+    fn a_rejection_is_a_4xx_with_no_other_meaning() {
+        for (list, found) in [
+            ("", ""),
+            ("404, 422", ""),
+            ("429", "E006"),
+            ("200", "E006"),
+            ("500", "E009"),
+        ] {
+            let tool = sending("read", &format!("rejections: [{list}]"), &[]);
+            assert_eq!(tool_codes(&tool), found, "{list}");
+        }
+    }
 }

@@ -384,6 +384,14 @@ fn oauth2_has_a_grant_a_private_address_and_the_header_to_itself() {
                 "E008",
             ),
             (&format!("{sound} }}, headers: {{ AUTHORIZATION: c"), "E008"),
+            (
+                &format!("{sound}, header: X-T }}, headers: {{ x-t: c"),
+                "E008",
+            ),
+            (
+                &format!("{sound}, header: X-T }}, headers: {{ Authorization: c"),
+                "",
+            ),
         ],
     );
 }

@@ -212,6 +212,12 @@ impl Draft<'_> {
                 let result = heard.result().and_then(|it| self.result(&heard.tool, &it));
                 Vec::from_iter(result.map(|result| ("result", Some(result))))
             }
+            (
+                Reply::Answered {
+                    status: 200..=299, ..
+                },
+                Outcome::Rejected(_),
+            ) if heard.tool.http().is_some_and(|it| !it.rejects_with(422)) => error("declined"),
             (Reply::Answered { status, .. }, outcome) => {
                 let status = match (status, outcome) {
                     (200..=299, Outcome::TryAgain(_)) => 429,

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use interlock_dag::{Reply, Request, refuses_token};
 use interlock_spec::{Encoding, Http, Method, Settings};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
 pub(super) use backend::{Backend, MAX_OPEN_READS};
 use gate::Gate;
@@ -143,11 +143,15 @@ impl Backends {
         };
         let mut secrets = Cow::Borrowed(&backend.secrets);
         if let Some(token) = &token {
-            prepared = prepared.headers(
-                [(AUTHORIZATION, token.header.clone())]
-                    .into_iter()
-                    .collect(),
-            );
+            let key_header = request
+                .tool
+                .idempotency()
+                .and_then(|it| it.header.as_deref());
+            if key_header.is_some_and(|it| token.header.0 == it) {
+                let cause = "its key and the token of `oauth2` go in the same header".to_owned();
+                return Ok(Reply::Unsendable { cause });
+            }
+            prepared = prepared.headers(HeaderMap::from_iter([token.header.clone()]));
             secrets = Cow::Owned(backend.secrets.and(&token.secrets));
         }
         if let Some(late) = super::too_late(request, clock) {

@@ -246,3 +246,17 @@ async fn engines_of_one_process_share_a_token_and_a_rate_and_follow_anothers_rot
         ("completed".into(), 3)
     );
 }
+
+#[tokio::test]
+async fn a_token_goes_bare_in_a_header_of_its_own_and_never_in_place_of_a_key() {
+    let mut site = site("header: X-Token").await;
+    let keyed = format!("{TOOLS}\n  idempotency: {{ header: x-token, lifetime: 1h }}");
+    site.sources.tools = Some(source_file("tools.yaml", &keyed));
+    let run = run(&site.engine().await, "refund").await;
+    assert_eq!(
+        (outcome(&run), site.paths()),
+        ("failed tool pay".into(), "/token /look/a".into())
+    );
+    let sent = &site.state().heard[1].1;
+    assert!(sent.contains("x-token: access-token-1\r\n") && !sent.contains("authorization"));
+}

@@ -7,7 +7,7 @@ use super::oidc::scope_names;
 use super::{address, env_text};
 use crate::load::{every, if_given};
 use crate::report::Report;
-use crate::rules::{missing_key, pointless_key};
+use crate::rules::{bad_name, missing_key, pointless_key};
 use crate::yaml::Node;
 use crate::{EnvText, OAuth2};
 
@@ -19,6 +19,10 @@ pub(super) fn oauth2(report: &mut Report, node: &Node) -> Option<OAuth2> {
     let refresh_token = if_given(node, "refresh_token", |n| credential(report, n));
     let scopes = if_given(node, "scopes", |list| scope_names(report, list));
     let params = if_given(node, "params", |node| params(report, node));
+    let header = if_given(node, "header", |node| {
+        bad_name::check_header(report, node.text()?, node.place());
+        node.text().map(str::to_owned)
+    });
     Some(OAuth2 {
         token_url: token_url?,
         client_id: client_id?,
@@ -27,6 +31,7 @@ pub(super) fn oauth2(report: &mut Report, node: &Node) -> Option<OAuth2> {
         scopes: scopes?.unwrap_or_default(),
         params: params?.unwrap_or_default(),
         authenticates_in_body: node.text_of("client_auth") == Some("body"),
+        header: header?,
     })
 }
 

@@ -8,7 +8,7 @@ use interlock_core::{Digest, Value};
 use interlock_dag::Reply;
 use interlock_spec::{EnvText, OAuth2, filled};
 use percent_encoding::utf8_percent_encode;
-use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderValue};
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderName, HeaderValue};
 use reqwest::{Client, Url};
 
 use crate::host::Clock;
@@ -24,6 +24,8 @@ pub(in crate::tools::http) struct Grant {
     client: Client,
     url: Url,
     basic: Option<String>,
+    /// What carries the bare token, if it is no bearer token.
+    header: Option<HeaderName>,
     /// But for the grant's own.
     fields: Vec<(String, String)>,
     /// As the settings give it.
@@ -59,6 +61,12 @@ impl Grant {
             fields.push(("client_id".to_owned(), id));
             fields.extend(secret.clone().map(|it| ("client_secret".to_owned(), it)));
         }
+        let header = settings
+            .header
+            .as_ref()
+            .map(HeaderName::try_from)
+            .transpose();
+        let header = header.map_err(|_| "its `oauth2.header` is not a header's name")?;
         let credentials = [&secret, &basic, &refresh_token];
         // A request that is lost on a pooled connection could take a refresh token with it.
         let client = http::client_for(&url)
@@ -71,6 +79,7 @@ impl Grant {
                 .and_tokens(credentials.into_iter().flatten()),
             url,
             basic,
+            header,
             fields,
             refresh_token,
         })
@@ -83,7 +92,8 @@ impl Grant {
             .fields
             .iter()
             .flat_map(|(name, value)| [name.as_str(), value]);
-        let head = [self.backend.as_str(), self.url.as_str()];
+        let header = self.header.as_ref().map_or("", HeaderName::as_str);
+        let head = [self.backend.as_str(), self.url.as_str(), header];
         Digest::of(head.into_iter().chain(credentials).chain(fields))
     }
 
@@ -100,7 +110,7 @@ impl Grant {
         form.extend(self.fields.iter().map(|(name, value)| (&**name, &**value)));
         let mut request =
             (self.client.post(self.url.clone()).form(&form)).header(ACCEPT, "application/json");
-        if let Some(basic) = self.basic.as_ref().and_then(|it| credential("Basic", it)) {
+        if let Some(basic) = self.basic.as_ref().and_then(|it| credential("Basic ", it)) {
             request = request.header(AUTHORIZATION, basic);
         }
         let lost = |error| {
@@ -124,6 +134,14 @@ impl Grant {
             (Reply::NotSent { cause }, Some(retry_at)) => Reply::Postponed { cause, retry_at },
             (failure, _) => failure,
         })
+    }
+
+    /// Providers name a token's type in many ways, or not at all, so it is not asked for.
+    pub(super) fn header_for(&self, token: &str) -> Option<(HeaderName, HeaderValue)> {
+        match &self.header {
+            Some(name) => Some((name.clone(), credential("", token)?)),
+            None => Some((AUTHORIZATION, credential("Bearer ", token)?)),
+        }
     }
 
     /// Only the standard's own codes are quoted: a provider's other words may repeat a secret.
@@ -170,10 +188,8 @@ impl Issued {
         self.text("refresh_token")
     }
 
-    /// The token, and the header that carries it. Providers name its type in many ways, or not at all.
-    pub fn bearer(&self) -> Option<(&str, HeaderValue)> {
-        let token = self.text("access_token")?;
-        Some((token, credential("Bearer", token)?))
+    pub fn access_token(&self) -> Option<&str> {
+        self.text("access_token")
     }
 
     /// Some providers give it as a string, and some give 0 for a token that does not expire.
@@ -187,8 +203,8 @@ impl Issued {
     }
 }
 
-fn credential(scheme: &str, text: &str) -> Option<HeaderValue> {
-    let mut value = HeaderValue::try_from(format!("{scheme} {text}")).ok()?;
+fn credential(prefix: &str, text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::try_from(format!("{prefix}{text}")).ok()?;
     value.set_sensitive(true);
     Some(value)
 }

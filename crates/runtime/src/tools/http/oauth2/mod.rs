@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use interlock_core::Time;
 use interlock_dag::Reply;
-use reqwest::header::HeaderValue;
+use reqwest::header::{HeaderName, HeaderValue};
 use tokio::sync::Mutex as FairMutex;
 
 pub(super) use grant::Grant;
@@ -45,7 +45,7 @@ struct Held {
 }
 
 pub(super) struct Token {
-    pub header: HeaderValue,
+    pub header: (HeaderName, HeaderValue),
     /// The grant's, this token and the one before.
     pub secrets: Secrets,
     renew_at: Time,
@@ -133,7 +133,8 @@ impl Tokens {
             }
         };
         let useless = || (self.grant).lasting("gave no `access_token` in JSON; check `token_url`");
-        let (text, header) = issued.bearer().ok_or_else(useless)?;
+        let text = issued.access_token().ok_or_else(useless)?;
+        let header = self.grant.header_for(text).ok_or_else(useless)?;
         let texts = [text].into_iter().chain(issued.refresh_token());
         let texts = Vec::from_iter(texts.map(str::to_owned));
         let lifetime = issued.lifetime().unwrap_or(Duration::MAX);
