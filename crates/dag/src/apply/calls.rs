@@ -140,6 +140,7 @@ impl Run {
         let read = match purpose {
             Purpose::Step => {
                 self.record_result(&site, &result);
+                self.meet_poll(&site.step, &args);
                 site
             }
             Purpose::Recheck(read) => read,

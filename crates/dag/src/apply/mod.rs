@@ -29,7 +29,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
         Event::Refreshed { steps } => run.refresh(steps),
 
         Event::CallsPrepared { step, calls, .. } => {
-            run.set_poll_phase(step, PollPhase::First);
+            run.reach_poll(step);
             run.prepare_calls(step, calls)
         }
         Event::RecheckAsked {
@@ -166,7 +166,8 @@ impl Run {
             } => self.hear_clearance(backend, *waited_long),
             Input::Reply { call, reply } => {
                 self.note_visit(*call);
-                self.keep_body(*call, reply)
+                self.keep_body(*call, reply);
+                self.note_retry_after(*call, reply);
             }
             Input::Answer(answer) => {
                 if let Answer::Turn(turn) = answer {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use interlock_core::Value;
 
 use crate::Run;
-use crate::state::{CardState, Purpose, StepState};
+use crate::state::{CardState, PollStanding, Purpose, StepState};
 
 impl Run {
     pub(super) fn set_state(&mut self, step: &str, state: StepState) {
@@ -49,6 +49,7 @@ impl Run {
     pub(super) fn skip_step(&mut self, step: &str) {
         self.skip_child(step);
         self.settle_step(step, StepState::Skipped, None);
+        self.lapse_poll(step);
         self.change_card(step, |card| card.state = CardState::Withdrawn);
         if let at @ Some(_) = self.index_of(step) {
             self.set_consent(at, CardState::Withdrawn);
@@ -78,6 +79,7 @@ impl Run {
         self.entered_at.clear();
         self.facts.clear();
         self.calls.clear();
+        (self.polls.values_mut()).for_each(|poll| poll.standing = PollStanding::Lapsed);
         self.locks.takings = 0;
         self.withdraw_consents();
         for (index, card) in &mut self.cards {

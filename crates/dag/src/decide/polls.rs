@@ -1,9 +1,9 @@
-//! Reads with `until`. Only the first is made under the run's locks. The others merely tell when
-//! to go on: a run that has waited then takes its locks, and reads everything again for its writes.
+//! Reads with `until`. Those after the first merely tell when to go on: a run that has waited,
+//! however briefly, then reads everything again for its writes, under its locks.
 
 use std::sync::Arc;
 
-use interlock_core::{Time, Value};
+use interlock_core::Value;
 use interlock_spec::{StepIndex, Until};
 
 use super::evaluate::fault;
@@ -70,7 +70,8 @@ impl<'a> Decider<'a> {
             return Ok(false);
         };
         let (step, poll, now) = (&call.site.step, &self.run.polls[&index], self.run.now);
-        let next_at = (now + poll.pause(until.every, now)).max(asked_for(reply));
+        let next_at = (now + poll.pause(until.every, now)).max(poll.backend_free_at);
+        let met_at = poll.met_at(&call.args);
         // The last read is one that left when the time was up, so nothing that came in time is missed.
         let next_at = (call.not_before < poll.expires_at).then_some(next_at.min(poll.expires_at));
         let missed = |cause, next_at| Event::PollMissed {
@@ -80,6 +81,7 @@ impl<'a> Decider<'a> {
             next_at,
         };
         match classify(&call.tool, &call.args, reply) {
+            Outcome::Done(_) if self.run.stays_met(index, &call.args) => return Ok(false),
             Outcome::Done(result) => match self.is_over(step, until, &result) {
                 Ok(true) => return Ok(false),
                 Ok(false) => self.emit(missed(None, next_at)),
@@ -101,8 +103,17 @@ impl<'a> Decider<'a> {
             | Outcome::OurFault(_) => return Ok(false),
         }
         if next_at.is_none() {
-            let detail = format!("`{}` is still false at `{step}`", until.condition.source());
-            let plain = "What this request waited for did not happen in time.";
+            let rule = until.condition.source();
+            let (plain, detail) = match met_at {
+                Some(at) => (
+                    "What this request waited for happened, but is no longer so.",
+                    format!("`{rule}` was met at {at}, and no longer holds at `{step}`"),
+                ),
+                None => (
+                    "What this request waited for did not happen in time.",
+                    format!("`{rule}` is still false at `{step}`"),
+                ),
+            };
             return Err(self.refuse(ReasonKind::Expired, step, plain, Some(detail)));
         }
         self.stay_held();
@@ -151,9 +162,4 @@ impl<'a> Decider<'a> {
         };
         self.run.open_cards().next().is_none().then_some(wait)
     }
-}
-
-/// The backend's `Retry-After`.
-fn asked_for(reply: &Reply) -> Time {
-    reply.retry_at().unwrap_or_default()
 }

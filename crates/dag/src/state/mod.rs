@@ -20,7 +20,7 @@ pub(crate) use card::{Card, CardClocks, CardState};
 pub(crate) use consent::Consent;
 pub(crate) use parts::*;
 pub use poll::MAX_EVENT_NAME_BYTES;
-pub(crate) use poll::{Poll, PollPhase};
+pub(crate) use poll::{Poll, PollPhase, PollStanding};
 
 use crate::shared::Answer;
 use crate::{Actor, CallId, Hold, Pause, Reason, Setup, SimulatedWrite, Site, Start, Status, Wait};

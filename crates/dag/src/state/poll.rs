@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use interlock_core::{Digest, Time};
+use interlock_core::{Digest, Time, Value};
 use interlock_spec::StepIndex;
 
 use super::{Call, Purpose, Run, StepState};
@@ -22,6 +22,9 @@ pub(crate) struct Poll {
     pub expires_at: Time,
     pub wake_on: Option<String>,
     pub phase: PollPhase,
+    pub standing: PollStanding,
+    /// The `Retry-After` of its last reply, which no event shortens.
+    pub backend_free_at: Time,
     pub woken_at: Option<Time>,
     pub woken_by: BTreeSet<Digest>,
 }
@@ -37,7 +40,26 @@ pub(crate) enum PollPhase {
     Again,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum PollStanding {
+    Unmet,
+    Met {
+        at: Time,
+        args: Value,
+    },
+    /// The step has since been skipped, or the input edited.
+    Lapsed,
+}
+
 impl Poll {
+    /// When a read with these arguments first ended the wait.
+    pub fn met_at(&self, with: &Value) -> Option<Time> {
+        match &self.standing {
+            PollStanding::Met { at, args } => (args == with).then_some(*at),
+            PollStanding::Unmet | PollStanding::Lapsed => None,
+        }
+    }
+
     /// A backend's reads may lag behind its events, so after one the pauses start short and triple.
     pub fn pause(&self, every: Duration, now: Time) -> Duration {
         let after = |event| (now.since(event) * 2).max(FIRST_PAUSE_AFTER_AN_EVENT);
@@ -74,6 +96,23 @@ impl Run {
     pub(crate) fn is_polling(&self, index: StepIndex) -> bool {
         let mut polls = self.open_polls();
         polls.any(|(at, poll)| at == index && poll.phase != PollPhase::First)
+    }
+
+    /// What was packed is no longer so once it is shipped. So a wait that was met need not hold
+    /// again, unless it is the last before some write.
+    pub(crate) fn stays_met(&self, index: StepIndex, args: &Value) -> bool {
+        let is_a_later_wait = |at: &StepIndex| {
+            let step = &self.plan.steps[*at];
+            let has_begun =
+                (self.polls.get(at)).is_some_and(|it| it.standing != PollStanding::Lapsed);
+            step.until().is_some()
+                && self.precedes(index, *at)
+                && (has_begun || !step.is_conditional())
+        };
+        let later = Vec::from_iter((0..self.steps.len()).filter(is_a_later_wait));
+        let mut writes = (self.unfinished_writes()).filter(|write| self.precedes(index, *write));
+        (self.polls.get(&index)).is_some_and(|poll| poll.met_at(args).is_some())
+            && writes.all(|write| later.iter().any(|wait| self.precedes(*wait, write)))
     }
 
     /// A run that waits is still `waiting` while it makes such a call.

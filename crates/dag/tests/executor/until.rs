@@ -187,7 +187,102 @@ fn quick_reads_are_sat_out_for_half_a_minute_and_no_longer() {
 
     let mut bench = Bench::start(&[ORDER, &calm("every: 10s, expires: 1h"), PAY], 50);
     bench.serve_until("risk").reply("risk", answered(200, HIGH));
-    assert_eq!(bench.serve().calls(), "order risk risk pay");
+    assert_eq!(bench.serve().calls(), "order risk risk order risk pay");
+    assert_eq!((bench.count("locks_taken"), bench.count("parked")), (1, 0));
+}
+
+#[test]
+fn a_write_after_a_quick_wait_acts_on_no_reading_from_before_it() {
+    let steps = [ORDER, &calm("every: 2s, expires: 1h"), PAY];
+    for (order, outcome) in [
+        (r#"{"owner": "other", "left": 400}"#, "refused gate owner"),
+        (r#"{"owner": "u1", "left": 1}"#, "refused interlock pay"),
+    ] {
+        let mut bench = Bench::start(&steps, 50);
+        bench.serve_until("risk").reply("risk", answered(200, HIGH));
+        bench.order = order;
+        assert_eq!(bench.serve().outcome(), outcome);
+    }
+    let at_once = Bench::start(&steps, 50).serve().calls();
+    assert_eq!(at_once, "order risk pay");
+}
+
+const DRAINED: &str = r#"{"owner": "u1", "left": 60}"#;
+
+/// `calm` is met at once, the run waits at `drained`, and by then `calm` is past and no longer true.
+fn behind_two_waits(keys: &str, before_the_write: &str) -> Bench {
+    let until = format!("until: result.left < 100, {DAYS}, {keys}");
+    let (first, second) = (calm("expires: 10m"), call("drained", "order", &until));
+    let last = call("last", "unkeyed", "");
+    let mut bench = Bench::start(&[ORDER, HOLD, &first, &second, before_the_write, &last], 50);
+    assert_eq!(bench.serve().outcome(), "waiting");
+    (bench.risk, bench.order) = (HIGH, DRAINED);
+    bench.poll();
+    bench
+}
+
+#[test]
+fn a_wait_that_another_has_followed_stays_met_and_is_still_read_anew() {
+    for keys in ["", "if: input.amount > 1"] {
+        let bench = behind_two_waits(keys, "");
+        assert_eq!(bench.outcome(), "completed");
+        assert!(bench.calls().ends_with("order risk order unkeyed"));
+    }
+    let gate = "\n- { id: low, gate: steps.calm.level == 'low' }";
+    let gated = behind_two_waits("", gate);
+    assert_eq!(gated.outcome(), "refused gate low");
+}
+
+#[test]
+fn a_wait_must_still_hold_for_a_write_that_no_later_wait_comes_before() {
+    let beside = REVIEW.replace("id: review", "id: review, needs: [calm]");
+    let mut bench = behind_two_waits("", &beside);
+    assert_eq!(
+        bench.approve("review").serve().outcome(),
+        "refused expired calm"
+    );
+    let reason = bench.run.view().reason.unwrap();
+    assert!(reason.message.ends_with("happened, but is no longer so."));
+    assert!(format!("{:?}", bench.journal).contains("` was met at "));
+
+    let never = call(
+        "never",
+        "order",
+        "if: input.amount > 99, until: result.left < 0",
+    );
+    let mut bench = waiting(&[ORDER, &calm(DAYS), &never, PAY], 50);
+    bench.wake_at_deadline().reply("risk", answered(200, LOW));
+    assert_eq!(bench.serve().outcome(), "waiting");
+}
+
+#[test]
+fn a_wait_stays_met_only_for_the_input_and_arguments_that_met_it() {
+    let drained = call("drained", "order", "until: result.left > 0");
+    let mut bench = Bench::start(&[ORDER, &calm(DAYS), &drained, REVIEW, PAY], 250);
+    let card = bench.serve().card("review");
+    bench.risk = HIGH;
+    let input = r#"{"id": "A1", "amount": 200}"#;
+    bench.edit(&card, person("eve", "finance"), input).unwrap();
+    assert_eq!(bench.serve().run.awaited_events().count(), 1);
+
+    let of_order = calm(DAYS).replace("\"${{ input.id }}", "\"at-${{ steps.order.left }}");
+    let mut bench = Bench::start(&[ORDER, &of_order, &drained, REVIEW, PAY], 50);
+    bench.serve();
+    (bench.risk, bench.order) = (HIGH, DRAINED);
+    bench.approve("review").serve();
+    assert_eq!(bench.run.awaited_events().count(), 1);
+}
+
+#[test]
+fn an_event_does_not_shorten_a_retry_after() {
+    let mut bench = waiting(&[&calm(DAYS)], 50);
+    let later = bench.wake_at_deadline().now + seconds(600);
+    bench.reply("risk", throttled(Some(later)));
+    assert_eq!(bench.pause_left(), seconds(HOUR));
+    bench.event("risk:A1", 1).unwrap();
+    assert_eq!(bench.run.deadline(), Some(later));
+    bench.poll().event("risk:A1", 2).unwrap();
+    assert_eq!(bench.asking_for(), ["risk"]);
 }
 
 #[test]
