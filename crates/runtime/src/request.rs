@@ -9,6 +9,8 @@ use crate::Error;
 const MAX_NAME_CHARS: usize = 256;
 const MAX_ROLES: usize = 64;
 const MAX_COMMENT_CHARS: usize = 4_000;
+/// With its name, this is the caller of the runs that a webhook starts.
+pub(crate) const WEBHOOK_CALLER: &str = "webhook:";
 
 #[derive(Clone, Debug)]
 pub struct StartRequest {
@@ -52,6 +54,10 @@ impl StartRequest {
 
     pub(crate) fn check_limits(&self) -> Result<(), Error> {
         check_actor(&self.by)?;
+        self.check_all_but_caller()
+    }
+
+    pub(crate) fn check_all_but_caller(&self) -> Result<(), Error> {
         check_name("subject", &self.subject)?;
         for (what, text) in [
             ("tier", &self.tier),
@@ -144,10 +150,24 @@ pub(crate) fn check_actor(actor: &Actor) -> Result<(), Error> {
         });
     }
     check_name("name", &actor.name)?;
+    check_is_no_webhook(actor)?;
     actor
         .roles
         .iter()
         .try_for_each(|role| check_name("role", role))
+}
+
+/// One name is one caller, so such a one would have a webhook's runs, keys and confirmations.
+pub(crate) fn check_is_no_webhook(actor: &Actor) -> Result<(), Error> {
+    match Actor::plain_name(&actor.name).starts_with(WEBHOOK_CALLER) {
+        true => Err(Error::BadText {
+            what: "name",
+            problem: format!(
+                "begins with `{WEBHOOK_CALLER}`, which is kept for webhooks; use another"
+            ),
+        }),
+        false => Ok(()),
+    }
 }
 
 pub(crate) fn check_command(by: &Actor, comment: Option<&str>) -> Result<(), Error> {

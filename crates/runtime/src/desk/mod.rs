@@ -20,6 +20,7 @@ pub use self::agents::{AgentDesk, Binding};
 pub use self::conversations::Toolkit;
 use crate::engine::Sight;
 use crate::journal::shows;
+use crate::request::check_is_no_webhook;
 use crate::{Engine, Error, Principal, Scope, keys};
 
 #[derive(Clone)]
@@ -63,6 +64,7 @@ impl Desk {
     }
 
     fn need(&self, any_of: &[Scope]) -> Result<(), Error> {
+        check_is_no_webhook(&self.principal.actor)?;
         if any_of.iter().any(|scope| self.principal.has(*scope)) {
             return Ok(());
         }

@@ -23,6 +23,16 @@ impl Engine {
         sight: Sight,
     ) -> Result<RunView, Error> {
         request.check_limits()?;
+        self.start_once(request, sight).await
+    }
+
+    /// The one way to act under a webhook's name.
+    pub(crate) async fn start_as_webhook(&self, request: &StartRequest) -> Result<RunView, Error> {
+        request.check_all_but_caller()?;
+        self.start_once(request, Sight::OwnRuns).await
+    }
+
+    async fn start_once(&self, request: &StartRequest, sight: Sight) -> Result<RunView, Error> {
         let earlier = loop {
             let Claim { earlier, free } = self.claim_of(request, sight).await?;
             match earlier {

@@ -18,7 +18,8 @@ pub(crate) use memory::{Recent, forget_old_events};
 use rules::Deed;
 use signature::Sender;
 
-use crate::{Engine, Error, Host, Principal, Scope, StartRequest, keys};
+use crate::request::WEBHOOK_CALLER;
+use crate::{Engine, Error, Host, StartRequest, keys};
 
 const MAX_ID_BYTES: usize = 160;
 
@@ -163,7 +164,7 @@ impl Engine {
                     input,
                 }) => {
                     let started = self.start_for(event, &workflow, &subject, input).await;
-                    started.map(|run| runs.extend((!runs.contains(&run)).then_some(run)))
+                    started.map(|run| runs.push(run))
                 }
                 Err(problem) => Err(DeliveryError::Unusable(problem)),
             };
@@ -217,20 +218,14 @@ impl Engine {
         subject: &str,
         input: Value,
     ) -> Result<RunId, DeliveryError> {
-        let caller = Actor::new(&format!("webhook:{}", event.webhook), &[]);
+        let caller = Actor::new(&format!("{WEBHOOK_CALLER}{}", event.webhook), &[]);
         let request = StartRequest {
             // Not by the rule's place, which may change between two deliveries.
             key: Some(format!("{workflow}/{}", event.id)),
             event: Some(event.id.clone()),
-            ..StartRequest::new(workflow, input, caller.clone(), subject)
+            ..StartRequest::new(workflow, input, caller, subject)
         };
-        let desk = self.desk(Principal {
-            actor: caller,
-            scopes: [Scope::Start].into(),
-            workflows: None,
-            customer: None,
-        });
-        match desk.start(request).await {
+        match self.start_as_webhook(&request).await {
             Ok(run) => Ok(run.id),
             Err(Error::KeyReused(run)) => Ok(run),
             Err(error @ (Error::BadInput(_) | Error::InputTooLarge(_) | Error::BadText { .. })) => {

@@ -1,5 +1,7 @@
 //! What a webhook's rules make of an event.
 
+use std::collections::BTreeSet;
+
 use interlock_core::{Map, Time, Value};
 use interlock_dag::event_name;
 use interlock_spec::{Scope, Webhook, WebhookAction, WebhookRule};
@@ -13,13 +15,20 @@ pub(super) enum Deed {
     },
 }
 
-/// One for each rule that applies, or of which that could not be told.
+/// One for each rule that applies, or of which that could not be told. The first such rule to name a
+/// workflow claims it even if it fails, or a later one would start it with the wrong input.
 pub(super) fn deeds(webhook: &Webhook, event: &Value, now: Time) -> Vec<Result<Deed, String>> {
-    let scope = Scope::at(now).with("event", event);
-    let deeds = webhook.rules.iter().zip(1..).map(|(rule, number)| {
-        deed(rule, &scope).map_err(|problem| format!("rule {number} of this webhook: {problem}"))
+    let (scope, mut claimed) = (Scope::at(now).with("event", event), BTreeSet::new());
+    let deeds = webhook.rules.iter().zip(1..).filter_map(|(rule, number)| {
+        let deed = deed(rule, &scope).transpose()?;
+        let is_first = match &rule.action {
+            WebhookAction::Wake(_) => true,
+            WebhookAction::Start { workflow, .. } => claimed.insert(workflow),
+        };
+        let placed = |problem| format!("rule {number} of this webhook: {problem}");
+        is_first.then(|| deed.map_err(placed))
     });
-    deeds.filter_map(Result::transpose).collect()
+    deeds.collect()
 }
 
 fn deed(rule: &WebhookRule, scope: &Scope) -> Result<Option<Deed>, String> {

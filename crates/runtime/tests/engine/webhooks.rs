@@ -347,6 +347,72 @@ async fn a_rule_that_fails_holds_up_no_other_and_acts_once_it_is_mended() {
 }
 
 #[tokio::test]
+async fn the_first_rule_for_a_workflow_claims_it_even_if_it_fails() {
+    let lab = Lab::with_settings(
+        "
+webhooks:
+  pay:
+    signature: stripe
+    secret: whsec_new
+    rules:
+      - { if: event.partial, start: mark, subject: c-100, input: { order_id: '${{ event.part }}' } }
+      - { start: mark, subject: c-100, input: { order_id: '${{ event.all }}' } }
+",
+    );
+    let engine = lab.engine().await;
+    let send = async |fields: &str| deliver(&engine, &format!(r#"{{"id": "e", {fields}}}"#)).await;
+    for fields in [
+        r#""partial": true, "part": 5, "all": "whole""#,
+        r#""partial": true, "all": "whole""#,
+        r#""partial": null, "part": "half", "all": "whole""#,
+    ] {
+        assert!(matches!(
+            send(fields).await,
+            Err(DeliveryError::Unusable(_))
+        ));
+        assert!(kept(&*lab.store, &["run/"]).await.is_empty(), "{fields}");
+    }
+    let receipt = send(r#""partial": true, "part": "half", "all": 9"#).await;
+    let run = engine.journal().history(receipt.unwrap().runs[0]).await;
+    let started = run.unwrap().run.start().input.clone();
+    assert_eq!(started.get("order_id"), Some(&"half".into()));
+}
+
+#[tokio::test]
+async fn nobody_acts_under_a_webhooks_name() {
+    let lab = lab();
+    let engine = lab.engine().await;
+    let receipt = deliver(&engine, &event("evt_1", "disputed")).await;
+    let run = receipt.unwrap().runs[0];
+    for name in ["webhook:pay", " Webhook:pay"] {
+        let by = Actor::new(name, &[]);
+        let grant = Grant {
+            name: name.into(),
+            scopes: [Scope::Start].into(),
+            roles: Vec::new(),
+            workflows: None,
+            customer: None,
+            expires_at: None,
+        };
+        // As a token of an earlier version would have it, or `--as`.
+        let desk = engine.desk(Principal::administrator(by.clone()));
+        let request = StartRequest {
+            by: by.clone(),
+            ..watch("o-77")
+        };
+        let digest = interlock_core::Digest::of(["any"]);
+        for refusal in [
+            engine.create_token(grant, ops()).await.err(),
+            engine.start(&request).await.err(),
+            engine.confirm(run, digest, true, by).await.err(),
+            desk.run(run).await.err(),
+        ] {
+            assert!(refusal.unwrap().to_string().contains("kept for webhooks"));
+        }
+    }
+}
+
+#[tokio::test]
 async fn what_is_kept_of_events_names_none_of_them_and_ages_out() {
     let lab = lab();
     let (engine, store) = (lab.engine().await, &*lab.store);

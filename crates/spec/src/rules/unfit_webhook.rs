@@ -14,7 +14,8 @@ pub(crate) const RULE: Rule = Rule {
     weight: Weight::Error,
     title: "A webhook could not act on its events",
     what: "A webhook has 1 to 5 secrets and 1 to 100 rules. A rule has either `wake`, or `start` \
-        with a `subject` and an `input` that each version of that workflow in service takes.",
+        with a `subject` and an `input` that each version of that workflow in service takes. \
+        That workflow has no `confirm` that every run meets, since nobody could answer it.",
     why: "The fault would otherwise show only when an event is delivered, and only to its sender.",
     mend: "give the rule one thing to do, and all that it needs for that",
     example: Example::Settings(
@@ -103,9 +104,25 @@ pub(crate) fn check_inputs(
                         .help("name a workflow that runs it");
                 } else if let Some(fields) = &draft.input {
                     check_input(report, node, workflow, input, fields);
+                    check_confirm(report, node, workflow, draft);
                 }
             }
         }
+    }
+}
+
+fn check_confirm(report: &mut Report, rule: &Node, workflow: &str, draft: &Draft) {
+    let mut confirms = draft
+        .steps
+        .iter()
+        .filter(|it| it.guard() == Some("confirm"));
+    if let Some(step) = confirms.find(|it| it.conditions().next().is_none()) {
+        let message = format!(
+            "`{workflow}` always waits for the customer at `{}`, and nobody can answer for a webhook",
+            step.id
+        );
+        (report.add(&RULE, rule.nearest(&["start"]).place(), message))
+            .help("give that `confirm` a condition, such as `if: caller.proposed`, or start another workflow");
     }
 }
 
@@ -197,6 +214,19 @@ mod tests {
             ("'${{ event.customer }}'", "[a]", "E050"),
         ] {
             assert_eq!(rule(&START.replace(old, new)), expected, "{new}");
+        }
+    }
+
+    #[test]
+    fn a_start_must_not_lead_to_a_confirmation_that_nobody_can_give() {
+        let hook =
+            format!("webhooks:\n  a: {{ signature: stripe, secret: a, rules: [{{ {START} }}] }}");
+        for (keys, expected) in [("", "E050"), ("if: caller.proposed,", "")] {
+            let steps =
+                format!("- {{ id: a, {keys} confirm: {{}} }}\n- {{ id: b, call: note.add }}");
+            let mut sources = project("", &steps);
+            sources.settings = configured(&hook).settings;
+            assert_eq!(codes_in(&sources), expected);
         }
     }
 
