@@ -45,3 +45,4 @@ pub use skill_set::{
     CheckedSkills, MAX_REFERENCES, OWN_ORIGIN, SkillFile, Skipped, check_skills, restore_skills,
 };
 pub use webhook::*;
+pub use yaml::OddSpace;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::expr::suggestion;
 use crate::include::Extent;
 use crate::rules::too_large::{self, MAX_ERRORS};
-use crate::rules::{Rule, Weight};
+use crate::rules::{Rule, Weight, yaml_syntax};
 use crate::yaml::{Node, Span, normalised};
 use crate::{Diagnostic, in_any_copy};
 
@@ -142,6 +142,7 @@ impl Report {
             }
             (one.line, one.column) = (line, column);
         }
+        yaml_syntax::blame_odd_spaces(&self.text, &mut found);
         found
     }
 

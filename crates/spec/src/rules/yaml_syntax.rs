@@ -1,10 +1,13 @@
 //! The YAML is invalid, or does not mean what it seems to.
 
+use std::collections::BTreeMap;
+
 use serde_saphyr::granit_parser::{ErrorKind, ScanError};
 
 use super::{Example, Rule, Weight, too_large};
+use crate::Diagnostic;
 use crate::report::Report;
-use crate::yaml::{Node, Span};
+use crate::yaml::{Node, OddSpace, Span};
 
 pub(crate) const RULE: Rule = Rule {
     code: "E002",
@@ -50,30 +53,37 @@ pub(crate) fn unparsed(report: &mut Report, error: &ScanError) {
     };
     let message = format!("this is not valid YAML: {}", error.info());
     let diagnostic = report.add(&RULE, span, message).help(&help);
-    if let Some((at, space)) = odd_space(&text, line_start..line_start + line.len()) {
-        let name = match space {
-            '\u{a0}' | '\u{2007}' | '\u{202f}' => "no-break space",
-            _ => "invisible space",
-        };
-        let name = format!("{name} (U+{:04X})", u32::from(space));
-        diagnostic
-            .also(at..at + space.len_utf8(), &name)
-            .help(format!("YAML takes the {name} for a letter: delete it, or type a plain space. Failing that, {help}"));
+    let number = 1 + text[..start].matches('\n').count();
+    if let Some(space) = OddSpace::behind_fault(&text, number) {
+        blame(diagnostic, space);
     }
 }
 
-/// One that came with pasted text, on this line or the last one above that says anything.
-fn odd_space(text: &str, line: Span) -> Option<(usize, char)> {
-    let above = text[..line.start].trim_ascii_end();
-    let start = above.rfind('\n').map_or(0, |at| at + 1);
-    let is_odd = |letter: char| {
-        let has_no_width = matches!(letter, '\u{180e}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
-        has_no_width || (letter.is_whitespace() && !letter.is_ascii())
-    };
-    let mut letters = text[start..line.end].char_indices();
-    letters
-        .find(|(_, letter)| is_odd(*letter))
-        .map(|(at, letter)| (start + at, letter))
+/// Where the YAML is valid all the same, such a space shows as another fault on its line.
+pub(crate) fn blame_odd_spaces(text: &str, found: &mut [Diagnostic]) {
+    let mut errors = (found
+        .iter_mut()
+        .filter(|it| it.is_error() && it.code != RULE.code))
+    .peekable();
+    if errors.peek().is_none() {
+        return;
+    }
+    let spaces = BTreeMap::from_iter(OddSpace::all_misplaced(text).map(|it| (it.line, it)));
+    for error in errors {
+        if let Some(space) = spaces.get(&error.line) {
+            blame(error, *space);
+        }
+    }
+}
+
+fn blame(diagnostic: &mut Diagnostic, space: OddSpace) {
+    let otherwise = (diagnostic.help.iter()).map(|help| format!(". Failing that, {help}"));
+    let help = format!(
+        "YAML takes the {space} on line {} for a letter: delete it, or type a plain space{}",
+        space.line,
+        String::from_iter(otherwise)
+    );
+    diagnostic.also(space.span(), space.to_string()).help(help);
 }
 
 fn likely_trap(line: &str) -> Option<&'static str> {
@@ -242,6 +252,13 @@ mod tests {
         ] {
             let found = rendered(&project("", steps));
             assert!(found.contains(words), "{found}");
+        }
+        for backend in [
+            "url:\u{a0}http://a\n    # Note.\n    outage: 1h",
+            "url:\u{a0}http://a",
+        ] {
+            let found = rendered(&with_settings(&format!("backends:\n  a:\n    {backend}\n")));
+            assert!(found.contains("(U+00A0) on line 3"), "{found}");
         }
         assert_eq!(codes(&step("gate: true\n  refusal: Non\u{a0}!")), "");
     }

@@ -1,5 +1,6 @@
 //! YAML as a tree that remembers where each part stands.
 
+mod odd_space;
 mod parse;
 
 use std::ops::Range;
@@ -7,6 +8,7 @@ use std::rc::Rc;
 
 use interlock_core::Value;
 
+pub use odd_space::OddSpace;
 pub(crate) use parse::{parse, parse_text};
 
 /// Bytes of a file, after `normalised`.
