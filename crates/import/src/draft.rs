@@ -24,8 +24,8 @@ pub struct Source {
 pub struct Options {
     /// What interlock.yaml is to call an OpenAPI document's server.
     pub backend: Option<String>,
-    /// The names of that backend's headers, if interlock.yaml has it already.
-    pub headers: Option<Vec<String>>,
+    /// That backend, if interlock.yaml has it already.
+    pub known: Option<KnownBackend>,
     /// Goes before each tool's name.
     pub prefix: Option<String>,
     /// Names, tags and paths, with `*` for any text. None chooses all.
@@ -34,6 +34,14 @@ pub struct Options {
     pub reads: Vec<String>,
     /// The catalogue that the draft is to be added to.
     pub existing: Option<Existing>,
+}
+
+#[derive(Default)]
+pub struct KnownBackend {
+    /// `None` if a variable gives part of it.
+    pub url: Option<String>,
+    /// Their names.
+    pub headers: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -113,6 +121,9 @@ impl Source {
             operations.push(operation);
         }
         let is_needed = self.server.is_none() && bytes > 0;
+        if is_needed {
+            drafter.backend.check_is_meant(options)?;
+        }
         Ok(Draft {
             yaml: [reads, writes].concat().join("\n"),
             settings: drafter.backend.settings().filter(|_| is_needed),

@@ -4,6 +4,8 @@
 pub enum Error {
     #[error("it is larger than the limit of 64 MiB; cut it down to the paths that you need")]
     TooLarge,
+    #[error("it is empty; if it was downloaded, see that the download worked")]
+    Empty,
     #[error("it is not UTF-8 text; save it as UTF-8")]
     NotText,
     #[error("it cannot be read as {format}: {cause}")]
@@ -34,6 +36,10 @@ pub enum Error {
         "`{0}` cannot be part of a name: use up to 32 ASCII letters, digits, `_`, `.` and `-`, and begin with a letter"
     )]
     BadName(String),
+    #[error(
+        "its title names the backend `{name}`, but it gives {address}, and so may be another API than the `{name}` in interlock.yaml. If it is the same, add `--backend {name}`; if not, give --backend a new name"
+    )]
+    BackendInDoubt { name: String, address: String },
     #[error("tools.yaml cannot be added to: {0}")]
     CannotAdd(String),
 }

@@ -9,6 +9,7 @@ mod draft;
 mod effect;
 mod error;
 mod existing;
+mod key;
 mod mcp;
 mod names;
 mod openapi;
@@ -18,7 +19,7 @@ mod tool;
 mod tree;
 mod yaml;
 
-pub use draft::{Draft, Operation, Options, Source};
+pub use draft::{Draft, KnownBackend, Operation, Options, Source};
 pub use effect::Effect;
 pub use error::Error;
 pub use existing::Existing;

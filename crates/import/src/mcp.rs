@@ -1,17 +1,19 @@
 //! The tools that an MCP server lists.
 
 use crate::choice::{Definition, Offer, Standing};
+use crate::effect::{Name, Sentence};
+use crate::names;
 use crate::references::References;
 use crate::shape::{Direction, Reader};
-use crate::tool::{KeyCarrier, Tool, carries_key};
+use crate::tool::Tool;
 use crate::tree::Tree;
 use crate::yaml::prose;
-use crate::{effect, names};
 
 pub(crate) fn offer(listed: &Tree) -> Offer<'_> {
     let (id, hints) = (listed.text_at("name"), listed.at("annotations"));
-    let change = effect::change_in_name(id.unwrap_or_default());
-    let standing = match change {
+    let summary = (["description", "title"].iter()).find_map(|key| prose(listed.text_at(key)?));
+    let is_said_to_look = Sentence::new(summary.as_deref().unwrap_or_default()).looks();
+    let standing = match Name::new(id.unwrap_or_default()).change(is_said_to_look) {
         _ if !hints.is_set("readOnlyHint") => Standing::Writes,
         Some(word) => Standing::Doubted(format!("its name says `{word}`")),
         None if hints.is_set("destructiveHint") => {
@@ -24,7 +26,7 @@ pub(crate) fn offer(listed: &Tree) -> Offer<'_> {
             .and_then(names::of_id)
             .unwrap_or_else(|| "tool".to_owned()),
         id,
-        summary: (["description", "title"].iter()).find_map(|key| prose(listed.text_at(key)?)),
+        summary,
         tags: Vec::new(),
         is_deprecated: false,
         standing,
@@ -49,22 +51,14 @@ pub(crate) fn tool<'a>(listed: &'a Tree, reader: Reader<'a>, server: &str) -> Re
         }
         .shape(root, direction)
     };
-    let mut tool = Tool::new("mcp");
+    let mut tool = Tool::new("mcp", !listed.at("annotations").is_set("readOnlyHint"));
     let name = listed.text_at("name").ok_or("it has no name")?;
     tool.call.extend([
         ("server".into(), server.into()),
         ("tool".into(), name.into()),
     ]);
-    let may_write = !listed.at("annotations").is_set("readOnlyHint");
     for (name, field, is_required) in shape("inputSchema", Direction::Sent)?.members() {
-        let is_key = may_write && carries_key(name) && names::is_word(name);
-        if is_key {
-            let name = name.to_owned();
-            tool.key = Some(KeyCarrier::Argument { name, is_required });
-        }
-        if is_required || !is_key {
-            tool.take(name, field, is_required)?;
-        }
+        tool.take(name, field, is_required)?;
     }
     // Without `output` the result may be anything, so a fault here costs only the types.
     tool.receive(&shape("outputSchema", Direction::Received).unwrap_or_default());

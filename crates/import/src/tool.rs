@@ -3,6 +3,7 @@
 use interlock_spec::{Diagnostic, SourceFile, Sources, check};
 
 use crate::Effect;
+use crate::key::{KeyCarrier, names_a_key};
 use crate::names;
 use crate::shape::{Direction, Shape};
 use crate::tree::{Entries, Tree};
@@ -20,28 +21,43 @@ pub(crate) struct Tool {
     /// The others, by the names that they are sent under.
     sent: Entries,
     pub output: Option<Entries>,
-    pub key: Option<KeyCarrier>,
+    pub may_write: bool,
+    key: Option<KeyCarrier>,
     pub notes: Vec<String>,
     omitted: Vec<String>,
-}
-
-/// What looks like a place for an idempotency key.
-pub(crate) enum KeyCarrier {
-    Header { name: String, is_required: bool },
-    Argument { name: String, is_required: bool },
-}
-
-pub(crate) fn carries_key(name: &str) -> bool {
-    let name = name.to_lowercase();
-    name.contains("idempoten") || name == "paypal-request-id"
+    /// The bounds that the engine cannot hold an argument to.
+    unchecked: Vec<String>,
 }
 
 impl Tool {
-    pub fn new(transport: &'static str) -> Self {
+    pub fn new(transport: &'static str, may_write: bool) -> Self {
         Self {
             transport,
+            may_write,
             ..Self::default()
         }
+    }
+
+    /// A tool has one key. It goes where it must, and otherwise to the likeliest place.
+    pub fn offer_key(&mut self, offered: KeyCarrier) -> Result<(), String> {
+        let mut carriers = Vec::from_iter(self.key.take().into_iter().chain([offered]));
+        carriers.sort_by_key(|it| std::cmp::Reverse(it.rank()));
+        let mut carriers = carriers.into_iter();
+        self.key = carriers.next();
+        match carriers.next() {
+            Some(KeyCarrier::Header { name, is_required }) => self.omit(
+                &name,
+                is_required,
+                "a second header that is new on each call",
+            ),
+            Some(KeyCarrier::Argument { .. }) | None => Ok(()),
+        }
+    }
+
+    fn field(&mut self, name: &str, shape: &Shape, is_required: bool) -> Tree {
+        let unchecked = shape.unchecked_bounds().into_iter();
+        (self.unchecked).extend(unchecked.map(|bound| format!("`{bound}` in {}", cited(name))));
+        shape.field(Direction::Sent, is_required)
     }
 
     pub fn take(&mut self, name: &str, shape: &Shape, is_required: bool) -> Result<(), String> {
@@ -50,7 +66,14 @@ impl Tool {
         } else if self.sent.contains_key(name) {
             return self.omit(name, is_required, "which has the name of another argument");
         }
-        let field = shape.field(Direction::Sent, is_required);
+        if self.may_write && names_a_key(name) && names::is_word(name) {
+            let name = name.to_owned();
+            self.offer_key(KeyCarrier::Argument { name, is_required })?;
+            if !is_required && self.transport == "mcp" {
+                return Ok(());
+            }
+        }
+        let field = self.field(name, shape, is_required);
         self.sent.insert(name.to_owned(), field);
         Ok(())
     }
@@ -58,8 +81,8 @@ impl Tool {
     /// Gives the argument's name, which is not sent and so can be any.
     pub fn take_in_path(&mut self, name: &str, place: &str, shape: &Shape) -> String {
         let argument = names::argument(name, place, |it| self.in_path.contains_key(it));
-        self.in_path
-            .insert(argument.clone(), shape.field(Direction::Sent, true));
+        let field = self.field(&argument, shape, true);
+        self.in_path.insert(argument.clone(), field);
         argument
     }
 
@@ -67,8 +90,8 @@ impl Tool {
     pub fn take_whole(&mut self, shape: &Shape) {
         let argument = names::argument("body", "whole", |it| self.in_path.contains_key(it));
         self.call.insert("send".into(), reference(&argument));
-        self.sent
-            .insert(argument, shape.field(Direction::Sent, true));
+        let field = self.field(&argument, shape, true);
+        self.sent.insert(argument, field);
     }
 
     /// The path keeps a name that is also sent, since `lock` and `same` will take it for the entity's.
@@ -126,21 +149,14 @@ impl Tool {
         );
         yaml.entry(2, self.transport, &Tree::map(self.call.clone()));
         if let Some(key) = self.key.as_ref().filter(|_| is_write) {
-            key.write(&mut yaml);
+            key.write(&mut yaml, self.transport);
         }
-        if !self.omitted.is_empty() {
-            let told = &self.omitted[..self.omitted.len().min(MAX_OMISSIONS_TOLD)];
-            let more = if told.len() < self.omitted.len() {
-                " and more"
-            } else {
-                ""
-            };
-            let note = format!(
-                "Optional, and not sent by this tool: {}{more}.",
-                told.join(", ")
-            );
-            yaml.comment(2, &note);
-        }
+        tell_of(
+            &mut yaml,
+            "Optional, and not sent by this tool",
+            &self.omitted,
+        );
+        tell_of(&mut yaml, "Left for the backend to check", &self.unchecked);
         let input = Tree::map(self.in_path.clone().into_iter().chain(self.sent.clone()));
         if !input.entries().is_empty() {
             yaml.block(2, "input", &input);
@@ -172,40 +188,15 @@ fn reference(argument: &str) -> Tree {
     Tree::Text(format!("${{{{ args.{argument} }}}}"))
 }
 
-impl KeyCarrier {
-    fn write(&self, yaml: &mut Yaml) {
-        let entry = |key, name, lifetime| {
-            format!(
-                "idempotency: {{ {key}: {}, lifetime: {lifetime} }}",
-                scalar(name)
-            )
-        };
-        let advice = "If a repeat with the same key is dropped, say for how long, and a lost reply can be asked for again";
-        match self {
-            // No attempt fits into this lifetime, so nothing rests on what the header may mean.
-            Self::Header {
-                name,
-                is_required: true,
-            } => {
-                let note = "The API requires this header. With `lifetime: 1ms` it is sent, but never relied on.";
-                yaml.comment(2, note);
-                yaml.comment(2, &format!("{advice}."));
-                yaml.line(2, &entry("header", name, "1ms"));
-            }
-            Self::Header { name, .. } => {
-                yaml.comment(2, &format!("{advice}:"));
-                yaml.comment(2, &entry("header", name, "HOW_LONG"));
-            }
-            Self::Argument { name, is_required } => {
-                let more = if *is_required {
-                    ". Take the argument out of `input` then"
-                } else {
-                    ""
-                };
-                yaml.comment(2, &format!("{advice}{more}:"));
-                yaml.comment(2, &entry("argument", name, "HOW_LONG"));
-            }
-        }
+fn tell_of(yaml: &mut Yaml, what: &str, all: &[String]) {
+    let told = &all[..all.len().min(MAX_OMISSIONS_TOLD)];
+    let more = if told.len() < all.len() {
+        " and more"
+    } else {
+        ""
+    };
+    if !told.is_empty() {
+        yaml.comment(2, &format!("{what}: {}{more}.", told.join(", ")));
     }
 }
 

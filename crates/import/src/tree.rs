@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use interlock_core::Value;
+use interlock_spec::OddSpace;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::NonFiniteFloatPolicy;
 
@@ -34,14 +35,27 @@ impl Tree {
         }
         let text = str::from_utf8(bytes).map_err(|_| Error::NotText)?;
         let text = text.trim_start_matches('\u{feff}');
-        let (format, read) = match text.trim_start().starts_with('{') {
-            true => (
-                "JSON",
-                serde_json::from_str(text).map_err(|it| it.to_string()),
-            ),
+        let start = text.trim_start();
+        let (format, read) = match ["{", "//", "/*"].iter().any(|it| start.starts_with(it)) {
+            _ if start.is_empty() => return Err(Error::Empty),
+            true => ("JSON", Self::of_json(text)),
             false => ("YAML", Self::of_yaml(text)),
         };
         read.map_err(|cause| Error::Syntax { format, cause })
+    }
+
+    fn of_json(text: &str) -> Result<Self, String> {
+        serde_json::from_str(text).map_err(|error| {
+            let line = text.lines().nth(error.line().saturating_sub(1));
+            let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+            match rest.is_some_and(|rest| rest.starts_with("//") || rest.starts_with("/*")) {
+                true => format!(
+                    "line {} has a comment, and JSON has none; delete it",
+                    error.line()
+                ),
+                false => with_odd_space(&error, text, error.line()),
+            }
+        })
     }
 
     pub fn of_yaml(text: &str) -> Result<Self, String> {
@@ -58,7 +72,10 @@ impl Tree {
                 enforce_alias_anchor_ratio: false,
             },
         };
-        serde_saphyr::from_str_with_options(text, options).map_err(|it| it.to_string())
+        serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+            let line = error.location().and_then(|it| it.line().try_into().ok());
+            with_odd_space(&error, text, line.unwrap_or_default())
+        })
     }
 
     pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Tree)>) -> Self {
@@ -106,6 +123,11 @@ impl Tree {
         *self.at(key) == Self::Bool(true)
     }
 
+    /// For a flag that is safer taken as set: some generators quote theirs.
+    pub fn says_true(&self, key: &str) -> bool {
+        self.is_set(key) || self.text_at(key) == Some("true")
+    }
+
     /// `None` for a list, a map, and a number that the engine cannot hold.
     pub fn scalar(&self) -> Option<Value> {
         match self {
@@ -115,6 +137,16 @@ impl Tree {
             Self::Text(text) => Some(text.as_str().into()),
             Self::List(_) | Self::Map(_) => None,
         }
+    }
+}
+
+fn with_odd_space(error: &dyn fmt::Display, text: &str, line: usize) -> String {
+    match OddSpace::behind_fault(text, line) {
+        Some(space) => format!(
+            "{error}. The {space} on line {} counts as a letter: delete it, or type a plain space",
+            space.line
+        ),
+        None => error.to_string(),
     }
 }
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use interlock_import::{Draft, Error, Existing, MAX_DOCUMENT_BYTES, Options, Source};
+use interlock_import::{Draft, Error, Existing, KnownBackend, MAX_DOCUMENT_BYTES, Options, Source};
 use interlock_runtime::list_mcp_tools;
-use interlock_spec::MAX_FILE_BYTES;
+use interlock_spec::{EnvPart, MAX_FILE_BYTES};
 
 use super::{Context, Outcome, check};
 use crate::args::ImportArgs;
@@ -35,7 +35,7 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
     let mut catalogue = args.add.then(|| Catalogue::open(context)).transpose()?;
     let mut options = Options {
         backend: args.backend,
-        headers: None,
+        known: None,
         prefix: args.prefix,
         only: args.only,
         reads: args.reads,
@@ -47,7 +47,7 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
             .transpose())
         .map_err(refuse)?,
     };
-    options.headers = headers_of(context, &source.backend(&options));
+    options.known = known_backend(context, &source.backend(&options));
     if args.list {
         let operations = source.list(&options).map_err(refuse)?;
         return context.print(&operations, || print::import::list(&operations));
@@ -111,17 +111,16 @@ async fn from_server(context: &Context, server: &str) -> Result<Result<Source, E
 }
 
 /// A document can be imported outside any project.
-fn headers_of(context: &Context, backend: &str) -> Option<Vec<String>> {
+fn known_backend(context: &Context, name: &str) -> Option<KnownBackend> {
     let settings = context.folders.read_project().ok()?.checked.settings?;
-    Some(
-        settings
-            .backends
-            .get(backend)?
-            .headers
-            .keys()
-            .cloned()
-            .collect(),
-    )
+    let backend = settings.backends.get(name)?;
+    Some(KnownBackend {
+        url: match backend.url.parts.as_slice() {
+            [EnvPart::Text(url)] => Some(url.clone()),
+            _ => None,
+        },
+        headers: backend.headers.keys().cloned().collect(),
+    })
 }
 
 fn write_new(mut file: NewFile, path: PathBuf, draft: &Draft) -> Result<PathBuf, Failure> {

@@ -8,7 +8,7 @@ use crate::choice::{Definition, Offer};
 use crate::references::References;
 use crate::tree::Tree;
 use crate::yaml::{Yaml, cited, scalar};
-use crate::{Options, names};
+use crate::{Error, Options, names};
 
 const MAX_HEADERS: usize = 32;
 const MAX_ALTERNATIVES: usize = 32;
@@ -39,7 +39,7 @@ impl Backend {
                 .collect(),
             name,
             address: None,
-            known: options.headers.clone(),
+            known: options.known.as_ref().map(|it| it.headers.clone()),
         }
     }
 
@@ -108,6 +108,24 @@ impl Backend {
                 "it needs other credentials than the others; {alone}"
             )),
         }
+    }
+
+    /// Generators give many APIs one title, so a name from it needs the same address as well.
+    pub fn check_is_meant(&self, options: &Options) -> Result<(), Error> {
+        let Some(known) = options.known.as_ref().filter(|_| options.backend.is_none()) else {
+            return Ok(());
+        };
+        let url = self.url();
+        if known.url.as_ref().map(|it| it.trim_end_matches('/')) == Some(&url) {
+            return Ok(());
+        }
+        Err(Error::BackendInDoubt {
+            name: self.name.clone(),
+            address: match url.contains("${{") {
+                true => "no full address".to_owned(),
+                false => format!("the address {url}"),
+            },
+        })
     }
 
     /// `None` if interlock.yaml has all of it.

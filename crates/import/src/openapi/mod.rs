@@ -7,12 +7,13 @@ mod reply;
 mod security;
 
 use crate::choice::{Definition, Offer, Standing};
+use crate::effect::{Get, Name, Sentence};
 use crate::references::References;
 use crate::shape::Reader;
 use crate::tool::Tool;
 use crate::tree::Tree;
 use crate::yaml::{cited, prose};
-use crate::{Error, effect, names};
+use crate::{Error, names};
 pub(crate) use backend::{Backend, backend_name};
 
 const METHODS: [&str; 8] = [
@@ -20,8 +21,6 @@ const METHODS: [&str; 8] = [
 ];
 /// Stands for the methods of a path whose `$ref` cannot be followed.
 const ANY_METHOD: &str = "ANY";
-/// Query parameters by which one route may do many things.
-const SELECTORS: [&str; 6] = ["action", "cmd", "command", "op", "operation", "_method"];
 const MAX_PATH_BYTES: usize = 2000;
 
 #[derive(Clone, Copy)]
@@ -75,13 +74,12 @@ pub(crate) fn offers(references: References<'_>) -> impl Iterator<Item = Offer<'
 impl<'a> Route<'a> {
     fn offer(self, references: References<'a>) -> Offer<'a> {
         let id = self.operation.text_at("operationId");
-        let said = |key| self.operation.text_at(key).and_then(prose);
-        let summary = said("summary").or_else(|| said("description"));
+        let summary = self.sentences().next();
         let tags = self.operation.at("tags").items();
         references.work.add(tags.len() + id.map_or(0, str::len));
         let standing = match self.method {
             "GET" => self
-                .doubt(id, summary.as_deref(), references)
+                .doubt(references)
                 .map_or(Standing::PlainlyReads, Standing::Doubted),
             _ => Standing::Writes,
         };
@@ -98,29 +96,27 @@ impl<'a> Route<'a> {
         }
     }
 
-    fn doubt(
-        self,
-        id: Option<&str>,
-        summary: Option<&str>,
-        references: References<'a>,
-    ) -> Option<String> {
-        let summary = summary.unwrap_or_default();
+    fn sentences(self) -> impl Iterator<Item = String> {
+        let keys = ["summary", "description"].into_iter();
+        keys.filter_map(move |key| prose(self.operation.text_at(key)?))
+    }
+
+    fn doubt(self, references: References<'a>) -> Option<String> {
+        let said = Vec::from_iter(self.sentences());
+        let sentence = |at: usize| Sentence::new(said.get(at).map_or("", String::as_str));
         let parameters = self.parameters(references).unwrap_or_default();
-        let selector = parameters
-            .iter()
-            .find(|it| SELECTORS.contains(&&*it.name.to_lowercase()));
-        let found = [
-            ("its name says", id.and_then(effect::change_in_name)),
-            ("its path says", effect::change_in_path(self.path, summary)),
-            ("its summary says", effect::change_in_summary(summary)),
-            (
-                "what it does depends on",
-                selector.map(|it| it.name.to_owned()),
-            ),
-        ];
-        found
-            .into_iter()
-            .find_map(|(place, word)| Some(format!("{place} {}", cited(&word?))))
+        let is_flag = |written: &Tree| written.at("schema").text_at("type") == Some("boolean");
+        let takes = |method: &&str| self.item.has(method);
+        let id = self.operation.text_at("operationId").unwrap_or_default();
+        let get = Get {
+            name: Name::new(&id[..id.floor_char_boundary(MAX_PATH_BYTES)]),
+            summary: sentence(0),
+            description: sentence(1),
+            path: &self.path[..self.path.floor_char_boundary(MAX_PATH_BYTES)],
+            parameters: Vec::from_iter(parameters.iter().map(|it| (it.name, is_flag(it.written)))),
+            is_stored: ["put", "patch", "delete"].iter().any(takes) && !self.item.has("post"),
+        };
+        get.doubt()
     }
 
     pub fn tool(self, reader: Reader<'a>, backend: &mut Backend) -> Result<Tool, String> {
@@ -136,7 +132,7 @@ impl<'a> Route<'a> {
             return Err("its path is longer than the limit of 2,000 bytes".to_owned());
         }
         backend.serve(self, reader.references)?;
-        let mut tool = Tool::new("http");
+        let mut tool = Tool::new("http", self.method != "GET");
         let call = [
             ("backend", backend.name.as_str()),
             ("method", self.method),

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Backend, Route};
+use crate::key::{KeyCarrier, header_carries_key, is_per_call};
 use crate::references::References;
 use crate::shape::{Direction, Kind, Reader, Shape};
-use crate::tool::{KeyCarrier, Tool, carries_key};
+use crate::tool::Tool;
 use crate::tree::Tree;
 use crate::yaml::cited;
 
@@ -59,7 +60,7 @@ impl<'a> Parameter<'a> {
     pub fn is_needed_header(self) -> bool {
         self.place == "header"
             && self.is_required()
-            && !carries_key(self.name)
+            && !is_per_call(self.name)
             && !OWN_HEADERS.contains(&&*self.name.to_lowercase())
     }
 
@@ -94,10 +95,25 @@ pub(super) fn place<'a>(
             "path" => {}
             "query" if route.has_body() => url.query_beside_body(parameter)?,
             "query" => url.query(parameter)?,
+            "header" if backend.sends(name) && url.tool.may_write && is_per_call(name) => {
+                return Err(format!(
+                    "{} must be new on each write, and the backend's `headers` fix it; import writes with another --backend",
+                    cited(name)
+                ));
+            }
             "header" if backend.sends(name) || OWN_HEADERS.contains(&&*name.to_lowercase()) => {}
-            "header" if carries_key(name) => {
+            "header" if header_carries_key(name) && url.tool.may_write => {
                 let name = name.to_owned();
-                url.tool.key = Some(KeyCarrier::Header { name, is_required });
+                url.tool
+                    .offer_key(KeyCarrier::Header { name, is_required })?;
+            }
+            "header" if is_per_call(name) && url.tool.may_write => {
+                let why = "a header that is new on each call; a script can send it";
+                url.tool.omit(name, is_required, why)?;
+            }
+            "header" if is_per_call(name) => {
+                let why = "a header that is new on each call; if one value does for reads, import them with a --backend of their own whose `headers` give it";
+                url.tool.omit(name, is_required, why)?;
             }
             "header" => {
                 let why = "a header; if one value does for every call, put it in the backend's `headers` and import again";

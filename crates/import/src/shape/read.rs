@@ -182,10 +182,15 @@ fn kinds(names: &Tree) -> Vec<Kind> {
 /// In OpenAPI 3.0, `exclusiveMinimum` is a flag on `minimum`.
 fn bound<'a>(schema: &Tree, keyword: &str, operand: &'a Tree) -> Option<(&'static str, &'a Tree)> {
     let keyword = match keyword {
-        "minimum" if schema.is_set("exclusiveMinimum") => "exclusiveMinimum",
-        "maximum" if schema.is_set("exclusiveMaximum") => "exclusiveMaximum",
+        "minimum" if schema.says_true("exclusiveMinimum") => "exclusiveMinimum",
+        "maximum" if schema.says_true("exclusiveMaximum") => "exclusiveMaximum",
         other => other,
     };
     let (keyword, _) = BOUNDS.iter().find(|(known, _)| *known == keyword)?;
-    operand.text().map(|_| (*keyword, operand))
+    let is_flag =
+        keyword.starts_with("exclusive") && matches!(operand.text(), Some("true" | "false"));
+    operand
+        .text()
+        .filter(|_| !is_flag)
+        .map(|_| (*keyword, operand))
 }

@@ -1,5 +1,7 @@
 //! From a shape to a field's schema in the catalogue.
 
+use std::collections::BTreeSet;
+
 use interlock_core::Value;
 use interlock_spec::Fields;
 
@@ -33,6 +35,26 @@ impl Shape<'_> {
         present.map(|(name, field)| (*name, field, self.required.contains(name)))
     }
 
+    /// The keywords, at any level, that `field` has to leave out. A `format` is often a mere hint.
+    pub fn unchecked_bounds(&self) -> BTreeSet<&'static str> {
+        let is_lost = |(keyword, kind): &(&str, Kind)| {
+            let bound = self.bounds.get(keyword).filter(|_| self.may_be(*kind));
+            *keyword != "format" && bound.is_some_and(|it| usable(keyword, it).is_none())
+        };
+        let own = BOUNDS
+            .into_iter()
+            .filter(is_lost)
+            .map(|(keyword, _)| keyword);
+        let values = (self.values.is_some() && self.allowed().is_none()).then_some("enum");
+        let inner = self
+            .members()
+            .map(|(_, field, _)| field)
+            .chain(self.items.as_deref());
+        own.chain(values)
+            .chain(inner.flat_map(Self::unchecked_bounds))
+            .collect()
+    }
+
     /// A reply is held only to its types. One that broke a bound, or had a new status, would leave
     /// a write in doubt that had landed.
     fn schema(&self, direction: Direction) -> Entries {
@@ -51,11 +73,8 @@ impl Shape<'_> {
         if direction == Direction::Sent {
             self.allowed().map(|values| put("enum", Tree::List(values)));
             for (keyword, kind) in BOUNDS {
-                let bound = self
-                    .bounds
-                    .get(keyword)
-                    .filter(|it| self.may_be(kind) && is_usable(keyword, it));
-                bound.map(|bound| put(keyword, (*bound).clone()));
+                let bound = self.bounds.get(keyword).filter(|_| self.may_be(kind));
+                (bound.and_then(|it| usable(keyword, it))).map(|bound| put(keyword, bound));
             }
         }
         if self.bounds.get("format").and_then(|it| it.text()) == Some("password") {
@@ -110,9 +129,12 @@ impl Shape<'_> {
     }
 }
 
-/// Not so a format of the API's own, or a pattern that looks ahead.
-fn is_usable(keyword: &str, operand: &Tree) -> bool {
-    let is_short = operand.text().is_some_and(|it| it.len() <= MAX_VALUE_BYTES);
-    let operand = operand.scalar().filter(|_| is_short);
-    operand.is_some_and(|operand| Fields::is_schema(&Value::map([(keyword, operand)])))
+/// `None` for a format of the API's own, or a pattern that looks ahead. A number may be quoted.
+fn usable(keyword: &str, operand: &Tree) -> Option<Tree> {
+    let text = operand.text().filter(|it| it.len() <= MAX_VALUE_BYTES)?;
+    let operand = match keyword {
+        "format" | "pattern" => Tree::from(text),
+        _ => Tree::Number(Value::exact_decimal(text.trim())?.to_string()),
+    };
+    Fields::is_schema(&Value::map([(keyword, operand.scalar()?)])).then_some(operand)
 }

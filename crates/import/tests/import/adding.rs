@@ -13,7 +13,7 @@ fn add_to(text: &str) -> Result<(Draft, String), Error> {
         existing: Some(Existing::read(text.to_owned())?),
         ..Options::default()
     };
-    let source = source("paths: { '/a/{id}': { get: {} }, /b: { get: {} }, /c: { get: {} } }");
+    let source = source("paths: { '/a/{id}': &a { get: { summary: Show } }, /b: *a, /c: *a }");
     let draft = source.draft(&options)?;
     let addition = options.existing.unwrap().addition(&draft)?;
     Ok((draft, addition))

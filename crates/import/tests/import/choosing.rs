@@ -30,7 +30,7 @@ fn names_are_valid_and_distinct() {
     let long = format!("{{ operationId: {} }}", "a".repeat(100));
     assert_eq!(
         drafted(&draft(&format!(
-            "paths: {{ /a: {{ get: {long}, put: {long} }} }}"
+            "paths: {{ /things: {{ get: {long}, put: {long} }} }}"
         )))
         .len(),
         2

@@ -26,7 +26,17 @@ fn what_is_no_usable_document_is_refused_with_the_cause() {
     for (text, words) in [
         (&b"swagger: '2.0'"[..], "Swagger 2.0; convert it"),
         (b"openapi: 4.0.0", "only 3.0 and 3.1"),
-        (b"", "no `openapi` key"),
+        (b" \n", "it is empty"),
+        (b"// Exported.\n{}", "JSON: line 1 has a comment"),
+        (b"{\n  /* Old. */\n}", "JSON: line 2 has a comment"),
+        (
+            b"openapi:\xc2\xa03.1.0\ninfo: {}",
+            "no-break space (U+00A0) on line 1",
+        ),
+        (
+            b"{\n\"openapi\":\xc2\xa03}",
+            "no-break space (U+00A0) on line 2",
+        ),
         (b"<html></html>", "no `openapi` key"),
         (b"openapi: 3.1.0", "no operations"),
         (b"{\n\"openapi\": 3,\n}", "JSON: trailing comma at line 3"),

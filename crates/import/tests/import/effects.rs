@@ -1,6 +1,6 @@
 //! What counts as a read.
 
-use interlock_import::{Effect, Options};
+use interlock_import::{Draft, Effect, Options};
 
 use crate::rig::*;
 
@@ -28,6 +28,31 @@ fn a_get_that_speaks_of_a_change_is_never_drafted_as_a_read() {
         ("/a", "", "Reads the message and marks it as seen", "marks"),
         ("/a", "", "Use this to delete it", "delete"),
         ("/a", "", "取消订单", "取消"),
+        ("/orders/{id}", "", "订单退款", "退款"),
+        ("/orders/{id}", "setStatus", "", "set"),
+        ("/orders/{id}", "changeOrderStatus", "", "change"),
+        ("/orders/{id}", "markAsRead", "", "mark"),
+        ("/orders/{id}", "refundOrderAndGet", "", "refund"),
+        ("/accounts/{id}", "creditAccount", "", "credit"),
+        ("/orders/{id}/set-status", "", "", "set"),
+        ("/orders/{id}/refund", "", "Get your money back", "refund"),
+        ("/refund/orders/{id}", "", "", "refund"),
+        ("/refund/full", "getRefundFull", "", "refund"),
+        (
+            "/orders/{id}",
+            "",
+            "This endpoint cancels orders",
+            "cancels",
+        ),
+        ("/orders/{id}", "", "Will refund the order", "refund"),
+        (
+            "/orders/{id}",
+            "",
+            "Calling this closes the order",
+            "closes",
+        ),
+        ("/orders/{id}", "", "Cancelling an order", "cancelling"),
+        ("/orders/{id}", "getReturn", "Return the order", "return"),
     ] {
         let draft = draft(&get(path, id, summary));
         assert_eq!(
@@ -40,8 +65,60 @@ fn a_get_that_speaks_of_a_change_is_never_drafted_as_a_read() {
             "{draft:?}"
         );
     }
-    let selected = operation("get", "{ parameters: [{ name: Action, in: query }] }");
-    assert!(why_left_out(&selected).contains("depends on `Action`"));
+    let described = "{ operationId: getNext, summary: Next, description: Increments the counter. }";
+    assert!(why_left_out(&operation("get", described)).contains("description says `increments`"));
+}
+
+#[test]
+fn a_get_whose_parameter_may_choose_a_change_is_no_read() {
+    let taking = |path, name, kind| {
+        let parameter = format!("{{ name: {name}, in: query, schema: {{ type: {kind} }} }}");
+        draft(&format!(
+            "paths: {{ '{path}': {{ get: {{ summary: Get it, parameters: [{parameter}] }} }} }}"
+        ))
+    };
+    for (path, name, kind, word) in [
+        ("/orders", "Action", "string", "Action"),
+        ("/router/rest", "method", "string", "method"),
+        ("/orders/{id}", "delete", "string", "delete"),
+        ("/messages/{id}", "mark_as_read", "boolean", "mark_as_read"),
+        ("/orders/{id}/{action}", "page", "integer", "action"),
+    ] {
+        let draft = taking(path, name, kind);
+        assert!(why_left_out(&draft).contains(&format!("depends on `{word}`")));
+    }
+    for (name, kind) in [
+        ("method", "string"),
+        ("open", "boolean"),
+        ("create_time", "string"),
+    ] {
+        assert_eq!(drafted(&taking("/payments", name, kind)), ["get_payments"]);
+    }
+}
+
+#[test]
+fn a_get_whose_verb_is_on_no_list_is_no_read_either() {
+    for (path, id, summary) in [
+        ("/orders/{id}/expedite", "", ""),
+        (
+            "/orders/{id}/expedite",
+            "expedite_orders__id__expedite_get",
+            "Expedite",
+        ),
+        ("/bump-orders", "", ""),
+        ("/a/{id}", "refundorder", ""),
+        ("/a/{id}", "flagAsRead", ""),
+        ("/a/{id}", "advanceStatus", "Bestellung stornieren"),
+        ("/a/{id}", "checkIn", "Check in a guest"),
+        ("/accounts/{id}", "", "Freeze the account"),
+        ("/index.php", "", ""),
+    ] {
+        let draft = draft(&get(path, id, summary));
+        assert!(
+            why_left_out(&draft).contains("says that it only looks"),
+            "{draft:?}"
+        );
+    }
 }
 
 #[test]
@@ -55,11 +132,33 @@ fn looking_at_what_a_change_has_made_is_a_read() {
             "Retrieves the refund",
         ),
         (
-            "/orders/{cancel}/cancellations",
+            "/orders/{id}/cancellations",
             "",
             "Cancelled orders, by when they were updated",
         ),
         ("/settings", "", ""),
+        (
+            "/orders/{id}/",
+            "orders_retrieve",
+            "Return the given order.",
+        ),
+        ("/a/{id}", "getReturn", "Return details"),
+        ("/purchase-orders", "listPurchaseOrders", "Purchase orders"),
+        (
+            "/v1/checkout/sessions",
+            "GetCheckoutSessions",
+            "List all Checkout Sessions",
+        ),
+        ("/credit-notes/{id}", "getCreditNote", ""),
+        ("/a", "", "This endpoint lists charges and refunds"),
+        ("/a", "", "Looks up the order and returns it"),
+        ("/a", "", "查询退款"),
+        ("/a", "drive.about.get", ""),
+        ("/a", "OrderController_findOne", ""),
+        ("/api/Order/GetAll", "", ""),
+        ("/pet/{petId}", "", ""),
+        ("/line-items/{id}.json", "", "One line item"),
+        ("/orders/{id}/status", "", ""),
     ] {
         let draft = draft(&get(path, id, summary));
         assert!(draft.yaml.contains("effect: read"), "{draft:?}");
@@ -123,5 +222,30 @@ fn an_idempotency_header_is_never_relied_on() {
     assert!(
         key.lifetime < tool.timeout,
         "a resend must fit in the lifetime"
+    );
+}
+
+#[test]
+fn a_body_field_that_looks_like_a_key_is_suggested_before_a_request_id() {
+    let body =
+        "{ application/json: { schema: { properties: { idempotency_key: {}, amount: {} } } } }";
+    let header = "{ name: X-Request-ID, in: header }";
+    let draft = operation(
+        "post",
+        &format!("{{ parameters: [{header}], requestBody: {{ content: {body} }} }}"),
+    );
+    assert!(draft.yaml.contains("`idempotency_key`"), "{}", draft.yaml);
+    let send = "send: { amount: '${{ args.amount }}', idempotency_key: '${{ call.key }}' }";
+    let yaml = (draft.yaml.replace(
+        "# idempotency: { lifetime: HOW_LONG",
+        "idempotency: { lifetime: 1h",
+    ))
+    .replace("    idempotency_key: { optional: true }\n", "")
+    .replace("path: /things", &format!("path: /things, {send}"));
+    let taken_up = Draft { yaml, ..draft };
+    assert!(
+        finished(&taken_up).tools["post_things"]
+            .idempotency()
+            .is_some()
     );
 }

@@ -184,7 +184,7 @@ fn what_cannot_be_expressed_is_left_out_with_the_reason() {
         assert!(why_left_out(&draft).contains(why), "{draft:?}");
     }
     for (paths, why) in [
-        ("/a/../b: { get: {} }", "would fail the check"),
+        ("/a/../things: { get: {} }", "would fail the check"),
         ("'/a/{b': { get: {} }", "leaves a `{` open"),
         ("/a: { $ref: a.yaml }", "is not fetched"),
         ("/a: { $ref: '#/paths/~1a' }", "in a circle"),

@@ -139,3 +139,19 @@ fn a_password_is_sensitive() {
             .contains("it: { type: string, sensitive: true }")
     );
 }
+
+#[test]
+fn a_quoted_bound_is_kept_and_one_that_cannot_be_is_named() {
+    let fields = "amount: { type: number, exclusiveMinimum: '0', multipleOf: '0.01' },
+        count: { type: integer, minimum: 0, exclusiveMinimum: 'true', maximum: many },
+        lines: { type: array, items: { type: string, pattern: '(?=a)', format: own } }";
+    let body = format!("{{ application/json: {{ schema: {{ properties: {{ {fields} }} }} }} }}");
+    let draft = operation("post", &format!("{{ requestBody: {{ content: {body} }} }}"));
+    for line in [
+        "amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01,",
+        "count: { type: integer, exclusiveMinimum: 0,",
+        "# Left for the backend to check: `maximum` in `count`, `pattern` in `lines`.",
+    ] {
+        assert!(draft.yaml.contains(line), "{}", draft.yaml);
+    }
+}
