@@ -16,6 +16,16 @@ pub(crate) enum FindingKind {
     UnknownFunction,
     WrongType,
     NeverEqual,
+    /// What `+` made of two strings is put in order.
+    JoinedText,
+    TextOrder,
+}
+
+impl FindingKind {
+    /// Such an expression has a meaning, and must keep it when it is restored from a journal.
+    pub(crate) fn leaves_the_type(self) -> bool {
+        matches!(self, Self::JoinedText | Self::TextOrder)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

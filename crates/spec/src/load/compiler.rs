@@ -161,10 +161,10 @@ impl<'a> Compiler<'a> {
     /// Reports the findings. After one, the type is one that draws no more.
     fn note(&mut self, mut checked: Checked, references: &[Reference]) -> Checked {
         self.references.extend_from_slice(references);
-        if !checked.findings.is_empty() {
-            self.add(std::mem::take(&mut checked.findings));
+        if !checked.findings.iter().all(|it| it.kind.leaves_the_type()) {
             checked.ty = Type::Any;
         }
+        self.add(std::mem::take(&mut checked.findings));
         checked
     }
 

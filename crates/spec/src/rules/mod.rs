@@ -21,6 +21,7 @@ pub(crate) mod idle_name;
 pub(crate) mod idle_wake;
 mod ignored_value;
 pub(crate) mod incompatible;
+mod joined_text;
 pub(crate) mod key_argument;
 pub(crate) mod late_condition;
 pub(crate) mod long_body;
@@ -54,6 +55,7 @@ pub(crate) mod spliced_query;
 mod stale_gate;
 mod stale_read;
 pub(crate) mod step_kind;
+mod text_order;
 pub(crate) mod too_large;
 pub(crate) mod unchecked_mask;
 pub(crate) mod unclear_value;
@@ -149,6 +151,7 @@ pub(crate) const RULES: &[Rule] = &[
     forgotten_braces::RULE,
     spliced_query::RULE,
     unsent_argument::RULE,
+    joined_text::RULE,
     unknown_parent::RULE,
     cycle::RULE,
     not_an_ancestor::RULE,
@@ -186,6 +189,7 @@ pub(crate) const RULES: &[Rule] = &[
     idle_limit::RULE,
     idle_confirm::RULE,
     idle_wake::RULE,
+    text_order::RULE,
     foreign_key::RULE,
     ignored_value::RULE,
     idle_name::RULE,
@@ -240,6 +244,8 @@ pub(crate) fn add_finding(report: &mut Report, finding: Finding) -> &mut Diagnos
         FindingKind::UnknownFunction => &unknown_function::RULE,
         FindingKind::WrongType => &wrong_type::RULE,
         FindingKind::NeverEqual => &never_equal::RULE,
+        FindingKind::JoinedText => &joined_text::RULE,
+        FindingKind::TextOrder => &text_order::RULE,
     };
     let span = report.within(&finding.origin, &finding.range);
     let text = report.text();

@@ -35,6 +35,9 @@ impl<'a> Checker<'a> {
             ("==" | "!=", [a, b], [a_type, b_type]) => {
                 self.comparison(node, (a, a_type), (b, b_type))
             }
+            ("<" | "<=" | ">" | ">=" | "min" | "max", operands, _) => {
+                self.ordering(node, operands, &types)
+            }
             ("in", [a, b], [a_type, b_type]) => self.membership(node, (a, a_type), (b, b_type)),
             ("count", [list, a], [list_type, a_type]) => {
                 self.membership(node, (a, a_type), (list, list_type))
@@ -111,12 +114,31 @@ impl<'a> Checker<'a> {
                 FindingKind::NeverEqual,
                 &whole.range,
                 message,
-                conversion_help(a.1, b.1),
+                self.equality_help(a, b),
             );
             return;
         }
         self.enum_value(&self.quote(a.0), a.1, b.0);
         self.enum_value(&self.quote(b.0), b.1, a.0);
+    }
+
+    /// Where text meets a number, a literal is likely the slip, and otherwise they are ids.
+    fn equality_help(&self, a: (&Node, &Type), b: (&Node, &Type)) -> Option<String> {
+        let pair = [(a, b), (b, a)].into_iter().find(|(number, text)| {
+            number.1.can_equal(&Type::Number)
+                && text.1.can_equal(&Type::String)
+                && text.0.literal().is_none()
+        });
+        let Some(((number, _), _)) = pair else {
+            return conversion_help(a.1, b.1);
+        };
+        let as_text = match number.literal() {
+            Some(_) => format!("'{}'", self.quote(number)),
+            None => format!("string({})", self.quote(number)),
+        };
+        Some(format!(
+            "for an id, write `{as_text}`; for an amount, read the string with `decimal(x)`"
+        ))
     }
 
     /// Reports `written` if it is a literal that `ty` does not list.
@@ -170,7 +192,10 @@ impl<'a> Checker<'a> {
                     FindingKind::NeverEqual,
                     &whole.range,
                     message,
-                    conversion_help(sought.1, &item),
+                    match sought.1.can_equal(&Type::Number) {
+                        true => self.equality_help(sought, (among, &item)),
+                        false => conversion_help(sought.1, &item),
+                    },
                 );
             }
             (Some(item), _) => {

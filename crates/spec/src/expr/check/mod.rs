@@ -1,6 +1,7 @@
 //! The type check. It reports only what must go wrong, and goes on after each finding.
 
 mod calls;
+mod text_order;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

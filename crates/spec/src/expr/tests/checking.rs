@@ -64,12 +64,13 @@ fn unknown_names_are_all_found_and_pointed_at() {
 fn comparisons_that_are_never_equal() {
     finds(
         r#"
-        input.id != 600 => NeverEqual <input.id != 600> write the number without quotes, or read the string with `decimal(x)`
+        input.id != 600 => NeverEqual <input.id != 600> for an id, write `'600'`; for an amount, read the string with `decimal(x)`
+        input.count == input.id => NeverEqual <input.count == input.id> for an id, write `string(input.count)`; for an amount, read the string with `decimal(x)`
         input.status == 'shiped' => NeverEqual <'shiped'> did you mean `'shipped'`?
         'lost' != input.status => NeverEqual <'lost'> it is one of `"pending"`, `"shipped"`
         input.status in ['pending', 'shiped'] => NeverEqual <'shiped'> did you mean `'shipped'`?
         input.count in [1, '2'] => NeverEqual <'2'> write the number without quotes, or read the string with `decimal(x)`
-        input.count in input.tags => NeverEqual <input.count in input.tags> write the number without quotes, or read the string with `decimal(x)`
+        input.count in input.tags => NeverEqual <input.count in input.tags> for an id, write `string(input.count)`; for an amount, read the string with `decimal(x)`
         (true ? 'low' : 'high') == 'hihg' => NeverEqual <'hihg'> did you mean `'high'`?
         input.id == null => NeverEqual <input.id == null> to test whether a field is there, write `has(a.b)`
         input.placed == now => NeverEqual <input.placed == now> read the string with `timestamp(x)`

@@ -7,7 +7,8 @@ use super::*;
 fn gives(lines: &str) {
     let env = env();
     table(lines, |text| {
-        let checked = parsed(text).check(&env);
+        let mut checked = parsed(text).check(&env);
+        checked.findings.retain(|it| !it.kind.leaves_the_type());
         assert_eq!(checked.findings, [], "{text}");
         if let Ok(value) = parsed(text).evaluate(&scope()) {
             assert!(
