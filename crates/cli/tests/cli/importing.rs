@@ -71,7 +71,12 @@ fn no_file_loses_what_it_held() {
         .exits(2)
         .complains("there already");
 
-    let added = desk.cli("tools import api.yaml --add").exits(0);
+    desk.cli("tools import api.yaml --add")
+        .exits(2)
+        .complains("add `--backend shop`");
+    let added = desk
+        .cli("tools import api.yaml --add --backend shop")
+        .exits(0);
     assert!(
         added
             .err
@@ -84,12 +89,12 @@ fn no_file_loses_what_it_held() {
             .unwrap()
             .contains("\ncancel_order:\n")
     );
-    desk.cli("tools import api.yaml --add")
+    desk.cli("tools import api.yaml --add --backend shop")
         .exits(2)
         .complains("nothing was written");
     assert_eq!(read(&desk, "tools.yaml"), both);
 
-    desk.cli("tools import api.yaml --only getOrder --out one.yaml")
+    desk.cli("tools import api.yaml --only getOrder --backend shop --out one.yaml")
         .exits(0);
     assert!(read(&desk, "one.yaml").starts_with("get_order:\n"));
 }
@@ -131,5 +136,7 @@ fn our_own_api_can_be_imported() {
         (start["effect"].as_str(), start["left_out"].as_str()),
         (Some("write"), None)
     );
-    assert!(!draft.to_string().contains("would fail the check"));
+    for words in ["would fail the check", "counts as a write"] {
+        assert!(!draft.to_string().contains(words), "{words}");
+    }
 }

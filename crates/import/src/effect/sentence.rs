@@ -36,8 +36,11 @@ impl<'a> Sentence<'a> {
         self.takes_an_object(self.lead)
     }
 
+    /// After a look it needs an object: "Lists those that expire first" changes nothing.
     pub(super) fn any_verb(&self) -> Option<String> {
-        verb_among(&self.words).cloned()
+        let places = (0..self.words.len()).filter(|at| !self.looks() || self.takes_an_object(*at));
+        let mut verbs = places.filter_map(|at| verb_among(&self.words[at..=at]));
+        verbs.next().cloned()
     }
 
     /// A word of change that stands where a verb does.
@@ -73,7 +76,9 @@ impl<'a> Sentence<'a> {
         } else if JOINTS.has(before(1)) {
             self.takes_an_object(at) || !ends_a_list
         } else {
-            self.takes_an_object(at) && !self.looks()
+            self.takes_an_object(at)
+                && !self.looks()
+                && (word.ends_with('s') || before(1) == "will")
         }
     }
 

@@ -137,6 +137,8 @@ fn looking_at_what_a_change_has_made_is_a_read() {
             "Cancelled orders, by when they were updated",
         ),
         ("/settings", "", ""),
+        ("/a", "", "List the cards, soonest to expire first"),
+        ("/a", "listRuns", "With only `start`, a token sees its own"),
         (
             "/orders/{id}/",
             "orders_retrieve",
