@@ -226,7 +226,8 @@ async fn a_crash_at_any_moment_loses_no_event_that_was_acknowledged_and_repeats_
         let engine = lab.engine().await;
         let again = deliver(&engine, &body).await.unwrap().outcome;
         assert!(again == Repeated || !is_acknowledged, "{changes}");
-        engine.fire_timers().await.unwrap();
+        // It looks a little ahead, and a run's own clock has moved while the lab's stood still.
+        engine.resume().await.unwrap();
         assert_eq!(pause_left(&engine, waiting).await.as_secs(), 1, "{changes}");
         assert_eq!(arrivals(&engine, waiting).await.len(), 1);
         assert_eq!(kept(&*lab.store, &["run/"]).await.len(), 2);
