@@ -145,7 +145,7 @@ pub enum McpServer {
         command: Vec<EnvText>,
         env: BTreeMap<String, EnvText>,
     },
-    Http(Backend),
+    Http(Box<Backend>),
 }
 
 /// Which versions of a workflow are in service, each spelt as its `Plan::version`.

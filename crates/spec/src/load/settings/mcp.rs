@@ -13,7 +13,7 @@ pub(super) fn server(report: &mut Report, node: &Node) -> Option<McpServer> {
     missing_key::check_mcp_server(report, node);
     pointless_key::check_mcp_server(report, node);
     let Some(command) = node.get("command") else {
-        return backend(report, node).map(McpServer::Http);
+        return backend(report, node).map(|it| McpServer::Http(it.into()));
     };
     let command = words(report, command)
         .and_then(|words| every(words.iter().map(|word| env_text(report, word))));
