@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::yaml::Node;
 
 pub(crate) const RULE: Rule = Rule {
-    code: "W030",
+    code: "W009",
     weight: Weight::Warning,
     title: "A run may exclude itself",
     what: "A workflow runs a child that excludes it, or two children of which one excludes the \

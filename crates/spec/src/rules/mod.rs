@@ -190,6 +190,7 @@ pub(crate) const RULES: &[Rule] = &[
     idle_confirm::RULE,
     idle_wake::RULE,
     text_order::RULE,
+    family_clash::RULE,
     foreign_key::RULE,
     ignored_value::RULE,
     idle_name::RULE,
@@ -201,7 +202,6 @@ pub(crate) const RULES: &[Rule] = &[
     no_examples::RULE,
     host_only_dependency::RULE,
     unchecked_mask::RULE,
-    family_clash::RULE,
 ];
 
 /// The rules on the steps that one file names, before its children are written out.

@@ -271,7 +271,7 @@ fn children_that_exclude_each_other_draw_a_warning_unless_only_one_can_run() {
         codes_with(&steps, &once)
     };
     assert_eq!(codes_with(RUN, &once), "");
-    assert_eq!(twice("input.amount > 1", "input.amount > 2"), "W030");
+    assert_eq!(twice("input.amount > 1", "input.amount > 2"), "W009");
     assert_eq!(twice("input.amount > 1", "input.amount <= 1"), "");
 }
 
