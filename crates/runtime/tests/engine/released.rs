@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_runtime::{Host, InboxFilter, Journal, Pause, RunFilter, Service, Verdict, Vote};
+use interlock_runtime::{
+    Host, InboxFilter, Journal, Pause, RunFilter, Service, Verdict, Vote, Wait,
+};
 use interlock_store::{Commit, EmbeddedStore, KeyRange, MemoryStore, Store};
 use tempfile::TempDir;
 
@@ -191,6 +193,28 @@ async fn a_store_of_0_2_0_keeps_its_tokens_pauses_and_cards() {
 }
 
 #[tokio::test]
+async fn a_store_of_0_5_0_opens_with_its_batch_its_wait_and_its_outage() {
+    let (_folder, store) = store_of("0.5.0");
+    let journal = Journal::open(store, Host::default()).await.unwrap();
+    let waits = async |batch: Option<&str>| {
+        let filter = RunFilter {
+            batch: batch.map(str::to_owned),
+            ..RunFilter::default()
+        };
+        let runs = journal.runs(&filter).await.unwrap().items.into_iter();
+        let mut waits = Vec::from_iter(runs.map(|run| match run.waiting_for {
+            Some(Wait::Until { step, .. }) => step,
+            Some(Wait::Outage(outage)) => outage.backend,
+            _ => outcome(&run),
+        }));
+        waits.sort();
+        waits
+    };
+    assert_eq!(waits(None).await, ["completed", "settled", "shop"]);
+    assert_eq!(waits(Some("rows")).await, ["completed", "settled"]);
+}
+
+#[tokio::test]
 async fn a_crash_at_any_point_of_reindexing_is_mended_by_the_next_opening() {
     let (_folder, released) = store_of("0.1.0");
     let whole = keys_once_opened(Arc::new(MemoryStore::over(released.clone()))).await;
@@ -231,7 +255,7 @@ async fn a_run_that_cannot_be_read_leaves_the_store_to_be_reindexed_again() {
 
 #[tokio::test]
 async fn every_run_of_a_released_version_is_explained_with_all_its_checks() {
-    for version in ["0.1.0", "0.2.0", "0.3.0"] {
+    for version in ["0.1.0", "0.2.0", "0.3.0", "0.5.0"] {
         let (_folder, store) = store_of(version);
         let rig = Rig {
             store,

@@ -114,6 +114,7 @@ async fn what_each_released_version_stored_replays_identically() {
         ("0.2.0", 3, 0),
         ("0.3.0", 3, 2),
         ("0.4.0", 3, 1),
+        ("0.5.0", 3, 0),
     ] {
         let (_folder, store) = store_of(version);
         let replayed = assert_sound(&Journal::open(store, Host::default()).await.unwrap()).await;
