@@ -292,7 +292,7 @@ impl BackendTerms {
     pub fn of_each(backends: &BTreeMap<String, Backend>) -> BTreeMap<String, Self> {
         let terms = |backend: &Backend| Self {
             outage_ms: (backend.outage).and_then(|span| span.as_millis().try_into().ok()),
-            queues_writes: backend.spacing.is_some() || backend.oauth2.is_some(),
+            queues_writes: backend.has_a_line(),
             renews_token: backend.oauth2.is_some(),
         };
         let all = backends.iter().map(|(name, it)| (name.clone(), terms(it)));

@@ -121,6 +121,13 @@ pub struct Backend {
     pub outage: Option<Duration>,
 }
 
+impl Backend {
+    /// Whether its calls may wait for a turn or a token.
+    pub fn has_a_line(&self) -> bool {
+        self.spacing.is_some() || self.oauth2.is_some()
+    }
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OAuth2 {

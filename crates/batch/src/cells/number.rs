@@ -46,6 +46,9 @@ impl NumberStyle {
         }
         let takes_points = self.has_decimal_points && !self.has_decimal_commas;
         let digits = match (self.told, reading(cell, Point), reading(cell, Comma)) {
+            (_, None, None) if cell.starts_with('(') && cell.ends_with(')') => {
+                return Err("it is not a number; if its brackets mean that it is negative, write a minus sign".to_owned());
+            }
             (_, None, None) => {
                 return Err(
                     "it is not a number; write digits only, as in 1234.50, with no unit or words"

@@ -110,6 +110,10 @@ fn what_is_no_number_is_refused() {
         begins(number(',', &[cell], None), "! it is not a number");
     }
     begins(
+        number(',', &["($5)"], None),
+        "! it is not a number; if its brackets",
+    );
+    begins(
         number(',', &[&format!("0.{}", "1".repeat(30))], None),
         "! it has more than 28",
     );

@@ -64,9 +64,12 @@ impl Run {
         }
     }
 
+    /// An earlier wait may just have been excused for this one's sake, and must be judged again.
     pub(super) fn lapse_poll(&mut self, step: &str) {
-        if let Some(poll) = self.poll_at(step) {
+        let poll = self.poll_at(step);
+        if let Some(poll) = poll.filter(|it| it.standing != PollStanding::Lapsed) {
             poll.standing = PollStanding::Lapsed;
+            self.distrust_facts();
         }
     }
 

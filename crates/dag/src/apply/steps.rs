@@ -29,20 +29,23 @@ impl Run {
     pub(super) fn finish_step(&mut self, step: &str, value: &Value) {
         self.settle_step(step, StepState::Done, Some(value.clone()));
         if self.plan.child_entered_at(step).is_some() {
+            self.entered.insert(step.to_owned());
             self.entered_at.entry(step.to_owned()).or_insert(self.now);
         }
     }
 
-    /// One record stands for a whole child, except for steps that have asked a person: those are
-    /// judged by themselves, since an edit may have made them compulsory.
+    /// One record stands for a whole child that has never begun. The steps of one that has are
+    /// skipped one by one, since they may hold a budget, a card or a wait.
     fn skip_child(&mut self, first: &str) {
         let plan = self.plan.clone();
-        for index in plan.skipped_with(first) {
-            let has_asked =
-                self.cards.contains_key(&index) || self.consents.contains_key(&Some(index));
-            if matches!(self.steps[index], StepState::Pending) && !has_asked {
-                self.settle_step(&plan.steps[index].id, StepState::Skipped, None);
-            }
+        let steps = plan.skipped_with(first);
+        let ids = steps.iter().map(|index| plan.steps[*index].id.as_str());
+        if !ids
+            .clone()
+            .chain([first])
+            .any(|id| self.entered.contains(id))
+        {
+            ids.for_each(|id| self.settle_step(id, StepState::Skipped, None));
         }
     }
 

@@ -9,13 +9,14 @@ use interlock_spec::{Approvers, Requirement, Tool};
 
 use super::Decider;
 use super::limits::tool_rule;
-use crate::BackendTerms;
-use crate::state::{CardState, Write};
+use crate::state::{Card, CardState, Write};
 
 impl Decider<'_> {
-    /// Only a backend with `outage`, `rate` or `oauth2` can put a resend off.
+    /// Only a backend with `outage`, `rate` or `oauth2` can put a resend off, be that then or now.
     pub(super) fn lapse(&self, write: &Write) -> Option<&'static str> {
-        if self.run.terms_for(&write.tool) == BackendTerms::default() {
+        let mut setups = [&write.began_under, &self.run.setup].into_iter();
+        let backend = write.tool.backend()?;
+        if !setups.any(|setup| setup.backends.contains_key(backend)) {
             None
         } else if self.has_outlived_approval(write) {
             Some("its approval has expired")
@@ -33,14 +34,17 @@ impl Decider<'_> {
         let demands = (self.versions(&write.tool).flat_map(requires))
             .flat_map(|it| it.approved_by.iter().chain(&it.or_approved_by));
         let roles = BTreeSet::from_iter(demands.map(|approvers| &approvers.role));
-        let mut expired = (run.cards.iter()).filter(|(_, card)| {
-            card.state == CardState::Granted && card.asked.expires_at <= run.now
-        });
-        expired.any(|(index, card)| {
+        let granted = (run.cards.iter()).filter(|(_, card)| card.state == CardState::Granted);
+        let (expired, good): (Vec<_>, Vec<_>) =
+            granted.partition(|(_, card)| card.asked.expires_at <= run.now);
+        let shows = |card: &Card| card.asked.writes.iter().any(|it| it.site == write.site);
+        expired.into_iter().any(|(index, card)| {
             let is_used = (run.landed.iter()).any(|landed| is_behind(*index, &landed.site.step));
-            let is_shown = card.asked.writes.iter().any(|it| it.site == write.site);
+            let is_like =
+                |it: &Card| it.asked.role == card.asked.role && it.asked.count >= card.asked.count;
+            let is_renewed = good.iter().any(|(_, it)| shows(it) && is_like(it));
             (is_behind(*index, &write.site.step) && !is_used)
-                || (is_shown && roles.contains(&card.asked.role))
+                || (shows(card) && roles.contains(&card.asked.role) && !is_renewed)
         })
     }
 

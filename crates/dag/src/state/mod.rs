@@ -53,7 +53,8 @@ pub struct Run {
     pub(crate) steps: Vec<StepState>,
     /// `steps`, as expressions see it. A step that is to be repeated keeps its last value meanwhile.
     pub(crate) results: Value,
-    /// When each child was first given its input.
+    /// The steps that have ever given a child its input, and when each first did since the last edit.
+    pub(crate) entered: BTreeSet<String>,
     pub(crate) entered_at: BTreeMap<String, Time>,
     pub(crate) calls: BTreeMap<CallId, Arc<Call>>,
     pub(crate) last_call: CallId,
@@ -115,6 +116,7 @@ impl Run {
             steps: vec![StepState::Pending; plan.steps.len()],
             plan,
             results: Value::Map(Arc::default()),
+            entered: BTreeSet::new(),
             entered_at: BTreeMap::new(),
             calls: BTreeMap::new(),
             last_call: CallId::default(),

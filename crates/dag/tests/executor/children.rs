@@ -403,3 +403,31 @@ fn a_dry_run_lists_one_copy_for_a_list_that_it_cannot_know() {
     let mut bench = Bench::with_children(TOOLS, &steps, &[REFUND, HOLD], 1, true).begun();
     assert_eq!(bench.serve().count("write_simulated"), 2);
 }
+
+#[test]
+fn a_child_that_fresh_facts_skip_gives_its_limit_back() {
+    let kid = kid(&["\n- { id: once, limit: { per: all, max: 1 } }"]);
+    let step = "\n- { id: c, if: steps.order.left > 100, workflow: kid, with: { id: a } }";
+    let mut bench = with_kid(&[ORDER, step, REVIEW, PAY], &kid);
+    bench.serve().order = r#"{"owner": "u1", "left": 60}"#;
+    bench.approve("review").serve().approve("review").serve();
+    assert_eq!(bench.outcome(), "completed");
+    let is_the_childs = |(_, event): &(_, Event)| matches!(event, Event::BudgetSpent(hold) if hold.budget.rule[1] == "kid");
+    assert!(!bench.journal.iter().any(is_the_childs));
+}
+
+#[test]
+fn a_later_wait_that_fresh_facts_skip_no_longer_excuses_the_one_before() {
+    let second = call("second", "order", "until: result.left > 0");
+    let child = "\n- { id: c, workflow: kid, with: { id: A1 } }";
+    let asks = "\n- { id: review, approval: { role: finance, expires: 2h } }";
+    for later in [child, &second] {
+        let later = with_key(later, "if: steps.order.left > 100");
+        let steps = [ORDER, &calm("expires: 10m"), &later, asks, PAY];
+        let mut bench = with_kid(&steps, &kid(&[&second]));
+        bench.serve().now = bench.now + seconds(HOUR);
+        (bench.risk, bench.order) = (HIGH, r#"{"owner": "u1", "left": 60}"#);
+        bench.approve("review").serve();
+        assert_eq!(bench.outcome(), "refused expired calm");
+    }
+}

@@ -209,6 +209,36 @@ fn no_resend_goes_after_its_approval_has_expired() {
 }
 
 #[test]
+fn a_resend_goes_under_a_good_approval_though_an_older_one_that_showed_it_has_expired() {
+    let again = ORDER
+        .replace("id: order", "id: anew")
+        .replace("id: owner", "id: still");
+    let later = "\n- { id: later, approval: { role: finance, expires: 9h } }";
+    let steps = [
+        ORDER,
+        REVIEW,
+        &call("first", "keyed", ""),
+        later,
+        &again.replace("steps.order", "steps.anew"),
+        PAY,
+    ];
+    let mut bench = (Bench::new(TOOLS, &steps, 250, false).with_terms(patient(2))).begun();
+    bench.serve().approve("review").serve();
+    bench.wake_after(seconds(3 * HOUR)).approve("later");
+    park(&mut bench, "pay", &answered(503, ""));
+    assert_eq!(recover(&mut bench), "completed");
+}
+
+#[test]
+fn removing_outage_lets_no_resend_past_a_new_rule() {
+    let mut bench = start(&[ORDER, PAY]);
+    park(&mut bench, "pay", &answered(503, ""));
+    bench.edit_tools("args.amount <= order.left", "args.amount < 1");
+    bench.setup.backends.clear();
+    assert_eq!(recover(&mut bench), "in_doubt");
+}
+
+#[test]
 fn no_resend_goes_under_a_rule_that_its_write_has_not_met() {
     let rule = "    - holds: args.amount <= order.left\n";
     for (old, new, outcome) in [

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use interlock_dag::{Input, Request, Run};
+use interlock_spec::Backend;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
@@ -65,6 +66,10 @@ impl Line {
         let mut is_closed = self.is_closed.subscribe();
         async move {
             if let Some(backend) = tool.backend().filter(|_| tool.is_notify()) {
+                let settings = loaded.project.settings().backends.get(backend);
+                if settings.is_some_and(Backend::has_a_line) && *is_closed.borrow() {
+                    return None;
+                }
                 tokio::select! {
                     biased;
                     own = loaded.tools.pass(backend, &visits) => pass = Some(own),

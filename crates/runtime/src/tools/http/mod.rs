@@ -9,6 +9,7 @@ mod target;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use interlock_dag::{Reply, Request, refuses_token};
 use interlock_spec::{Encoding, Http, Method, Settings};
@@ -17,6 +18,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 pub(super) use backend::{Backend, MAX_OPEN_READS};
 use gate::Gate;
 pub(crate) use gate::{Gates, KeptGates, Pass, Visits};
+use oauth2::Token;
 use target::Target;
 
 use crate::host::RunClock;
@@ -38,7 +40,7 @@ pub(crate) struct Access {
     pub pass: Option<Pass>,
 }
 
-struct TokenRefused(Reply);
+struct TokenRefused(Reply, Arc<Token>);
 
 impl Backends {
     pub fn new(settings: &Settings, host: &Host, gates: &Gates) -> Self {
@@ -102,13 +104,19 @@ impl Backends {
         access: Access,
     ) -> Reply {
         let Access { visits, pass } = access;
-        match self.attempt(http, request, clock, &visits, pass).await {
-            Err(_) if request.write.is_none() => {
-                self.attempt(http, request, clock, &visits, None).await
-            }
-            outcome => outcome,
+        let (reply, token) = match self.attempt(http, request, clock, &visits, pass).await {
+            Ok(reply) => return reply,
+            Err(TokenRefused(reply, token)) => (reply, token),
+        };
+        if let Ok((_, gate)) = self.get(&http.backend) {
+            gate.drop_token(&token);
         }
-        .unwrap_or_else(|TokenRefused(reply)| reply)
+        if request.write.is_some() {
+            return reply;
+        }
+        // A new token that is refused too is kept: the fault is hardly in it.
+        let again = self.attempt(http, request, clock, &visits, None).await;
+        again.unwrap_or_else(|TokenRefused(reply, _)| reply)
     }
 
     async fn attempt(
@@ -162,8 +170,7 @@ impl Backends {
             Err(error) => backend.failure(error),
         };
         if let Some(token) = token.filter(|_| refuses_token(&request.tool, &request.args, &reply)) {
-            gate.drop_token(&token);
-            return Err(TokenRefused(reply));
+            return Err(TokenRefused(reply, token));
         }
         Ok(reply)
     }

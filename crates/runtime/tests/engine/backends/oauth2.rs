@@ -83,6 +83,8 @@ async fn a_token_that_many_calls_find_revoked_is_replaced_once() {
         let failed = run(&engine, workflow).await;
         assert_eq!(outcome(&failed), format!("failed tool {workflow}"));
         assert_eq!(site.paths(), format!("/{workflow}/a /token /{workflow}/a"));
+        run(&engine, workflow).await;
+        assert_eq!(site.state().issued, if workflow == "look" { 4 } else { 5 });
     }
 }
 

@@ -110,11 +110,18 @@ async fn a_notification_in_line_holds_up_no_cancel_or_shutdown() {
     run(&engine, "look").await;
     let cancelled = begin(&engine, order("tell", "b")).await;
     let left = begin(&engine, order("tell", "c")).await;
+    let cancelled_later = begin(&engine, order("tell", "d")).await;
     let cancelled = in_time(engine.cancel(cancelled, crate::lab::ops(), None)).await;
     assert_eq!(cancelled.unwrap().status, Status::Cancelled);
     in_time(engine.drain()).await.unwrap();
 
     let next = site.engine().await;
-    assert_eq!(outcome(&next.wait(left).await.unwrap()), "completed");
+    let cancelled = in_time(next.cancel(cancelled_later, crate::lab::ops(), None)).await;
+    assert_eq!(cancelled.unwrap().status, Status::Cancelled);
+    assert_eq!(site.paths(), "/look/a");
+    assert_eq!(
+        outcome(&in_time(next.wait(left)).await.unwrap()),
+        "completed"
+    );
     assert_eq!(site.paths(), "/look/a /tell/c");
 }
