@@ -1,10 +1,8 @@
 //! A flag whose value is JSON, the name of a file, or `-` for standard input.
 
-use std::fs::File;
-use std::io::{self, Read};
-
 use interlock_core::{JsonError, MAX_INPUT_BYTES, Value};
 
+use crate::bounded;
 use crate::failure::Failure;
 
 /// Well past the limit on input, so that the error can name the largest field.
@@ -14,8 +12,14 @@ pub fn read(flag: &str, argument: &str) -> Result<Value, Failure> {
     let in_place = argument.trim_start().starts_with(['{', '[', '"']);
     let (source, bytes) = match argument {
         _ if in_place => (flag.to_owned(), Ok(argument.into())),
-        "-" => (format!("{flag} from standard input"), bounded(io::stdin())),
-        path => (format!("{flag} {path}"), File::open(path).and_then(bounded)),
+        "-" => (
+            format!("{flag} from standard input"),
+            bounded::stdin(MAX_READ_BYTES),
+        ),
+        path => (
+            format!("{flag} {path}"),
+            bounded::file(path.as_ref(), MAX_READ_BYTES),
+        ),
     };
     let bytes = bytes.map_err(|cause| {
         Failure::Usage(format!(
@@ -35,10 +39,4 @@ pub fn read(flag: &str, argument: &str) -> Result<Value, Failure> {
         };
         Failure::Usage(format!("{source} cannot be used: {problem}"))
     })
-}
-
-fn bounded(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

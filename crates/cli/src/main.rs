@@ -3,6 +3,7 @@
 mod actor;
 mod announcement;
 mod args;
+mod bounded;
 mod commands;
 mod exit;
 mod failure;

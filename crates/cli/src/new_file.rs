@@ -47,6 +47,12 @@ impl NewFile {
         })
     }
 
+    pub fn keep_with(mut self, bytes: &[u8]) -> Result<(), Failure> {
+        let written = self.write_all(bytes);
+        written.map_err(Failure::io(format!("write {}", self.path.display())))?;
+        self.keep()
+    }
+
     pub fn keep(self) -> Result<(), Failure> {
         let keep = || {
             self.draft.as_file().sync_all()?;

@@ -19,6 +19,7 @@ mod journal;
 mod keys;
 mod masking;
 mod model;
+mod mutex;
 mod notices;
 mod project;
 mod request;

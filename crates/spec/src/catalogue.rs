@@ -86,6 +86,11 @@ impl Tool {
         self.write_rules()?.probe.as_ref()
     }
 
+    /// Empty unless it is a write.
+    pub fn requires(&self) -> &[Requirement] {
+        self.write_rules().map_or(&[], |rules| &rules.requires)
+    }
+
     pub fn write_rules(&self) -> Option<&WriteRules> {
         match &self.effect {
             ToolEffect::Write(rules) => Some(rules),

@@ -257,7 +257,7 @@ impl Rule {
 }
 
 fn limit_of(tool: &Tool, budget: &BudgetId) -> String {
-    let mut requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+    let mut requires = tool.requires().iter();
     let counts = |limit: &Limit| tool_rule(&tool.name, limit) == budget.rule;
     match requires.position(|entry| entry.limit.as_ref().is_some_and(counts)) {
         Some(place) => format!(

@@ -268,9 +268,6 @@ impl Columns {
 
     /// Why a column with values in it, of which nothing is read, cannot just be passed over.
     pub fn objection_to(&self, column: &Column, slots: &[Slot]) -> Option<String> {
-        if column.is_ignored {
-            return None;
-        }
         let heading = &column.heading;
         let is_alike = |name: &String| strsim::jaro_winkler(name, &plain(heading)) > 0.85;
         let labels = Label::ALL

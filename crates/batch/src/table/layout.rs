@@ -149,6 +149,9 @@ fn may_take_tails(
         separator == b',' && may_end_early && follows_numbers(index) && !column.is_of_numbers()
     };
     let mut may_take = Vec::from_iter(columns.all.iter().enumerate().map(could));
+    if !may_take.contains(&true) {
+        return may_take;
+    }
     let (mut rows, mut wholes) = (0, vec![0; may_take.len()]);
     for (_, cells) in body {
         rows += 1;

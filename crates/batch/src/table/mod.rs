@@ -165,6 +165,9 @@ fn note_unread_columns(
     slots: &[Slot],
     sheet: &mut Sheet,
 ) {
+    if columns.all.iter().all(|it| it.is_read() || it.is_ignored) {
+        return;
+    }
     let mut has_values = vec![false; columns.all.len()];
     for (_, cells) in rows {
         for (has_values, cell) in has_values.iter_mut().zip(&cells) {

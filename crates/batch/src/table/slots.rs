@@ -40,7 +40,11 @@ impl Slot {
     /// `usd` is `USD`, where that is the only choice that it can mean.
     pub fn as_chosen(&self, value: Value) -> Value {
         let fold = |text: &str| String::from_iter(text.nfkc().flat_map(char::to_lowercase));
-        let is_meant = |choice: &&String| value.as_str().is_some_and(|it| fold(it) == fold(choice));
+        let meant = value
+            .as_str()
+            .filter(|_| !self.choices.is_empty())
+            .map(fold);
+        let is_meant = |choice: &&String| meant.as_ref().is_some_and(|it| *it == fold(choice));
         match Vec::from_iter(self.choices.iter().filter(is_meant))[..] {
             [only] => only.as_str().into(),
             _ => value,

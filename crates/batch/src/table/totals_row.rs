@@ -105,10 +105,7 @@ fn numbers(
 ) -> impl Iterator<Item = (usize, Decimal)> {
     let both = columns.all.iter().zip(cells).enumerate();
     both.filter_map(move |(index, (column, cell))| {
-        column
-            .slot
-            .as_ref()
-            .filter(|slot| slot.kind == Kind::Number)?;
+        column.is_of_numbers().then_some(())?;
         Some((
             index,
             cells::read(cell, Kind::Number, styles[index])

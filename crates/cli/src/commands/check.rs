@@ -37,7 +37,7 @@ pub fn graph(context: &Context, workflow: &str) -> Outcome {
     let files = context.folders.read_project()?;
     let mermaid = match files.checked.workflows().get(workflow) {
         Some(plan) => plan.mermaid(),
-        None => whole_project(context)?.plan(workflow)?.mermaid(),
+        None => whole(&files)?.plan(workflow)?.mermaid(),
     };
     let result = BTreeMap::from([("mermaid", &mermaid)]);
     context.print(&result, || Page::of_lines(&mermaid))
@@ -45,10 +45,13 @@ pub fn graph(context: &Context, workflow: &str) -> Outcome {
 
 /// For new work, which needs every file to pass.
 pub fn whole_project(context: &Context) -> Result<Project, Failure> {
-    let files = context.folders.read_project()?;
+    whole(&context.folders.read_project()?)
+}
+
+fn whole(files: &ProjectFiles) -> Result<Project, Failure> {
     match files.checked.plans {
         Some(_) => Ok(files.project()?),
-        None => Err(fails_its_check(&files)),
+        None => Err(fails_its_check(files)),
     }
 }
 

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use interlock_import::{Draft, Error, Existing, KnownBackend, MAX_DOCUMENT_BYTES, Options, Source};
+use interlock_import::{Error, Existing, KnownBackend, MAX_DOCUMENT_BYTES, Options, Source};
 use interlock_runtime::list_mcp_tools;
 use interlock_spec::{EnvPart, MAX_FILE_BYTES};
 
 use super::{Context, Outcome, check};
 use crate::args::ImportArgs;
+use crate::bounded;
 use crate::failure::Failure;
 use crate::new_file::NewFile;
 use crate::print::{self, Page};
@@ -60,7 +61,10 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
         ));
     }
     let written = match (out.zip(args.out), catalogue.zip(options.existing)) {
-        (Some((file, path)), _) => Some(write_new(file, path, &draft)?),
+        (Some((file, path)), _) => {
+            file.keep_with(draft.yaml.as_bytes())?;
+            Some(path)
+        }
         (_, Some((catalogue, existing))) => {
             Some(catalogue.add(&existing.addition(&draft).map_err(refuse)?)?)
         }
@@ -76,9 +80,10 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
 
 fn from_document(path: Option<&Path>) -> Result<(String, Result<Source, Error>), Failure> {
     let label = path.map_or("standard input".to_owned(), |it| it.display().to_string());
+    let most = MAX_DOCUMENT_BYTES as u64 + 1;
     let bytes = match path {
-        Some(path) => File::open(path).and_then(bounded),
-        None => bounded(io::stdin()),
+        Some(path) => bounded::file(path, most),
+        None => bounded::stdin(most),
     };
     let bytes = bytes.map_err(|cause| {
         Failure::Usage(match label.contains("://") {
@@ -88,14 +93,6 @@ fn from_document(path: Option<&Path>) -> Result<(String, Result<Source, Error>),
         })
     })?;
     Ok((label, Source::openapi(&bytes)))
-}
-
-fn bounded(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source
-        .take(MAX_DOCUMENT_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Only interlock.yaml must pass, since tools.yaml may hold the writes of an earlier import.
@@ -121,12 +118,6 @@ fn known_backend(context: &Context, name: &str) -> Option<KnownBackend> {
         },
         headers: backend.headers.keys().cloned().collect(),
     })
-}
-
-fn write_new(mut file: NewFile, path: PathBuf, draft: &Draft) -> Result<PathBuf, Failure> {
-    let written = file.write_all(draft.yaml.as_bytes());
-    written.map_err(Failure::io(format!("write {}", path.display())))?;
-    file.keep().map(|()| path)
 }
 
 /// The project's tools.yaml, which can only grow, and which another import must wait for.

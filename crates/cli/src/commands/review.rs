@@ -1,7 +1,7 @@
 //! `approvals review`.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use interlock_batch::{Ballot, Review, ReviewedCard};
@@ -114,10 +114,7 @@ async fn need_runs(context: &Context, batch: &str) -> Result<(), Failure> {
 
 fn show(context: &Context, review: &Review, args: &ReviewArgs) -> Outcome {
     if let Some(path) = &args.save {
-        let mut file = NewFile::at(path)?;
-        let written = file.write_all(print::json_line(review)?.as_bytes());
-        written.map_err(Failure::io(format!("write {}", path.display())))?;
-        file.keep()?;
+        NewFile::at(path)?.keep_with(print::json_line(review)?.as_bytes())?;
     }
     context.print(review, || {
         let mut page = print::review::review(review);

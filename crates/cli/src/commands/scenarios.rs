@@ -1,6 +1,6 @@
 //! `test`, which needs no store, and `runs save`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use interlock_audit::scenario::{self, Coverage, Recording, run_case};
@@ -169,10 +169,7 @@ pub async fn save(context: &Context, args: SaveArgs) -> Outcome {
         Some(path) => path,
         None => usual_place(context, &recording)?,
     };
-    let mut file = NewFile::at(&path)?;
-    (file.write_all(saved.text.as_bytes()))
-        .map_err(Failure::io(format!("write {}", path.display())))?;
-    file.keep()?;
+    NewFile::at(&path)?.keep_with(saved.text.as_bytes())?;
     let result = SavedCase {
         file: path.display().to_string(),
         replaced: saved.replaced,

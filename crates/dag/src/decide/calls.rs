@@ -4,7 +4,7 @@ use interlock_core::{Time, Value};
 use interlock_spec::StepIndex;
 
 use super::outages::Failed;
-use super::outcome::{Outcome, classify, next_attempt};
+use super::outcome::{Outcome, next_attempt};
 use super::stop::fail;
 use super::{Decider, Flow, Halt};
 use crate::state::{Call, Purpose};
@@ -56,8 +56,7 @@ impl Decider<'_> {
 
     pub(super) fn hear_call_reply(&mut self, id: CallId, call: &Call, reply: &Reply) -> Flow {
         let (site, tool) = (call.site.clone(), call.tool.name.clone());
-        let outcome = self.blame_token(&call.tool, reply, classify(&call.tool, &call.args, reply));
-        let (cause, rejected) = match outcome {
+        let (cause, rejected) = match self.outcome_of(&call.tool, &call.args, reply) {
             Outcome::Done(result) => {
                 self.emit(Event::CallAnswered {
                     call: id,

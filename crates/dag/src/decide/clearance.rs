@@ -1,9 +1,10 @@
 //! A write's turn and token. The driver gets them before the intent, which leaves no time for it.
 
+use interlock_core::Value;
 use interlock_spec::Tool;
 
 use super::Decider;
-use super::outcome::{Outcome, refuses_token};
+use super::outcome::{Outcome, classify, refuses_token};
 use crate::state::Write;
 use crate::{Event, Reply, Site};
 
@@ -46,8 +47,8 @@ impl Decider<'_> {
         true
     }
 
-    /// Such a backend's credentials are not in its headers.
-    pub(super) fn blame_token(&self, tool: &Tool, reply: &Reply, outcome: Outcome) -> Outcome {
+    /// As `classify`, but the credentials of a backend with `oauth2` are not in its headers.
+    pub(super) fn outcome_of(&self, tool: &Tool, args: &Value, reply: &Reply) -> Outcome {
         match (reply, tool.backend()) {
             (
                 Reply::Answered {
@@ -59,7 +60,7 @@ impl Decider<'_> {
                 "{} answered {status}; check the `scopes` and `params` in `oauth2` of the backend `{backend}`",
                 tool.name
             )),
-            _ => outcome,
+            _ => classify(tool, args, reply),
         }
     }
 }

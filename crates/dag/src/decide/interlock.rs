@@ -196,10 +196,7 @@ impl Decider<'_> {
             self.run.tool_scope(args),
             Vec::new(),
         );
-        let requires = tool
-            .write_rules()
-            .into_iter()
-            .flat_map(|rules| &rules.requires);
+        let requires = tool.requires().iter();
         for requirement in requires.filter(|requirement| requirement.read.is_none()) {
             match self.check_requirement(write, requirement, &scope, &mut holds) {
                 Err(Halt::Stop(stop)) if stop.reason.kind == ReasonKind::Expression => {}

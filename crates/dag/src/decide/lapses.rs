@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use interlock_spec::{Approvers, Requirement, Tool};
+use interlock_spec::{Approvers, Tool};
 
 use super::Decider;
 use super::limits::tool_rule;
@@ -31,7 +31,7 @@ impl Decider<'_> {
     fn has_outlived_approval(&self, write: &Write) -> bool {
         let run = &self.run;
         let is_behind = |card, step| run.index_of(step).is_some_and(|at| run.precedes(card, at));
-        let demands = (self.versions(&write.tool).flat_map(requires))
+        let demands = (self.versions(&write.tool).flat_map(Tool::requires))
             .flat_map(|it| it.approved_by.iter().chain(&it.or_approved_by));
         let roles = BTreeSet::from_iter(demands.map(|approvers| &approvers.role));
         let granted = (run.cards.iter()).filter(|(_, card)| card.state == CardState::Granted);
@@ -58,14 +58,10 @@ impl Decider<'_> {
     }
 }
 
-fn requires(tool: &Tool) -> impl Iterator<Item = &Requirement> {
-    (tool.write_rules().into_iter()).flat_map(|rules| &rules.requires)
-}
-
 /// The same for two entries that differ only in how they are written.
 fn rules_of(tool: &Tool) -> BTreeSet<impl Ord> {
     let people = |it: &Approvers| (it.role.clone(), it.count, it.escalate_to.clone());
-    BTreeSet::from_iter(requires(tool).map(|entry| {
+    BTreeSet::from_iter(tool.requires().iter().map(|entry| {
         let (read, limit) = (entry.read.as_ref(), entry.limit.as_ref());
         (
             read.map(|it| (&it.tool, &it.same, &it.name)),

@@ -56,7 +56,7 @@ impl Decider<'_> {
     /// With the backend's `outage`.
     fn outage_behind(&self, failed: Failed, must_park: bool) -> Option<(Outage, Duration)> {
         let backend = failed.tool.backend().filter(|_| !self.run.start.dry_run)?;
-        let limit = Duration::from_millis(self.run.setup.backends.get(backend)?.outage_ms?);
+        let limit = Duration::from_millis(self.run.terms_for(failed.tool).outage_ms?);
         let begins = (must_park && is_a_sign_of_outage(failed.reply)).then_some(self.run.now);
         let since = self.run.down_since(backend, failed.site).or(begins)?;
         let until = since + limit;

@@ -6,7 +6,7 @@ use interlock_core::{Time, Value};
 use interlock_spec::{StepIndex, Tool};
 
 use super::outages::Failed;
-use super::outcome::{Outcome, classify, next_attempt};
+use super::outcome::{Outcome, next_attempt};
 use super::stop::fail;
 use super::{Decider, Flow};
 use crate::state::Write;
@@ -90,11 +90,7 @@ impl Decider<'_> {
         if self.hear_refused_token(write, reply) {
             return Ok(());
         }
-        match self.blame_token(
-            &write.tool,
-            reply,
-            classify(&write.tool, &write.args, reply),
-        ) {
+        match self.outcome_of(&write.tool, &write.args, reply) {
             Outcome::Done(result) => self.land(write, result),
             Outcome::Garbled(cause) => self.doubt(write, Doubt::ResultUnknown, cause),
             Outcome::Unclear(cause) => self.doubt(write, Doubt::Unanswered, cause),

@@ -77,11 +77,7 @@ impl Run {
             return Vec::new();
         };
         let (mut named, mut entries) = (self.tool_scope(&write.args), Vec::new());
-        for requirement in tool
-            .write_rules()
-            .into_iter()
-            .flat_map(|rules| &rules.requires)
-        {
+        for requirement in tool.requires() {
             let (mut scope, mut fact) = (named.clone(), None);
             if let Some(read) = &requirement.read
                 && let Some(found) = (self.facts.values()).rfind(|it| it.answers(read, &write.args))

@@ -142,8 +142,13 @@ impl Journal {
     }
 
     pub(crate) async fn commit_keys(&self, keys: Transaction<'_>) -> Result<(), Error> {
-        let commit = keys.into_commit(&Chain::new(keys::META));
-        self.store.append(commit).await?;
+        self.append_keys(keys).await?;
         Ok(self.store.sync().await?)
+    }
+
+    /// Without a sync.
+    pub(crate) async fn append_keys(&self, keys: Transaction<'_>) -> Result<(), Error> {
+        let commit = keys.into_commit(&Chain::new(keys::META));
+        Ok(self.store.append(commit).await?)
     }
 }

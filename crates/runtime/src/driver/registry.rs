@@ -1,7 +1,7 @@
 //! Which runs have a driver. Sending a message is the one way to claim a run, after a restart too.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use interlock_core::RunId;
@@ -11,6 +11,7 @@ use tracing::Instrument;
 
 use super::{Context, Driver, Message, NewRun, Opening, Outcome};
 use crate::Error;
+use crate::mutex::locked;
 
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -52,10 +53,6 @@ impl Drop for Slot {
     fn drop(&mut self) {
         self.0.send_modify(|count| *count -= 1);
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Registry {

@@ -78,9 +78,24 @@ impl Engine {
         }
     }
 
+    /// As `claim_of`, and a row's earlier run is then the row's for every caller.
+    pub(super) async fn settled_claim(
+        &self,
+        request: &StartRequest,
+        sight: Sight,
+    ) -> Result<Claim, Error> {
+        loop {
+            let claim = self.claim_of(request, sight).await?;
+            match claim.earlier {
+                Some(id) if !self.adopt(request, id).await? => {}
+                _ => return Ok(claim),
+            }
+        }
+    }
+
     /// A row that its caller had run by itself must be known to other callers' batches from now
     /// on. False if one of those got there first.
-    pub(super) async fn adopt(&self, request: &StartRequest, run: RunId) -> Result<bool, Error> {
+    async fn adopt(&self, request: &StartRequest, run: RunId) -> Result<bool, Error> {
         let Some(row_key) = self.row_key(request) else {
             return Ok(true);
         };

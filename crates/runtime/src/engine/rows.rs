@@ -1,7 +1,6 @@
 //! What a batch must know of each row before it starts any.
 
 use interlock_batch::{Row, RowCheck, RowFault};
-use interlock_core::RunId;
 use interlock_dag::Actor;
 use interlock_spec::{FieldError, Mark};
 
@@ -64,8 +63,13 @@ impl Engine {
             check.faults.push(RowFault::new("input", error));
             return Ok(check);
         }
-        let earlier = match self.earlier_run(request, is_dry, sight).await {
-            Ok(earlier) => earlier,
+        // A row whose run has ended is never started, so this is where the run becomes the row's.
+        let claim = match is_dry {
+            true => self.claim_of(request, sight).await,
+            false => self.settled_claim(request, sight).await,
+        };
+        let earlier = match claim {
+            Ok(claim) => claim.earlier,
             Err(Error::KeyReused(run)) => {
                 let problem = format!(
                     "the key belongs to run {run}, which had another subject or input; put the row back as it was, or take it out. Give it a new key only if it is a further request"
@@ -88,21 +92,6 @@ impl Engine {
             }
         }
         Ok(check)
-    }
-
-    /// A row whose run has ended is never started, so this is where the run becomes the row's.
-    async fn earlier_run(
-        &self,
-        request: &StartRequest,
-        is_dry: bool,
-        sight: Sight,
-    ) -> Result<Option<RunId>, Error> {
-        loop {
-            match self.claim_of(request, sight).await?.earlier {
-                Some(id) if !is_dry && !self.adopt(request, id).await? => {}
-                earlier => return Ok(earlier),
-            }
-        }
     }
 }
 

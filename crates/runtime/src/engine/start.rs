@@ -34,10 +34,9 @@ impl Engine {
 
     async fn start_once(&self, request: &StartRequest, sight: Sight) -> Result<RunView, Error> {
         let earlier = loop {
-            let Claim { earlier, free } = self.claim_of(request, sight).await?;
+            let Claim { earlier, free } = self.settled_claim(request, sight).await?;
             match earlier {
-                Some(id) if self.adopt(request, id).await? => break id,
-                Some(_) => {}
+                Some(id) => break id,
                 None => match self.begin(request, free).await {
                     // Two requests with one key raced, and this one lost.
                     Err(Error::KeyReused(_)) => {}

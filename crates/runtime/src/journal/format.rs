@@ -78,9 +78,6 @@ impl Journal {
         audit::mark_all_unsealed(self).await?;
         let mut keys = self.transaction();
         keys.set(keys::META, &Meta::new(self.secret.clone(), passed_over))?;
-        self.store
-            .append(keys.into_commit(&Chain::new(keys::META)))
-            .await?;
-        Ok(self.store.sync().await?)
+        self.commit_keys(keys).await
     }
 }

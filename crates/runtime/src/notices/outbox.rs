@@ -1,6 +1,6 @@
 //! The notices that are owed: a queue of keys for each destination, the soonest due first.
 
-use interlock_core::{Chain, RunId, Time};
+use interlock_core::{RunId, Time};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -141,7 +141,6 @@ impl Notice {
         if let Some(notice) = with {
             keys.set(notice.key(), &notice.terms)?;
         }
-        let commit = keys.into_commit(&Chain::new(keys::META));
-        Ok(journal.store.append(commit).await?)
+        journal.append_keys(keys).await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use interlock_core::{Chain, Digest, Time};
+use interlock_core::{Digest, Time};
 use interlock_dag::Arrival;
 use interlock_store::Order;
 use serde::{Deserialize, Serialize};
@@ -107,8 +107,7 @@ pub(crate) async fn forget_old_events(journal: &Journal) -> Result<(), Error> {
 
 /// False if a key that it rests on has changed.
 async fn commit(journal: &Journal, keys: Transaction<'_>) -> Result<bool, Error> {
-    let commit = keys.into_commit(&Chain::new(keys::META));
-    match journal.store.append(commit).await.map_err(Error::from) {
+    match journal.append_keys(keys).await {
         Err(error) if error.is_conflict() => Ok(false),
         outcome => outcome.map(|()| true),
     }

@@ -164,13 +164,15 @@ impl<'a> Flat<'a, '_> {
         let first = self.push(copy.step.passage(&input_id, passage), parents);
         let outer = copy.step.inside(&input_id);
         let steady = |(name, given): (&String, &Template)| {
+            if !given.uses("now") {
+                return (name.clone(), given.clone());
+            }
             let kept = format!(
                 "${{{{ {} }}}}",
                 field_of(&field_of("steps", &input_id), name)
             );
             let kept = Template::compile(&Source::Text(kept, copy.step.place("with")));
-            let kept = kept.ok().filter(|_| given.uses("now"));
-            (name.clone(), kept.unwrap_or_else(|| given.clone()))
+            (name.clone(), kept.unwrap_or_else(|_| given.clone()))
         };
         let unsure = (copy.with.iter())
             .filter(|(_, given)| given.is_path() && !self.sure.contains(given.canonical()));

@@ -91,7 +91,7 @@ pub(crate) struct Write<'a> {
 
 impl<'a> Write<'a> {
     pub fn requires(&self) -> &'a [Requirement] {
-        self.tool.write_rules().map_or(&[], |rules| &rules.requires)
+        self.tool.requires()
     }
 
     /// What its arguments refer to, with the list that `item` comes from.

@@ -24,9 +24,8 @@ pub(crate) fn workflows<'a>(
     let trees = Vec::from_iter(reports.iter_mut().map(grammar::read_workflow));
     let in_service = in_service(&trees, versions);
     let runs = |tree: &Node| {
-        let names = tree.items_of("steps").iter();
-        let names = names.filter_map(|step| step.text_of("workflow"));
-        Vec::from_iter(names.filter_map(|name| Some(*in_service.get(name)?)))
+        let names = endless_children::children(tree);
+        Vec::from_iter(names.filter_map(|(name, _)| Some(*in_service.get(name)?)))
     };
     let children = Vec::from_iter(trees.iter().map(runs));
     let mut drafts: Vec<Option<Rc<Draft>>> = vec![None; trees.len()];

@@ -61,7 +61,7 @@ pub(crate) fn check(
     }
 }
 
-fn children(workflow: &Node) -> impl Iterator<Item = (&str, &Node)> {
+pub(crate) fn children(workflow: &Node) -> impl Iterator<Item = (&str, &Node)> {
     let steps = workflow.items_of("steps").iter();
     steps.filter_map(|step| Some((step.text_of("workflow")?, step.get("workflow")?)))
 }

@@ -137,7 +137,7 @@ fn writes(plan: &Plan) -> impl Iterator<Item = (StepIndex, bool, &Arc<Tool>)> {
 }
 
 fn is_approved(plan: &Plan, write: StepIndex, is_undo: bool, tool: &Tool) -> bool {
-    let mut requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+    let mut requires = tool.requires().iter();
     let mut always = plan.steps.iter().filter(|step| !step.is_conditional());
     requires.any(|entry| entry.approved_by.is_some())
         || always.any(|step| {

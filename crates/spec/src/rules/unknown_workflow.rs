@@ -33,9 +33,8 @@ steps:
 
 pub(crate) fn check(reports: &mut [Report], drafts: &[Rc<Draft>]) {
     for (report, draft) in reports.iter_mut().zip(drafts) {
-        let steps = draft.tree.items_of("steps").iter();
-        let children = steps.filter_map(|step| step.get("workflow"));
-        let children = children.filter_map(|name| Some((name.text()?, name.place())));
+        let children = super::endless_children::children(&draft.tree);
+        let children = children.map(|(name, node)| (name, node.place()));
         check_names(
             report,
             listed(&draft.tree, "excludes").chain(children),

@@ -34,7 +34,7 @@ pub(super) fn maxima<'a>(budget: &BudgetId, plan: &'a Plan) -> Vec<&'a str> {
         of_steps.filter(|(id, _)| matches!(&budget.rule[..], [_, _, step] if step == id));
     let tool = (budget.rule.get(1)).and_then(|name| plan.catalogue.tools.get(name));
     let of_tool = tool.into_iter().flat_map(|tool| {
-        let requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+        let requires = tool.requires().iter();
         let limits = requires.filter_map(|entry| entry.limit.as_ref());
         limits.filter(|limit| tool_rule(&tool.name, limit) == budget.rule)
     });

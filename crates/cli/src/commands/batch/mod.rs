@@ -2,8 +2,6 @@
 
 mod results;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +14,7 @@ use super::link::{Link, Need};
 use super::serve::StopSignals;
 use super::{Context, Outcome, run};
 use crate::args::RunArgs;
+use crate::bounded;
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::print::batch::{self, Meter};
@@ -123,16 +122,15 @@ fn options(args: &RunArgs) -> Result<Options, Failure> {
 
 /// One byte past the limit, so that a larger file is known as one.
 fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let (mut bytes, most) = (Vec::new(), MAX_FILE_BYTES as u64 + 1);
+    let most = MAX_FILE_BYTES as u64 + 1;
     let read = match path == "-" {
-        true => io::stdin().take(most).read_to_end(&mut bytes),
-        false => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+        true => bounded::stdin(most),
+        false => bounded::file(path, most),
     };
     read.map_err(|cause| {
         Failure::Usage(format!(
             "--batch {} cannot be read: {cause}",
             path.display()
         ))
-    })?;
-    Ok(bytes)
+    })
 }

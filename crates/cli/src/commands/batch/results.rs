@@ -1,12 +1,13 @@
 //! Where a batch's results go.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs;
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use interlock_batch::{Dialect, Outcome, are_results, results_as_csv};
 
+use crate::bounded;
 use crate::failure::Failure;
 use crate::new_file::NewFile;
 use crate::print::{self, Page};
@@ -74,12 +75,8 @@ fn need_replaceable(path: &Path, input: &Path, is_dry: bool) -> Result<(), Failu
     };
     let is_input =
         fs::metadata(input).is_ok_and(|it| (it.dev(), it.ino()) == (there.dev(), there.ino()));
-    let holds_results = || {
-        let mut bytes = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(MAX_RESULTS_BYTES).read_to_end(&mut bytes));
-        read.is_ok() && (bytes.is_empty() || are_results(&bytes))
-    };
+    let holds_results =
+        || bounded::file(path, MAX_RESULTS_BYTES).is_ok_and(|it| it.is_empty() || are_results(&it));
     let problem = match () {
         () if is_input => "it is the batch's own file",
         () if is_dry => "it is there already, and a dry run replaces no file",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use interlock_core::{Digest, Secret};
@@ -11,6 +11,7 @@ use interlock_dag::{PATIENCE, Reply};
 
 use super::oauth2::{Grant, RefreshToken, Token, Tokens};
 use super::pace::{Pace, Turn};
+use crate::mutex::locked;
 use crate::{Host, Journal};
 
 const REFRESH_TOKENS: &str = "oauth2";
@@ -174,8 +175,4 @@ impl Pass {
 
 fn kept<K: Eq + Hash, V>(all: &Kept<K, V>, key: K, make: impl FnOnce() -> V) -> Arc<V> {
     (locked(all).entry(key).or_insert_with(|| Arc::new(make()))).clone()
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

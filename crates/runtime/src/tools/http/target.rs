@@ -6,7 +6,7 @@ use interlock_spec::{Encoding, Http, PathPart};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const MAX_FORM_NAME_BYTES: usize = 4 << 20;
-pub(super) const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
     .remove(b'_')
@@ -146,6 +146,6 @@ fn segment(name: &str, value: Option<&Value>) -> Result<String, String> {
     Ok(encode(&text))
 }
 
-fn encode(text: &str) -> String {
+pub(super) fn encode(text: &str) -> String {
     utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
 }

@@ -169,7 +169,7 @@ fn limits_of(plan: &Plan) -> Vec<String> {
     let mut names =
         Vec::from_iter(homes.map(|(home, id)| Given::name_of_step_limit(plan, &home.name, id)));
     for tool in writes_of(plan) {
-        let requires = tool.write_rules().into_iter().flat_map(|it| &it.requires);
+        let requires = tool.requires().iter();
         let count = requires.filter(|entry| entry.limit.is_some()).count();
         names.extend((1..=count).map(|number| Given::name_of_limit(&tool.name, number)));
     }

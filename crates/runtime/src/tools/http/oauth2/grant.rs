@@ -7,12 +7,11 @@ use base64::prelude::BASE64_STANDARD;
 use interlock_core::{Digest, Value};
 use interlock_dag::Reply;
 use interlock_spec::{EnvText, OAuth2, filled};
-use percent_encoding::utf8_percent_encode;
 use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderName, HeaderValue};
 use reqwest::{Client, Url};
 
 use crate::host::Clock;
-use crate::tools::http::target::ALL_BUT_UNRESERVED;
+use crate::tools::http::target::encode;
 use crate::tools::secrets::Secrets;
 use crate::{Host, http};
 
@@ -207,8 +206,4 @@ fn credential(prefix: &str, text: &str) -> Option<HeaderValue> {
     let mut value = HeaderValue::try_from(format!("{prefix}{text}")).ok()?;
     value.set_sensitive(true);
     Some(value)
-}
-
-fn encode(text: &str) -> String {
-    utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
 }

@@ -3,7 +3,7 @@
 mod grant;
 mod refresh;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use interlock_core::Time;
@@ -16,6 +16,7 @@ pub(super) use refresh::RefreshToken;
 
 use crate::Host;
 use crate::host::Clock;
+use crate::mutex::locked;
 use crate::tools::secrets::Secrets;
 
 /// A token is renewed this long before it expires, or halfway through a short life.
@@ -162,6 +163,6 @@ impl Tokens {
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.held)
     }
 }
