@@ -15,10 +15,14 @@ use crate::{Call, ToolError};
 
 pub(crate) type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
 type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
+type Randomness = dyn Fn(&mut [u8]) + Send + Sync;
 
 #[derive(Clone)]
 pub struct Host {
     pub(crate) clock: Clock,
+    /// Otherwise a shared store's clock takes the place of this machine's.
+    pub(crate) has_own_clock: bool,
+    randomness: Arc<Randomness>,
     pub(crate) env: Arc<Environment>,
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
     pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -36,6 +40,8 @@ impl Default for Host {
     fn default() -> Self {
         Self {
             clock: Arc::new(|| SystemTime::now().into()),
+            has_own_clock: false,
+            randomness: Arc::new(rand::fill),
             env: Arc::new(|name| std::env::var(name).ok()),
             functions: Arc::default(),
             on_download: Arc::new(|_| ()),
@@ -48,8 +54,24 @@ impl Default for Host {
 
 impl Host {
     pub fn with_clock(self, clock: impl Fn() -> Time + Send + Sync + 'static) -> Self {
-        let clock = Arc::new(clock);
-        Self { clock, ..self }
+        Self {
+            clock: Arc::new(clock),
+            has_own_clock: true,
+            ..self
+        }
+    }
+
+    /// For simulations only: the ids of runs and nodes, and a new store's secret, come from it.
+    #[doc(hidden)]
+    pub fn with_randomness(self, fill: impl Fn(&mut [u8]) + Send + Sync + 'static) -> Self {
+        let randomness = Arc::new(fill);
+        Self { randomness, ..self }
+    }
+
+    pub(crate) fn random<const BYTES: usize>(&self) -> [u8; BYTES] {
+        let mut bytes = [0; BYTES];
+        (self.randomness)(&mut bytes);
+        bytes
     }
 
     pub fn with_env(self, env: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {

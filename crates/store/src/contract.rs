@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tokio::sync::broadcast;
 
 use crate::KeyRange;
 
@@ -195,4 +196,23 @@ pub trait Store: Send + Sync {
     fn folder(&self) -> Option<&std::path::Path> {
         None
     }
+
+    /// `None` for a store that one engine has to itself.
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        None
+    }
+}
+
+/// What a store adds if many nodes use it at once. On such a store, a commit is durable before any
+/// node can read it, and `append` gives its true outcome or stops this node's handle for good.
+#[async_trait]
+pub trait Sharing: Send + Sync {
+    /// Milliseconds since 1970, by the one clock that all nodes go by.
+    async fn now(&self) -> Result<u64, StoreError>;
+
+    /// Tells the other nodes, soon or never. News is one word of ASCII, of at most 100 bytes.
+    fn announce(&self, news: String);
+
+    /// The other nodes' news from now on. Any of it may be lost or repeated.
+    fn listen(&self) -> broadcast::Receiver<String>;
 }

@@ -7,7 +7,7 @@ mod memory;
 mod overlay;
 mod range;
 
-pub use contract::{Commit, Entry, Rewrite, Store, StoreError, Version};
+pub use contract::{Commit, Entry, Rewrite, Sharing, Store, StoreError, Version};
 pub use embedded::{Backup, EmbeddedStore, Restoration};
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;

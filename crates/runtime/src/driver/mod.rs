@@ -146,6 +146,8 @@ impl Driver {
             self.dispatch();
             let pause = self.pause();
             let message = tokio::select! {
+                // In a fixed order, so that a simulation repeats.
+                biased;
                 Some(message) = mailbox.recv() => message,
                 Some(joined) = self.replies.join_next() => match joined {
                     Ok((call, None)) if self.run.reason().is_none() => {

@@ -24,6 +24,7 @@ impl Engine {
         let (ticks, archives) = (self.tick_for_ever(), self.archive_for_ever());
         let work = async { tokio::try_join!(self.look_again(), ticks, notices, seals, archives) };
         tokio::select! {
+            biased;
             outcome = work => outcome.map(drop),
             _ = draining.wait_for(|draining| *draining) => Ok(()),
         }

@@ -111,7 +111,7 @@ impl Engine {
             workflow: digest_of(&plan.source),
             catalogue: loaded.setup.catalogue,
         };
-        let id = RunId::new(journal.now(), rand::random());
+        let id = RunId::new(journal.now(), self.host().random());
         let start = request.to_start(id, &plan, definitions, self.context.is_dry)?;
         journal.definitions.remember(definitions, &plan).await;
         let claim = |key| (key, self.request_key(request, id));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Journal, Transaction, id_in};
 use crate::index::{self, Entries};
-use crate::{Error, audit, keys};
+use crate::{Error, Host, audit, keys};
 
 const KEYS_FORMAT: u32 = 3;
 /// Format 1 listed the runs with an open approval here.
@@ -22,7 +22,7 @@ pub(super) struct Meta {
 }
 
 impl Meta {
-    pub async fn open(store: &dyn Store) -> Result<Self, Error> {
+    pub async fn open(store: &dyn Store, host: &Host) -> Result<Self, Error> {
         loop {
             let mut keys = Transaction::new(store);
             let meta = match keys.get::<Self>(keys::META).await? {
@@ -33,7 +33,7 @@ impl Meta {
                     )));
                 }
                 Some(older) => Self::new(older.secret, true),
-                None => Self::new(Secret(rand::random()), false),
+                None => Self::new(Secret(host.random()), false),
             };
             keys.set(keys::META, &meta)?;
             match store

@@ -63,7 +63,7 @@ pub struct Journal {
 impl Journal {
     /// Brings a store that an earlier version wrote up to date.
     pub async fn open(store: Arc<dyn Store>, host: Host) -> Result<Self, Error> {
-        let meta = format::Meta::open(&*store).await?;
+        let meta = format::Meta::open(&*store, &host).await?;
         let journal = Self {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
             secret: meta.secret,
