@@ -320,6 +320,15 @@ pub enum Pause {
     Everything,
     /// Everything, while the engine stops.
     Shutdown,
+    /// Everything, on a node whose tools.yaml is not the store's current one.
+    OldCatalogue,
+}
+
+impl Pause {
+    /// Nobody ordered it, and another node can go on with what it holds.
+    pub fn is_one_nodes(&self) -> bool {
+        matches!(self, Self::Shutdown | Self::OldCatalogue)
+    }
 }
 
 impl fmt::Display for Pause {
@@ -330,6 +339,7 @@ impl fmt::Display for Pause {
             Self::Caller(name) => write!(f, "the caller `{name}`"),
             Self::Everything => f.write_str("everything"),
             Self::Shutdown => f.write_str("the engine"),
+            Self::OldCatalogue => f.write_str("a node whose tools.yaml is not the current one"),
         }
     }
 }

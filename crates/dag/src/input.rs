@@ -14,6 +14,8 @@ pub enum Input {
     Start(Box<Start>),
     /// The process that drove this run is gone, and whatever it had in flight with it.
     Restart,
+    /// As `Restart`, but that process lost its lease and may only be stalled, about to send.
+    Takeover,
     /// A timer may be due, or a lock free.
     Wake,
     /// An event that a step waits for. It is a hint to read again, and tells nothing more.
@@ -263,4 +265,11 @@ pub enum Resolution {
         result: Value,
     },
     NotApplied,
+}
+
+impl Input {
+    /// It only takes stock, and the input that sets the run going is the next.
+    pub fn is_restart(&self) -> bool {
+        matches!(self, Self::Restart | Self::Takeover)
+    }
 }

@@ -162,6 +162,11 @@ impl Error {
         matches!(self, Self::Erased { .. } | Self::Archived { .. })
     }
 
+    /// Another node has appended to the stream.
+    pub(crate) fn is_overtaken(&self) -> bool {
+        matches!(self, Self::Store(error) if matches!(**error, StoreError::StreamMoved { .. }))
+    }
+
     pub(crate) fn is_conflict(&self) -> bool {
         matches!(self, Self::Store(error) if matches!(**error, StoreError::KeyChanged))
     }

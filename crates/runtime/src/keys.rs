@@ -7,6 +7,8 @@ use interlock_dag::{Actor, Pause, Status};
 use interlock_spec::{EnvPart, EnvText};
 use serde::{Deserialize, Serialize};
 
+use crate::cluster::NodeId;
+
 pub const META: &str = "meta";
 pub const LAST_ACTION: &str = "actions";
 pub const PAUSES: &str = "pauses";
@@ -15,6 +17,10 @@ pub const SEALER: &str = "sealer";
 pub const SIGNER: &str = "signer";
 pub const LAST_ERASURE: &str = "erasure";
 pub const ARCHIVING: &str = "archiving";
+pub const CATALOGUE: &str = "catalogue";
+pub const UPKEEP_TURN: &str = "turn/upkeep";
+pub const SEALING_TURN: &str = "turn/sealing";
+pub const NOTICES_TURN: &str = "turn/notices";
 
 pub const RUNS: &str = "run/";
 pub const CONVERSATIONS: &str = "conversation/";
@@ -34,6 +40,8 @@ pub const INBOX: &str = "inbox/";
 pub const OUTBOX: &str = "outbox/";
 pub const TOKENS: &str = "token/";
 pub const SIGN_INS: &str = "signin/";
+pub const NODES: &str = "node/";
+pub const DRIVERS: &str = "driver/";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct RequestKey {
@@ -95,6 +103,30 @@ pub fn erasing(action: u64) -> String {
 /// The prefix of the customer's erasures that did not find all their streams in the archives.
 pub fn unreached(customer: &str) -> String {
     format!("unreached/{customer}/")
+}
+
+/// A node's lease.
+pub fn node(id: NodeId) -> String {
+    format!("{NODES}{id}")
+}
+
+/// The node that drives a run, for as long as the run has work.
+pub fn driver(id: RunId) -> String {
+    format!("{DRIVERS}{id}")
+}
+
+/// The node whose turn it is at what has this key.
+pub fn turn(key: &str) -> String {
+    format!("turn/{key}")
+}
+
+/// A catalogue that was once the current one.
+pub fn retired(catalogue: Digest) -> String {
+    format!("retired/{catalogue}")
+}
+
+pub fn refresh_token(name: Digest) -> String {
+    format!("refresh/{name}")
 }
 
 pub fn seal(number: u64) -> String {
@@ -178,6 +210,7 @@ pub fn pause(secret: &Secret, pause: &Pause) -> String {
         Pause::Caller(name) => secret.digest(["paused caller", &Actor::plain_name(name)]),
         Pause::Everything => secret.digest(["paused everything"]),
         Pause::Shutdown => secret.digest(["shutdown"]),
+        Pause::OldCatalogue => secret.digest(["old catalogue"]),
     })
 }
 

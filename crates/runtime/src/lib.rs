@@ -6,6 +6,7 @@
 
 mod access;
 mod audit;
+mod cluster;
 mod conversations;
 mod desk;
 mod driver;

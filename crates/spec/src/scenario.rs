@@ -140,6 +140,7 @@ pub enum Move {
     /// The event that this step waits for.
     Wake(String),
     Restart,
+    Takeover,
     Given(Given),
 }
 

@@ -167,6 +167,7 @@ impl Cue {
             // A claim bars no vote, so all that it does to the run is to wake it.
             Input::Claim { .. } | Input::Release { .. } => Self::Plain(Input::Wake),
             Input::Restart
+            | Input::Takeover
             | Input::Wake
             | Input::Woken(_)
             | Input::Cleared { .. }

@@ -259,6 +259,7 @@ impl Teller {
             Input::Vote(vote) => return self.tell_vote(vote),
             Input::Resolve { .. } => self.writing.clone(),
             Input::Restart
+            | Input::Takeover
             | Input::Woken(_)
             | Input::Cleared { .. }
             | Input::Edit(_)

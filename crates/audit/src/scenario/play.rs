@@ -215,11 +215,8 @@ impl<'c> Player<'c> {
             }
             Move::Event(name) => self.event(decision, |_, awaited| awaited == name)?,
             Move::Wake(step) => self.event(decision, |waiting, _| waiting == step)?,
-            Move::Restart => {
-                self.check_unended()?;
-                self.hear(Input::Restart)?;
-                Input::Wake
-            }
+            Move::Restart => self.restart(Input::Restart)?,
+            Move::Takeover => self.restart(Input::Takeover)?,
             Move::Given(given) => {
                 self.take(given);
                 let is_freed = match self.stage.run.view().waiting_for {
@@ -264,6 +261,13 @@ impl<'c> Player<'c> {
             id: Some(id),
             received_at: self.now,
         }))
+    }
+
+    /// Gives the input that sets the run going again.
+    fn restart(&mut self, how: Input) -> Result<Input, String> {
+        self.check_unended()?;
+        self.hear(how)?;
+        Ok(Input::Wake)
     }
 
     fn check_unended(&self) -> Result<(), String> {

@@ -62,7 +62,7 @@ impl Hints {
             Pause::Workflow(name) => ("--workflow", name.as_str()),
             Pause::Caller(name) => ("--caller", name.as_str()),
             Pause::Everything => return Some(self.command(&["unpause", "--everything"], &[])),
-            Pause::Shutdown => return None,
+            Pause::Shutdown | Pause::OldCatalogue => return None,
         };
         Some(self.command(&["unpause"], &[flag]))
     }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use interlock_core::Time;
 
 use crate::shared::Answer;
-use crate::state::{Locks, PollPhase, Purpose, StepState, UndoState};
+use crate::state::{Locks, Phase, PollPhase, Purpose, StepState, UndoState};
 use crate::{Event, Input, Reason, Run, Setup, Status};
 
 pub fn apply(run: &mut Run, at: Time, event: &Event) {
@@ -151,10 +151,12 @@ impl Run {
         }
         match input {
             Input::Start(_) => self.started_at = self.now,
-            Input::Restart => {
-                self.line.visited.clear();
-                self.count_attempts_afresh();
-                self.distrust_facts();
+            Input::Restart => self.restart(),
+            Input::Takeover => {
+                self.restart();
+                if let Some(write) = &mut self.write {
+                    write.may_yet_be_sent |= matches!(write.phase, Phase::Sending(_));
+                }
             }
             Input::Retry { by } => {
                 self.count_attempts_afresh();
@@ -187,6 +189,12 @@ impl Run {
             Input::Acknowledge { .. } => self.acknowledged = true,
             Input::Wake | Input::Resolve { .. } | Input::Cancel { .. } => {}
         }
+    }
+
+    fn restart(&mut self) {
+        self.line.visited.clear();
+        self.count_attempts_afresh();
+        self.distrust_facts();
     }
 
     /// What one place told is no ground for a write to another.

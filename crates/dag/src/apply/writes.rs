@@ -18,6 +18,7 @@ impl Run {
             began_under: self.setup.clone(),
             send_by,
             may_have_landed: false,
+            may_yet_be_sent: false,
             accepted: false,
             phase: Phase::Sending(CallId::default()),
         });

@@ -75,6 +75,7 @@ impl Decider<'_> {
         match input {
             Input::Start(_)
             | Input::Restart
+            | Input::Takeover
             | Input::Wake
             | Input::Answer(_)
             | Input::Cleared { .. } => Ok(()),
@@ -124,7 +125,7 @@ impl Decider<'_> {
                 self.stay_held()
             }
             Input::Edit(edit) => self.hear_edit(edit),
-            Input::Restart => self.hear_restart(),
+            Input::Restart | Input::Takeover => self.hear_restart(),
             Input::Reply { call, reply } => self.hear_reply(*call, reply)?,
             Input::Vote(vote) => self.hear_vote(vote)?,
             Input::Confirm { digest, agreed, .. } => self.hear_answer(*digest, *agreed)?,

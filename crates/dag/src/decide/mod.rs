@@ -91,7 +91,7 @@ fn decide_before(
         decider.emit(Event::SetupSeen(moment.setup.clone()));
     }
     let heard = decider.hear(&input);
-    let question = if input == Input::Restart {
+    let question = if input.is_restart() {
         None
     } else {
         decider.advance(heard)

@@ -82,10 +82,10 @@ impl Decider<'_> {
         (pause.map(|pause| format!("{pause} is paused"))).or(lapse.map(str::to_owned))
     }
 
-    /// A shutdown is no reason for doubt: the next engine can send it.
+    /// One node's own pause is no reason for doubt.
     pub(super) fn pauses_resend(&self, write: &Write) -> Option<Pause> {
         let pause = self.pause_on(&write.site, &write.tool);
-        pause.filter(|pause| *pause != Pause::Shutdown && self.can_resend(write))
+        pause.filter(|pause| !pause.is_one_nodes() && self.can_resend(write))
     }
 
     pub(super) fn can_resend(&self, write: &Write) -> bool {
@@ -193,6 +193,13 @@ impl Decider<'_> {
                 &write,
                 Doubt::ResultUnknown,
                 format!("{name} was accepted, but its probe does not find it"),
+            ),
+            Ok(None) if asked_at >= self.final_at(&write) && write.may_yet_be_sent => self.doubt(
+                &write,
+                Doubt::Unanswered,
+                format!(
+                    "the probe does not find {name}, but the node that was sending it lost its lease, and may yet send it; see that this node has stopped before you resolve the run"
+                ),
             ),
             Ok(None) if asked_at >= self.final_at(&write) => {
                 return self.miss_and_retry(

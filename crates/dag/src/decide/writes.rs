@@ -76,7 +76,7 @@ impl Decider<'_> {
                 let mut children = self.plan.children_around(&site.step);
                 *name == self.plan.name || children.any(|child| child.plan.name == *name)
             }
-            Pause::Caller(_) | Pause::Everything | Pause::Shutdown => true,
+            Pause::Caller(_) | Pause::Everything | Pause::Shutdown | Pause::OldCatalogue => true,
         };
         self.run.setup.paused.iter().find(bears).cloned()
     }

@@ -86,6 +86,8 @@ pub(crate) struct Write {
     pub send_by: Time,
     /// An attempt has ended with an unknown outcome.
     pub may_have_landed: bool,
+    /// A node that lost its lease has an attempt in hand, and no time limit binds a stalled process.
+    pub may_yet_be_sent: bool,
     /// The backend has said that it has it.
     pub accepted: bool,
     pub phase: Phase,

@@ -10,6 +10,7 @@ use tokio::sync::MutexGuard;
 
 use super::heads::Sealed;
 use super::signer::{IF_LOST, NewKey, Rotation, Signer};
+use crate::cluster::Turn;
 use crate::journal::Transaction;
 use crate::{Action, Actor, Error, Journal, keys};
 
@@ -42,7 +43,7 @@ struct Sealer<'a> {
     signer: Signer,
     /// When it began. Whatever was stored by then is under its seals.
     at: Time,
-    _turn: MutexGuard<'a, ()>,
+    _turns: (MutexGuard<'a, ()>, Option<Turn>),
 }
 
 impl Journal {
@@ -167,7 +168,10 @@ pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
 
 impl<'a> Sealer<'a> {
     async fn open(journal: &'a Journal) -> Result<Self, Error> {
-        let _turn = journal.sealing.lock().await;
+        let _turns = (
+            journal.sealing.lock().await,
+            journal.turn(keys::SEALING_TURN).await?,
+        );
         let (last, streams, signer) = match journal.value::<State>(keys::SEALER).await? {
             Some(state) => (Some(state.last), state.streams, state.signer),
             None => (None, 0, Signer::Kept),
@@ -178,7 +182,7 @@ impl<'a> Sealer<'a> {
             last,
             streams,
             signer,
-            _turn,
+            _turns,
         })
     }
 

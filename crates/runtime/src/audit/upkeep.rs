@@ -80,8 +80,9 @@ impl Journal {
         work: impl AsyncFnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let (turn, runtime) = (self.upkeep.clone().lock_owned().await, Handle::current());
+        let among_nodes = self.turn(keys::UPKEEP_TURN).await?;
         let outcome = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _turns = (among_nodes, turn);
             runtime.block_on(work())
         });
         outcome

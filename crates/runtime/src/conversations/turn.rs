@@ -34,7 +34,7 @@ impl Engine {
         id: ConversationId,
         approach: Approach,
     ) -> Result<TurnView, Error> {
-        let seat = self.context.seats.take(id).await?;
+        let seat = self.context.take_seat(id).await?;
         if self.is_draining() {
             return Err(Error::ShuttingDown);
         }

@@ -43,9 +43,11 @@ impl Desk {
     fn need_reach(&self, pause: &Pause) -> Result<(), Error> {
         match pause {
             Pause::Workflow(name) => self.need_workflow(name),
-            Pause::Tool(_) | Pause::Caller(_) | Pause::Everything | Pause::Shutdown => {
-                self.need_all_workflows()
-            }
+            Pause::Tool(_)
+            | Pause::Caller(_)
+            | Pause::Everything
+            | Pause::Shutdown
+            | Pause::OldCatalogue => self.need_all_workflows(),
         }
     }
 

@@ -20,20 +20,34 @@ struct Draft<'a> {
     shared: Shared<'a>,
     loaded: Arc<Loaded>,
     now: Time,
+    /// Another node sends its calls, to that node's backends.
+    is_guests: bool,
 }
 
 impl Driver {
     /// Afterwards, whatever must be on disk before the run's calls go out or its waiters hear of it is.
     pub(super) async fn commit(&mut self, input: Input) -> Result<(), Error> {
+        let is_about_own_call = matches!(input, Input::Reply { .. } | Input::Cleared { .. });
+        if !is_about_own_call {
+            self.catch_up().await?;
+        }
         loop {
+            if (is_about_own_call && !self.standing.is_own())
+                || (input == Input::Wake && self.standing.is_guest())
+            {
+                return Ok(());
+            }
             match self.try_commit(input.clone()).await {
+                Err(error) if error.is_overtaken() && self.context.journal.node.is_some() => {
+                    self.catch_up().await?;
+                }
                 // Another run's commit went through, so the whole always gets on.
                 Err(error) if error.is_conflict() => tokio::task::yield_now().await,
                 outcome => break outcome?,
             }
         }
         if let Some(ahead) = self.run.queued_behind() {
-            self.context.wake_if_undriven(ahead);
+            self.context.wake_if_undriven(ahead).await;
         }
         Ok(())
     }
@@ -46,6 +60,7 @@ impl Driver {
             shared: Shared::new(&context),
             loaded: context.loaded(),
             now: self.clock.now(),
+            is_guests: self.standing.is_guest(),
         };
         // With its backend missing, an unsettled write would look as if it had moved.
         if self.run.has_unsettled_write()
@@ -53,10 +68,8 @@ impl Driver {
         {
             self.check_tools(&draft.loaded)?;
         }
-        let restart = self.cut_off.then_some(Input::Restart);
-        draft
-            .decide(restart.into_iter().chain([input]).collect())
-            .await?;
+        let inputs = self.standing.restart().into_iter().chain([input]);
+        draft.decide(inputs.collect()).await?;
         draft.hear_early_events(&self.run).await?;
         if self.changes_nothing(&draft) {
             return Ok(());
@@ -73,7 +86,7 @@ impl Driver {
 
     /// Once only: from then on, a reply must be heard whatever has become of its backend.
     fn check_tools(&mut self, loaded: &Loaded) -> Result<(), Error> {
-        if !self.tools_checked {
+        if !self.tools_checked && !self.standing.is_guest() {
             needs::tools(self.run.plan(), self.chain.length() == 0)
                 .try_for_each(|tool| loaded.tools.check(tool))?;
             self.tools_checked = true;
@@ -88,6 +101,7 @@ impl Driver {
             mut shared,
             loaded,
             now,
+            is_guests,
         } = draft;
         let (context, mut chain) = (self.context.clone(), self.chain.clone());
         let journal = &context.journal;
@@ -105,11 +119,13 @@ impl Driver {
         }
         let indexed = index::entries(&journal.secret, &run);
         shared.keys.reindex(&self.indexed, &indexed)?;
+        let length = chain.length() + events.len() as u64;
+        let standing = self.mark(&mut shared.keys, &run, length).await?;
         let change = Change {
             before: self.run.status(),
             run: &run,
             events: &events,
-            length: chain.length() as usize + events.len(),
+            length: length as usize,
         };
         let owed = match context.is_dry {
             true => Vec::new(),
@@ -136,12 +152,14 @@ impl Driver {
             }
         }
         self.clock = RunClock::new(&context.host, run.updated_at().max(self.clock.now()));
-        (self.run, self.chain, self.cut_off) = (run, chain, false);
+        (self.run, self.chain, self.standing) = (run, chain, standing);
         (self.indexed, self.loaded) = (indexed, loaded);
-        shared
-            .next_in_line
-            .into_iter()
-            .for_each(|id| context.wake(id));
+        if is_guests || !has_work(&self.run) {
+            context.announce(self.run.id());
+        }
+        for id in shared.next_in_line {
+            context.wake_anywhere(id).await;
+        }
         Ok(())
     }
 
@@ -199,9 +217,15 @@ impl Draft<'_> {
 
     async fn decide(&mut self, mut inputs: VecDeque<Input>) -> Result<(), Error> {
         while let Some(input) = inputs.pop_front() {
+            let catalogue = self.loaded.setup.catalogue;
+            let senders = match self.is_guests {
+                true => self.run.setup(),
+                false => &self.loaded.setup,
+            };
             let setup = Setup {
-                paused: self.shared.pauses_on(&self.run).await?,
-                ..self.loaded.setup.clone()
+                paused: self.shared.pauses_on(&self.run, catalogue).await?,
+                catalogue,
+                ..senders.clone()
             };
             let moment = Moment {
                 now: self.now,

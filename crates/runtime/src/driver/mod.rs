@@ -7,6 +7,7 @@ mod needs;
 mod observe;
 mod registry;
 mod shared;
+mod standing;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use tokio::task::{AbortHandle, JoinSet};
 pub(crate) use context::{Context, Loaded};
 use line::Line;
 pub(crate) use registry::Slot;
+use standing::Standing;
 
 use crate::Error;
 use crate::host::RunClock;
@@ -28,6 +30,8 @@ use crate::keys::{self, RequestKey};
 
 /// A release wakes the next in line at once. Looking again as well keeps that from mattering.
 const POLL_WHILE_QUEUED: Duration = Duration::from_millis(500);
+/// The same for what another node does to a run.
+const POLL_WHILE_SHARED: Duration = Duration::from_secs(1);
 
 pub(crate) type Outcome = Result<RunView, Error>;
 
@@ -72,8 +76,9 @@ struct Driver {
     indexed: Entries,
     clock: RunClock,
     request_keys: Vec<(String, RequestKey)>,
-    /// The journal shows work under way that this driver did not begin, and has not yet taken over.
-    cut_off: bool,
+    standing: Standing,
+    /// It was loaded after the message that it is about to take was sent.
+    is_fresh: bool,
     tools_checked: bool,
     sent: HashMap<CallId, AbortHandle>,
     /// With no reply for a notification that was taken out of its line.
@@ -112,7 +117,11 @@ impl Driver {
         };
         Ok(Self {
             clock: RunClock::new(&context.host, run.updated_at()),
-            cut_off: chain.length() > 0 && has_work(&run),
+            standing: match chain.length() {
+                0 => Standing::Own(None),
+                _ => Standing::of_stored(&run),
+            },
+            is_fresh: true,
             tools_checked: false,
             loaded: context.loaded(),
             context,
@@ -143,12 +152,13 @@ impl Driver {
                 self.take(message).await?;
                 continue;
             }
-            self.dispatch();
+            if self.standing.is_own() {
+                self.dispatch();
+            }
             let pause = self.pause();
             let message = tokio::select! {
                 // In a fixed order, so that a simulation repeats.
                 biased;
-                Some(message) = mailbox.recv() => message,
                 Some(joined) = self.replies.join_next() => match joined {
                     Ok((call, None)) if self.run.reason().is_none() => {
                         self.left_for_next_engine.insert(call);
@@ -161,6 +171,7 @@ impl Driver {
                     Ok(_) | Err(_) => continue,
                 },
                 Some(cleared) = self.line.cleared() => cleared.into(),
+                Some(message) = mailbox.recv() => message,
                 () = tokio::time::sleep(pause) => Input::Wake.into(),
                 Ok(()) = draining.changed() => continue,
             };
@@ -169,7 +180,15 @@ impl Driver {
     }
 
     fn is_at_rest(&self) -> bool {
-        self.cut_off || self.chain.length() == 0 || !has_work(&self.run) || self.is_drained()
+        match self.standing {
+            Standing::Own(_) => {
+                self.chain.length() == 0 || !has_work(&self.run) || self.is_drained()
+            }
+            Standing::Guest(_) => {
+                self.context.is_draining() || self.waiters.iter().all(oneshot::Sender::is_closed)
+            }
+            Standing::CutOff | Standing::Orphaned => true,
+        }
     }
 
     /// What is in flight and has an effect is heard out. Reads and resends are the next engine's.
@@ -268,9 +287,14 @@ impl Driver {
     }
 
     fn pause(&self) -> Duration {
+        if self.standing.is_guest() {
+            return POLL_WHILE_SHARED;
+        }
         let timer = self.run.deadline().map(|at| self.clock.until(at));
-        let poll = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
-        timer.into_iter().chain(poll).min().unwrap_or(Duration::MAX)
+        let queued = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
+        let shared = (self.context.journal.node.as_ref()).map(|_| POLL_WHILE_SHARED);
+        let pauses = [timer, queued, shared].into_iter().flatten();
+        pauses.min().unwrap_or(Duration::MAX)
     }
 }
 

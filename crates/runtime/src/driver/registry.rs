@@ -134,7 +134,7 @@ impl Context {
         }
     }
 
-    pub(super) fn wake(self: &Arc<Self>, id: RunId) {
+    fn wake(self: &Arc<Self>, id: RunId) {
         // From a dry run's store, another run would send real writes and journal none of them.
         if !self.is_dry {
             self.send(id, Opening::Stored(None), Input::Wake.into());
@@ -142,9 +142,42 @@ impl Context {
     }
 
     /// A run that holds a lock may have been cut off, and then only this sets it going.
-    pub(super) fn wake_if_undriven(self: &Arc<Self>, id: RunId) {
-        if !self.registry.is_driven(id) {
+    pub(super) async fn wake_if_undriven(self: &Arc<Self>, id: RunId) {
+        if !self.registry.is_driven(id) && !self.is_driven_elsewhere(id).await {
             self.wake(id);
+        }
+    }
+
+    pub(super) async fn wake_anywhere(self: &Arc<Self>, id: RunId) {
+        self.announce(id);
+        if self.registry.is_driven(id) || !self.is_driven_elsewhere(id).await {
+            self.wake(id);
+        }
+    }
+
+    pub(super) fn announce(&self, id: RunId) {
+        self.journal.node.iter().for_each(|node| node.announce(id));
+    }
+
+    /// Has other nodes' news wake the runs that are in memory here.
+    pub fn hear_other_nodes(self: &Arc<Self>) -> Result<(), Error> {
+        let Some(node) = &self.journal.node else {
+            return Ok(());
+        };
+        let context = Arc::downgrade(self);
+        node.listen(move |id| {
+            let context = context.upgrade();
+            let drives = context.iter().filter(|it| it.registry.is_driven(id));
+            drives.for_each(|it| it.wake(id));
+            context.is_some()
+        })
+    }
+
+    /// It only spares loading the run. If the store fails, the run's own driver will say so.
+    async fn is_driven_elsewhere(&self, id: RunId) -> bool {
+        match &self.journal.node {
+            Some(node) => node.is_driven_elsewhere(id).await.unwrap_or(false),
+            None => false,
         }
     }
 

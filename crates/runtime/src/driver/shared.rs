@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use interlock_core::{RunId, Time};
+use interlock_core::{Digest, RunId, Time};
 use interlock_dag::shared::{Answer, Budget, LockQueue, Question, Session, Turn};
 use interlock_dag::{Arrival, Event, Pause, Run, Status};
 
 use super::Context;
+use crate::cluster::Node;
 use crate::engine::{PauseMark, PauseMarks};
 use crate::index::Summary;
 use crate::journal::Transaction;
@@ -31,7 +32,11 @@ impl<'a> Shared<'a> {
     }
 
     /// Every commit reads them, so none that begins a write can follow the pause that forbids it.
-    pub async fn pauses_on(&mut self, run: &Run) -> Result<BTreeSet<Pause>, Error> {
+    pub async fn pauses_on(
+        &mut self,
+        run: &Run,
+        catalogue: Digest,
+    ) -> Result<BTreeSet<Pause>, Error> {
         let marks: Option<PauseMarks> = self.keys.get(keys::PAUSES).await?;
         let mut pauses = marks.map_or_else(BTreeSet::new, |marks| {
             let is_marked = |pause: &Pause| {
@@ -40,6 +45,11 @@ impl<'a> Shared<'a> {
             run.pausable_by().into_iter().filter(is_marked).collect()
         });
         pauses.extend(self.context.is_draining().then_some(Pause::Shutdown));
+        if self.context.journal.node.is_some()
+            && Node::is_outdated(&mut self.keys, catalogue).await?
+        {
+            pauses.insert(Pause::OldCatalogue);
+        }
         Ok(pauses)
     }
 

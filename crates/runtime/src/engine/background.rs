@@ -18,11 +18,13 @@ impl Engine {
     /// pause has ended. Returns once the engine begins to drain, or with the error that stopped its
     /// store.
     pub async fn keep_going(&self) -> Result<(), Error> {
+        self.begin_serving().await?;
         let mut draining = self.context.draining.subscribe();
         let notices = notices::deliver_for_ever(&self.context);
         let seals = audit::seal_for_ever(self.journal());
         let (ticks, archives) = (self.tick_for_ever(), self.archive_for_ever());
-        let work = async { tokio::try_join!(self.look_again(), ticks, notices, seals, archives) };
+        let (second_looks, nodes) = (self.look_again(), self.mind_other_nodes());
+        let work = async { tokio::try_join!(second_looks, ticks, notices, seals, archives, nodes) };
         tokio::select! {
             biased;
             outcome = work => outcome.map(drop),
@@ -48,9 +50,11 @@ impl Engine {
             }
             let mut walks = vec![self.journal().walk(&keys::with_status(Status::Running))];
             walks.extend(self.free_to_move(self.journal().now()).await?);
+            let elsewhere = self.runs_driven_elsewhere().await?;
             for mut runs in walks {
                 while let Some(id) = runs.next_run().await? {
-                    if tries_stuck || !self.context.registry.is_stuck(id) {
+                    let is_left_alone = !tries_stuck && self.context.registry.is_stuck(id);
+                    if !is_left_alone && !elsewhere.contains(&id) {
                         self.take_up(id).await?;
                     }
                 }

@@ -194,11 +194,15 @@ impl Engine {
 
     /// An editor is barred from approving by name, so an edit needs the same proof as an approval.
     fn check_proven(&self, by: &Actor) -> Result<(), Error> {
-        if by.asserted_by.is_some() && self.context.loaded().project.settings.oidc.is_some() {
-            return Err(Error::Forbidden(
-                "single sign-on is set up, so a name that is only asserted cannot approve or edit; use the console, or a token".to_owned(),
-            ));
-        }
-        Ok(())
+        let cause = match &by.asserted_by {
+            Some(_) if self.journal().node.is_some() => "many share this store",
+            Some(_) if self.context.loaded().project.settings.oidc.is_some() => {
+                "single sign-on is set up"
+            }
+            Some(_) | None => return Ok(()),
+        };
+        Err(Error::Forbidden(format!(
+            "{cause}, so a name that is only asserted cannot approve or edit; use the console, or a token"
+        )))
     }
 }

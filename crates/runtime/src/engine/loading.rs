@@ -56,6 +56,10 @@ impl Engine {
             Err(findings) => return self.refuse(findings).await,
         };
         self.journal_load(&loaded).await?;
+        if let Some(node) = &self.journal().node {
+            let replacing = self.context.loaded().setup.catalogue;
+            node.offer(loaded.setup.catalogue, Some(replacing)).await?;
+        }
         self.journal().masking.put_in_force(&loaded.project);
         loaded.tools.put_in_force();
         self.context.loaded.send_replace(Arc::new(loaded));

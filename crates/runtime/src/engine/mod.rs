@@ -3,6 +3,7 @@
 mod background;
 mod commands;
 mod loading;
+mod membership;
 mod pauses;
 mod request_keys;
 mod resume;
@@ -31,8 +32,8 @@ use crate::driver::{Context, Loaded};
 use crate::tools::Gates;
 use crate::{Error, Host, Journal, Project};
 
-/// Cheap to clone. One store has one engine at a time. A call that moves a run returns when the
-/// run has ended or waits, and the run goes on even if the call is dropped.
+/// Cheap to clone. A store that is not shared has one engine at a time. A call that moves a run
+/// returns when the run has ended or waits, and the run goes on even if the call is dropped.
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) context: Arc<Context>,
@@ -42,13 +43,16 @@ pub struct Engine {
 
 impl Engine {
     pub async fn open(store: Arc<dyn Store>, project: Project, host: Host) -> Result<Self, Error> {
-        let journal = Journal::open(store, host.clone()).await?;
+        let journal = Journal::open(store, host).await?;
+        let host = journal.host.clone();
         journal.finish_upkeep(&project).await?;
         journal.masking.put_in_force(&project);
         let gates = Gates::of_store(&journal, &host);
         let loaded = Arc::new(Loaded::new(project, &host, &journal, gates));
         loaded.tools.put_in_force();
-        Ok(Self::over(Context::new(journal, loaded, host, false)))
+        let engine = Self::over(Context::new(journal, loaded, host, false));
+        engine.context.hear_other_nodes()?;
+        Ok(engine)
     }
 
     fn over(context: Context) -> Self {
@@ -84,6 +88,9 @@ impl Engine {
     pub async fn idle(&self) {
         self.context.registry.idle().await;
         self.context.loaded().gates.idle().await;
+        if let Some(node) = &self.journal().node {
+            node.idle().await;
+        }
     }
 
     /// Takes no further command and begins no further write, and returns once the writes in flight
@@ -92,6 +99,9 @@ impl Engine {
         self.context.begin_draining();
         self.idle().await;
         drop(self.journal().upkeep.lock().await);
+        if let Some(node) = &self.journal().node {
+            node.leave().await?;
+        }
         Ok(self.journal().store.sync().await?)
     }
 

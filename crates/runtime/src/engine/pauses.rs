@@ -172,7 +172,7 @@ impl Engine {
                 known: listed(in_force.write_tools()),
             }),
             Pause::Everything => Ok(()),
-            Pause::Shutdown => Err(Error::BadText {
+            Pause::Shutdown | Pause::OldCatalogue => Err(Error::BadText {
                 what: "pause",
                 problem: "must name a tool, a workflow, a caller or everything".to_owned(),
             }),

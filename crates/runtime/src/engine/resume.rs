@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use interlock_core::{RunId, Time};
-use interlock_dag::{Denied, Input, PATIENCE, Status};
+use interlock_dag::{Denied, Input, PATIENCE, Pause, Status};
 use interlock_store::Order;
 use tokio::task::JoinSet;
 
@@ -49,11 +49,14 @@ impl Engine {
         let end = Some(keys::past(&keys::due(time)));
         let mut walks = vec![journal.walk(keys::DUE).between(None, end, Order::Ascending)];
         let marks: PauseMarks = journal.value(keys::PAUSES).await?.unwrap_or_default();
+        let own = (self.has_old_catalogue().await?).then_some(&Pause::OldCatalogue);
+        let own = own.map(|pause| keys::pause(&journal.secret, pause));
         let mut held = journal.walk(keys::HELD);
         while let Some((key, _)) = held.next().await? {
             let pause = key.split('/').nth(1).unwrap_or_default();
             held.skip(&keys::held(pause));
-            walks.extend((!marks.contains_key(pause)).then(|| journal.walk(&keys::held(pause))));
+            let is_over = !marks.contains_key(pause) && own.as_deref() != Some(pause);
+            walks.extend(is_over.then(|| journal.walk(&keys::held(pause))));
         }
         Ok(walks)
     }

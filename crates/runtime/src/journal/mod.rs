@@ -42,6 +42,7 @@ pub(crate) use transaction::Transaction;
 pub use usage::{SkillUsage, UsedSkill};
 pub(crate) use walk::Walk;
 
+use crate::cluster::{Node, Turn};
 use crate::index::Summary;
 use crate::masking::Masking;
 use crate::{Error, Host, keys};
@@ -57,21 +58,25 @@ pub struct Journal {
     /// Held while erasing or archiving.
     pub(crate) upkeep: Arc<Mutex<()>>,
     pub(crate) masking: Arc<Masking>,
-    host: Host,
+    /// Only on a shared store.
+    pub(crate) node: Option<Arc<Node>>,
+    pub(crate) host: Host,
 }
 
 impl Journal {
     /// Brings a store that an earlier version wrote up to date.
     pub async fn open(store: Arc<dyn Store>, host: Host) -> Result<Self, Error> {
         let meta = format::Meta::open(&*store, &host).await?;
+        let node = Node::on(&store, &host).await?;
         let journal = Self {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
             secret: meta.secret,
             sealing: Arc::default(),
             upkeep: Arc::default(),
             masking: Arc::default(),
+            host: node.as_ref().map_or(host, |node| node.timed_host()),
+            node,
             store,
-            host,
         };
         if meta.must_reindex {
             journal.reindex().await?;
@@ -127,6 +132,14 @@ impl Journal {
 
     pub(crate) async fn summary(&self, id: RunId) -> Result<Option<Summary>, Error> {
         self.value(&keys::run(id)).await
+    }
+
+    /// Waits until no other node is at this work. `None` at once if the store is not shared.
+    pub(crate) async fn turn(&self, key: &str) -> Result<Option<Turn>, Error> {
+        match &self.node {
+            Some(node) => node.turn(key).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     pub(crate) fn walk(&self, prefix: &str) -> Walk<'_> {

@@ -53,6 +53,10 @@ impl<'a> Transaction<'a> {
         self.changed.insert(key.into(), None);
     }
 
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     /// An absent key stands for the default value, and the other way round.
     pub async fn update<T>(&mut self, key: &str, change: impl FnOnce(&mut T)) -> Result<T, Error>
     where

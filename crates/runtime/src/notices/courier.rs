@@ -2,21 +2,25 @@
 //! its head, so a backlog costs neither memory nor time while it waits.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use interlock_core::Time;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
+use tokio::time::Instant;
 
 use super::delivery::deliver;
 use super::destination::{Destinations, Line};
 use super::outbox::{Notice, Queue};
 use crate::driver::Context;
-use crate::{Error, Journal};
+use crate::mutex::locked;
+use crate::{Error, Journal, keys};
 
 /// How often the host's clock is looked at.
 const TICK: Duration = Duration::from_millis(100);
+/// Other nodes' runs ring no bell here.
+const ROUNDS_EVERY: Duration = Duration::from_millis(500);
 /// Time enough to take back a mistaken edit of the settings.
 const STRANDED_ARE_KEPT: Duration = Duration::from_hours(72);
 const STRANDED_AT_ONCE: usize = 100;
@@ -39,7 +43,7 @@ impl Bell {
     }
 
     fn grown<T>(&self, act: impl FnOnce(&mut BTreeSet<Queue>) -> T) -> T {
-        act(&mut self.grown.lock().unwrap_or_else(PoisonError::into_inner))
+        act(&mut locked(&self.grown))
     }
 }
 
@@ -55,10 +59,22 @@ struct Lane {
 type Deliveries = JoinSet<(Notice, Result<Option<Time>, Error>)>;
 
 /// Returns only with the error that stopped the store. Dropping it leaves what is in flight owed.
+/// Of many nodes one delivers, so that no destination gets more at once than it would from one.
 pub(crate) async fn deliver_for_ever(context: &Context) -> Result<(), Error> {
+    while let Some(turn) = context.journal.turn(keys::NOTICES_TURN).await? {
+        tokio::select! {
+            biased;
+            () = turn.lost() => {}
+            outcome = deliver_alone(context) => return outcome,
+        }
+    }
+    deliver_alone(context).await
+}
+
+async fn deliver_alone(context: &Context) -> Result<(), Error> {
     let (journal, mut loaded) = (&context.journal, context.loaded.subscribe());
     let (mut lanes, mut deliveries) = (BTreeMap::<Queue, Lane>::new(), Deliveries::new());
-    let mut has_unsynced = false;
+    let (mut has_unsynced, mut last_round) = (false, Instant::now());
     loaded.mark_changed();
     loop {
         let (is_reloaded, in_force) = {
@@ -66,8 +82,11 @@ pub(crate) async fn deliver_for_ever(context: &Context) -> Result<(), Error> {
             (latest.has_changed(), latest.clone())
         };
         let mut changed = context.bell.grown(std::mem::take);
-        if is_reloaded {
+        if is_reloaded || (journal.node.is_some() && last_round.elapsed() >= ROUNDS_EVERY) {
             changed.extend(Queue::all(journal).await?);
+            last_round = Instant::now();
+        }
+        if is_reloaded {
             let problems = in_force.destinations.problems();
             problems.for_each(|problem| tracing::warn!("{problem}. Its notices wait."));
         }

@@ -190,10 +190,13 @@ impl Lab {
     pub fn host(&self) -> Host {
         let seconds = self.seconds.clone();
         let clock = move || Time::from_millis(1_000 * seconds.load(Ordering::Relaxed));
-        let host = Host::default().with_clock(clock).with_env(|_| None);
+        self.with_functions(Host::default().with_clock(clock))
+    }
+
+    pub fn with_functions(&self, host: Host) -> Host {
         ["look", "pay", "mark"]
             .into_iter()
-            .fold(host, |host, name| {
+            .fold(host.with_env(|_| None), |host, name| {
                 let (books, gates) = (self.books.clone(), self.gates.clone());
                 host.with_function(name, move |call| {
                     answer(name, call, books.clone(), gates.clone())

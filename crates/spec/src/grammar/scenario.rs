@@ -249,8 +249,8 @@ const DECISION: Section = Section {
         ),
         optional(
             "engine",
-            Shape::Choice(&["restart"]),
-            "The engine stops and starts again.",
+            Shape::Choice(&["restart", "takeover"]),
+            "The engine stops and starts again, or another node takes the run over.",
         ),
         optional(
             "given",

@@ -119,9 +119,8 @@ impl Play {
                 self.give(scene, beat.at, Input::Start(start));
             }
             Cue::Reply(exchange) => self.hear_reply(scene, exchange),
-            // It only takes stock, and the input that sets the run going is the next.
-            Cue::Plain(Input::Restart) => {
-                self.give(scene, beat.at, Input::Restart);
+            Cue::Plain(input) if input.is_restart() => {
+                self.give(scene, beat.at, input.clone());
                 return;
             }
             Cue::Plain(input) => _ = self.give(scene, beat.at, input.clone()),

@@ -186,7 +186,7 @@ impl Scribe {
         };
         let (heard, did) = (self.heard(at, input), self.did(input));
         let changes = self.follow(events);
-        let follows_restart = std::mem::replace(&mut self.has_restarted, *input == Input::Restart);
+        let follows_restart = std::mem::replace(&mut self.has_restarted, input.is_restart());
         if matches!(input, Input::Start(_)) {
             (self.given.paused, self.given.locked) = (changes.paused, changes.locked);
             return;
@@ -269,6 +269,7 @@ impl Scribe {
             | Input::Cleared {
                 waited_long: true, ..
             } => Did::Word("engine", "restart"),
+            Input::Takeover => Did::Word("engine", "takeover"),
             Input::Start(_)
             | Input::Wake
             | Input::Reply { .. }
@@ -309,7 +310,9 @@ impl Scribe {
     fn name_of(&self, pause: &Pause) -> String {
         match pause {
             Pause::Tool(name) | Pause::Workflow(name) => name.clone(),
-            Pause::Caller(_) | Pause::Everything | Pause::Shutdown => self.run.plan().name.clone(),
+            Pause::Caller(_) | Pause::Everything | Pause::Shutdown | Pause::OldCatalogue => {
+                self.run.plan().name.clone()
+            }
         }
     }
 

@@ -158,7 +158,7 @@ async fn idle_conversation(engine: &Engine, id: ConversationId) -> Result<Option
             return Ok(None);
         }
     }
-    match engine.context.seats.is_taken(id) {
+    match engine.context.is_seat_taken(id).await? {
         true => Ok(None),
         false => Parting::of_conversation(journal, &record).await.map(Some),
     }

@@ -143,7 +143,7 @@ impl Survey {
         id: ConversationId,
     ) -> Result<Parting, Error> {
         let journal = engine.journal();
-        if engine.context.seats.is_taken(id) {
+        if engine.context.is_seat_taken(id).await? {
             self.open
                 .push(format!("conversation {id} has a turn under way"));
         }

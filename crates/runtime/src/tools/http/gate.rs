@@ -9,8 +9,9 @@ use std::time::Duration;
 use interlock_core::{Digest, Secret};
 use interlock_dag::{PATIENCE, Reply};
 
-use super::oauth2::{Grant, RefreshToken, Token, Tokens};
+use super::oauth2::{Grant, Home, RefreshToken, Token, Tokens, Vault};
 use super::pace::{Pace, Turn};
+use crate::cluster::Node;
 use crate::mutex::locked;
 use crate::{Host, Journal};
 
@@ -25,6 +26,7 @@ pub(crate) struct KeptGates(Kept<(PathBuf, Digest), Gates>);
 /// One store's lines, which outlast a reload, and its tokens, which outlast one that does not change them.
 pub(crate) struct Gates {
     folder: Option<PathBuf>,
+    node: Option<Arc<Node>>,
     secret: Secret,
     paces: Kept<String, Pace>,
     tokens: Kept<Digest, Tokens>,
@@ -69,6 +71,7 @@ impl Gates {
     fn new(journal: &Journal) -> Self {
         Self {
             folder: journal.store.folder().map(|it| it.join(REFRESH_TOKENS)),
+            node: journal.node.clone(),
             secret: journal.secret.clone(),
             paces: Kept::default(),
             tokens: Kept::default(),
@@ -95,18 +98,28 @@ impl Gates {
         })
     }
 
-    /// The file is named after the token that the settings give, so a new one there starts afresh.
+    /// Its home is named after the token that the settings give, so a new one there starts afresh.
     fn tokens_of(&self, grant: Grant, host: &Host) -> Arc<Tokens> {
         let refresh_token = grant.refresh_token.as_deref().map(|configured| {
             let name = self.secret.digest(["refresh token", configured]);
-            let file = self.folder.as_ref().map(|it| it.join(name.to_string()));
+            let file = self
+                .folder
+                .as_ref()
+                .map(|it| Home::File(it.join(name.to_string())));
+            let home =
+                (self.node.clone()).map(|node| Home::Store(Vault::new(node, name, configured)));
             kept(&self.refresh_tokens, name, || {
-                RefreshToken::new(configured, file).into()
+                RefreshToken::new(configured, home.or(file)).into()
             })
         });
         kept(&self.tokens, grant.digest(), || {
             Tokens::new(grant, refresh_token, host)
         })
+    }
+
+    /// Each server on a store takes an equal part of each `rate`.
+    pub fn share_among(&self, servers: u32) {
+        (locked(&self.paces).values()).for_each(|pace| pace.share_among(servers));
     }
 
     /// A process that ended in the middle of a fetch could lose its refresh token.

@@ -27,6 +27,9 @@ pub(super) struct Pace {
 struct State {
     /// Zero without a `rate`.
     spacing: Duration,
+    /// As the `rate` has it, for all servers together.
+    whole_spacing: Duration,
+    other_servers: u32,
     turns: usize,
     last_left: Option<Instant>,
 }
@@ -40,7 +43,18 @@ pub(super) struct Turn {
 impl Pace {
     /// It holds for those who are waiting, too.
     pub fn set(&self, spacing: Duration) {
-        self.state.send_modify(|state| state.spacing = spacing);
+        self.change(|state| state.whole_spacing = spacing);
+    }
+
+    pub fn share_among(&self, servers: u32) {
+        self.change(|state| state.other_servers = servers.saturating_sub(1));
+    }
+
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        self.state.send_modify(|state| {
+            change(state);
+            state.spacing = state.whole_spacing.saturating_mul(state.other_servers + 1);
+        });
     }
 
     pub fn is_free(&self) -> bool {

@@ -5,6 +5,7 @@ mod crashes;
 mod explaining;
 mod hostile;
 mod masking;
+mod nodes;
 mod providers;
 mod released;
 mod replay;

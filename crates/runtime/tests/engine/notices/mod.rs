@@ -4,6 +4,7 @@ mod callbacks;
 mod chats;
 mod crashes;
 mod masking;
+mod nodes;
 mod retries;
 mod secrets;
 mod settings;

@@ -123,7 +123,7 @@ fn paused(visit: &Visit, view: &PauseView) -> Markup {
         Pause::Workflow(name) => ("workflow", &**name),
         Pause::Caller(name) => ("caller", &**name),
         Pause::Everything => ("everything", ""),
-        Pause::Shutdown => ("", ""),
+        Pause::Shutdown | Pause::OldCatalogue => ("", ""),
     };
     html! {
         div.entry {

@@ -73,6 +73,11 @@ pub fn pause(language: Language, pause: &Pause) -> String {
         Pause::Caller(name) => say!(language, "the caller `{name}`", "调用方 `{name}`"),
         Pause::Everything => say!(language, "everything", "全部写入"),
         Pause::Shutdown => say!(language, "the engine", "引擎"),
+        Pause::OldCatalogue => say!(
+            language,
+            "a node whose tools.yaml is not the current one",
+            "tools.yaml 不是当前版本的节点"
+        ),
     }
 }
 

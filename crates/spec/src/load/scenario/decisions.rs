@@ -68,6 +68,7 @@ impl Loader<'_> {
                 unfit_case::check_step(self.report, node, plan, "steps with `wake_on`", listens);
                 Move::Wake(step.to_owned())
             }
+            ("engine", "takeover") => Move::Takeover,
             ("engine", _) => Move::Restart,
             _ => Move::Given(self.given(node, plan)),
         })

@@ -2,6 +2,7 @@
 
 mod grant;
 mod refresh;
+mod vault;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -12,7 +13,8 @@ use reqwest::header::{HeaderName, HeaderValue};
 use tokio::sync::Mutex as FairMutex;
 
 pub(super) use grant::Grant;
-pub(super) use refresh::RefreshToken;
+pub(super) use refresh::{Home, RefreshToken};
+pub(super) use vault::Vault;
 
 use crate::Host;
 use crate::host::Clock;
@@ -123,11 +125,10 @@ impl Tokens {
             None => (self.grant.ask(None, &self.clock).await?, None),
             Some(kept) => {
                 let mut kept = kept.lock().await;
-                let current = kept.current().await.map_err(|cause| Reply::Unsendable {
-                    cause: format!(
-                        "the refresh token in the store's folder `oauth2` cannot be read: {cause}"
-                    ),
-                })?;
+                let (current, _turn) = kept
+                    .current()
+                    .await
+                    .map_err(|cause| Reply::Unsendable { cause })?;
                 let issued = self.grant.ask(Some(&current), &self.clock).await?;
                 kept.keep(issued.refresh_token().unwrap_or(&current)).await;
                 (issued, Some(current))

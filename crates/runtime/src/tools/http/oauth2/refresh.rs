@@ -1,5 +1,5 @@
-//! The refresh token that is good now. A provider may replace it at each use, so the latest is kept
-//! in a file of its own in the store's folder, which no journal, export or backup takes in.
+//! The refresh token that is good now. A provider may replace it at each use, so the latest is kept:
+//! in a file in the store's folder, which no journal, export or backup takes in, or in a shared store.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -7,34 +7,62 @@ use std::path::{Path, PathBuf};
 use tokio::fs::{self, DirBuilder, File};
 use tokio::io::AsyncWriteExt;
 
+use super::Vault;
+use crate::cluster::Turn;
+
 pub(in crate::tools::http) struct RefreshToken {
     configured: String,
-    /// `None` where the store has no folder.
-    file: Option<PathBuf>,
+    /// `None` for a store in memory.
+    home: Option<Home>,
     latest: Option<String>,
     is_saved: bool,
 }
 
+pub(in crate::tools::http) enum Home {
+    File(PathBuf),
+    Store(Vault),
+}
+
 impl RefreshToken {
-    pub fn new(configured: &str, file: Option<PathBuf>) -> Self {
+    pub fn new(configured: &str, home: Option<Home>) -> Self {
         Self {
             configured: configured.to_owned(),
-            file,
+            home,
             latest: None,
             is_saved: true,
         }
     }
 
-    /// An unreadable file is an error: a provider that sees a spent token may revoke the good one.
-    pub(super) async fn current(&mut self) -> io::Result<String> {
-        // Between two engines of this process, another process may have spent it.
-        if let Some(file) = self.file.as_ref().filter(|_| self.is_saved) {
-            match fs::read_to_string(file).await {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                read => self.latest = Some(read?),
+    /// No other node spends it while the turn is held. One that cannot be read is an error: a
+    /// provider that sees a spent token may revoke the good one.
+    pub(super) async fn current(&mut self) -> Result<(String, Option<Turn>), String> {
+        let mut turn = None;
+        // Since this engine last looked, another process may have spent it.
+        let saved = match &self.home {
+            Some(Home::Store(vault)) => {
+                let (own, saved) = vault.open().await.map_err(|cause| {
+                    format!("the refresh token in the store cannot be read: {cause}")
+                })?;
+                turn = Some(own);
+                saved
             }
+            Some(Home::File(file)) if self.is_saved => match fs::read_to_string(file).await {
+                Err(error) if error.kind() == ErrorKind::NotFound => None,
+                read => Some(read.map_err(|cause| {
+                    format!(
+                        "the refresh token in the store's folder `oauth2` cannot be read: {cause}"
+                    )
+                })?),
+            },
+            Some(Home::File(_)) | None => None,
+        };
+        if self.is_saved && saved.is_some() {
+            self.latest = saved;
         }
-        Ok(self.latest.as_ref().unwrap_or(&self.configured).clone())
+        Ok((
+            self.latest.as_ref().unwrap_or(&self.configured).clone(),
+            turn,
+        ))
     }
 
     /// What cannot be saved still serves this process, and is tried again with the next token.
@@ -42,14 +70,18 @@ impl RefreshToken {
         if self.latest.as_ref().unwrap_or(&self.configured) != token {
             (self.latest, self.is_saved) = (Some(token.to_owned()), false);
         }
-        if let Some(file) = self.file.as_ref().filter(|_| !self.is_saved) {
-            match save(file, token).await {
-                Ok(()) => self.is_saved = true,
-                Err(cause) => tracing::error!(
-                    "a new refresh token cannot be saved, and will be lost when this process ends: {}: {cause}",
-                    file.display()
-                ),
+        let saved = match self.home.as_ref().filter(|_| !self.is_saved) {
+            Some(Home::File(file)) => {
+                (save(file, token).await).map_err(|cause| format!("{}: {cause}", file.display()))
             }
+            Some(Home::Store(vault)) => vault.put(token).await.map_err(|cause| cause.to_string()),
+            None => return,
+        };
+        match saved {
+            Ok(()) => self.is_saved = true,
+            Err(cause) => tracing::error!(
+                "a new refresh token cannot be saved, and will be lost when this process ends: {cause}"
+            ),
         }
     }
 }

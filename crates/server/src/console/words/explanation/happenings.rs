@@ -422,6 +422,7 @@ fn actor_of(event: &Event) -> Option<&Actor> {
         Input::Vote(vote) => Some(&vote.by),
         Input::Start(start) => Some(&start.caller.actor),
         Input::Restart
+        | Input::Takeover
         | Input::Woken(_)
         | Input::Wake
         | Input::Reply { .. }

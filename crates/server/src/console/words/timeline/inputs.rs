@@ -43,6 +43,11 @@ pub fn sentence(language: Language, input: &Input) -> Option<String> {
             "taken up again, after its process stopped",
             "进程停止后继续执行"
         ),
+        Input::Takeover => say!(
+            language,
+            "taken over from a node that had lost its lease",
+            "原节点租约失效，由其他节点接管"
+        ),
         Input::Retry { by: None } => say!(language, "the engine tried again", "引擎自动重试"),
         Input::Retry { by: Some(by) } => remark(
             by,

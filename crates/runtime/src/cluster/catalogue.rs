@@ -1,0 +1,36 @@
+//! The store names the current catalogue, so that a tightened rule holds on every node at once.
+
+use interlock_core::Digest;
+
+use super::Node;
+use crate::journal::Transaction;
+use crate::{Error, keys};
+
+impl Node {
+    /// Makes a server's catalogue the current one, unless the store has moved on from it: a node
+    /// that restarts, or reloads late, must not bring old rules back. `replacing` is what a running
+    /// server had until now. If that is the current one, the way back was meant.
+    pub async fn offer(&self, catalogue: Digest, replacing: Option<Digest>) -> Result<(), Error> {
+        loop {
+            let mut keys = self.transaction();
+            let current: Option<Digest> = keys.get(keys::CATALOGUE).await?;
+            let is_retired = keys.get::<()>(&keys::retired(catalogue)).await?.is_some();
+            if current == Some(catalogue) || (is_retired && current != replacing) {
+                return Ok(());
+            }
+            keys.set(keys::CATALOGUE, &catalogue)?;
+            if let Some(current) = current {
+                keys.set(keys::retired(current), &())?;
+            }
+            if self.commit(keys).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Read in `keys`, so that no commit that begins a write can follow the change that forbids it.
+    pub async fn is_outdated(keys: &mut Transaction<'_>, catalogue: Digest) -> Result<bool, Error> {
+        let current: Option<Digest> = keys.get(keys::CATALOGUE).await?;
+        Ok(current.is_some_and(|current| current != catalogue))
+    }
+}

@@ -1,0 +1,71 @@
+//! A rotated refresh token in a shared store. It is encrypted under the token that the settings
+//! give, which the store never sees, so neither the database nor its backups hold a usable secret.
+
+use std::sync::Arc;
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
+use interlock_core::Digest;
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::{Node, Turn};
+use crate::{Error, keys};
+
+pub(in crate::tools::http) struct Vault {
+    node: Arc<Node>,
+    key: String,
+    secret: Digest,
+}
+
+/// This is a stored format.
+#[derive(Serialize, Deserialize)]
+struct Encrypted {
+    #[serde(with = "hex")]
+    nonce: [u8; NONCE_LEN],
+    #[serde(with = "hex")]
+    token: Vec<u8>,
+}
+
+impl Vault {
+    pub fn new(node: Arc<Node>, name: Digest, configured: &str) -> Self {
+        Self {
+            node,
+            key: keys::refresh_token(name),
+            secret: Digest::of(["refresh token's key", configured]),
+        }
+    }
+
+    /// With the token, if one was put there.
+    pub(super) async fn open(&self) -> Result<(Turn, Option<String>), Error> {
+        let turn = self.node.turn(&keys::turn(&self.key)).await?;
+        let Some(Encrypted { nonce, mut token }) = self.node.transaction().get(&self.key).await?
+        else {
+            return Ok((turn, None));
+        };
+        let nonce = Nonce::assume_unique_for_key(nonce);
+        let plain = self
+            .cipher()?
+            .open_in_place(nonce, Aad::empty(), &mut token);
+        let plain = str::from_utf8(plain.map_err(|_| self.damaged())?);
+        Ok((turn, Some(plain.map_err(|_| self.damaged())?.to_owned())))
+    }
+
+    pub(super) async fn put(&self, token: &str) -> Result<(), Error> {
+        let mut token = token.as_bytes().to_vec();
+        let nonce = (self.cipher()?).seal_in_place_append_tag(Aad::empty(), &mut token);
+        let nonce = *nonce.map_err(|_| self.damaged())?.as_ref();
+        let mut keys = self.node.transaction();
+        keys.set(&self.key, &Encrypted { nonce, token })?;
+        self.node.commit(keys).await.map(drop)
+    }
+
+    fn cipher(&self) -> Result<RandomizedNonceKey, Error> {
+        RandomizedNonceKey::new(&AES_256_GCM, self.secret.as_bytes()).map_err(|_| self.damaged())
+    }
+
+    fn damaged(&self) -> Error {
+        Error::Unreadable(format!(
+            "the key {}; give the backend a new refresh token",
+            self.key
+        ))
+    }
+}

@@ -1,0 +1,58 @@
+//! One backend, and many nodes.
+
+use super::*;
+use crate::shared_store::SharedStore;
+
+async fn two_nodes(site: &Site) -> [Engine; 2] {
+    let store = SharedStore::over(site.store.clone(), false);
+    let node = async || {
+        open(store.link(), &site.sources, site.host())
+            .await
+            .unwrap()
+    };
+    [node().await, node().await]
+}
+
+#[tokio::test]
+async fn nodes_take_turns_at_a_rotating_refresh_token_which_the_store_cannot_read() {
+    let client = "token_url: '${{ env.URL }}/token', client_id: id, client_secret: client-secret";
+    let site = Site::with(&format!(
+        "oauth2: {{ {client}, refresh_token: refresh-token-0 }}"
+    ))
+    .await;
+    site.state().rotates = true;
+    let [first, second] = two_nodes(&site).await;
+    for _ in 0..2 {
+        let (one, other) = tokio::join!(run(&first, "look"), run(&second, "look"));
+        assert_eq!([outcome(&one), outcome(&other)], ["completed"; 2]);
+        site.move_clock(3_600);
+    }
+    assert_eq!(site.state().issued, 4);
+    let all = interlock_store::KeyRange {
+        prefix: "refresh/".into(),
+        limit: 9,
+        ..Default::default()
+    };
+    let [(_, kept)] = &site.store.scan(&all).await.unwrap()[..] else {
+        panic!("one token")
+    };
+    let kept = String::from_utf8_lossy(&kept.value);
+    assert!(!kept.contains("-token-") && !kept.contains(&hex::encode("-token-")));
+}
+
+#[tokio::test]
+async fn servers_share_a_rate() {
+    let site = Site::with("rate: 50/s").await;
+    let [first, second] = two_nodes(&site).await;
+    for server in [&first, &second, &first] {
+        server.begin_serving().await.unwrap();
+    }
+    let began = Instant::now();
+    tokio::join!(
+        complete_at_once(&first, "look", 10),
+        complete_at_once(&second, "look", 10)
+    );
+    for (number, (.., at)) in site.state().heard.iter().enumerate() {
+        assert!(*at - began >= Duration::from_millis(40) * (number as u32 / 2));
+    }
+}
