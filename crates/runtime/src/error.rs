@@ -79,6 +79,8 @@ pub enum Error {
     TooManyRuns { workflow: String, limit: usize },
     #[error("the engine is stopping, and changed nothing; try again shortly")]
     ShuttingDown,
+    #[error("this node cannot reach its store, and its work waits for that")]
+    OutOfTouch,
     #[error("this token or sign-in is unknown, revoked or expired")]
     NotSignedIn,
     #[error("{0}")]
@@ -155,6 +157,7 @@ impl Error {
                 | Self::TooManyRuns { .. }
                 | Self::TooManyTurns
                 | Self::ShuttingDown
+                | Self::OutOfTouch
         )
     }
 

@@ -86,6 +86,7 @@ impl Metrics {
         let attention = journal.count_needing_attention(None).await?;
         let pauses = engine.pauses().await?.len();
         let outages = journal.outages().await?;
+        let is_outdated = engine.has_old_catalogue().await?;
         let recorder = PrometheusBuilder::new().build_recorder();
         metrics::with_local_recorder(&recorder, || {
             for lane in queue {
@@ -108,6 +109,7 @@ impl Metrics {
             gauge!("interlock_runs_needing_attention").set(attention as f64);
             gauge!("interlock_pauses").set(pauses as f64);
             gauge!("interlock_files_refused").set(u8::from(!engine.load_findings().is_empty()));
+            gauge!("interlock_files_outdated").set(u8::from(is_outdated));
             engine.set_skill_gauges();
         });
         Ok(recorder.handle().render())
@@ -117,12 +119,9 @@ impl Metrics {
 /// Say whether the server takes requests
 #[utoipa::path(get, path = "/healthz", security(()), responses(
     (status = OK, body = String, description = "It does"),
-    (status = SERVICE_UNAVAILABLE, body = Problem, content_type = "application/problem+json", description = "It is stopping")))]
+    (status = SERVICE_UNAVAILABLE, body = Problem, content_type = "application/problem+json", description = "It is stopping, or cannot reach its store")))]
 pub(crate) async fn health(State(engine): State<Engine>) -> Result<&'static str, Problem> {
-    match engine.is_draining() {
-        true => Err(Error::ShuttingDown.into()),
-        false => Ok("ok\n"),
-    }
+    Ok(engine.health().map(|()| "ok\n")?)
 }
 
 /// Get the metrics, in Prometheus's text format

@@ -112,6 +112,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         | Error::NotPaused(_) => StatusCode::CONFLICT,
         Error::TooManyRuns { .. } | Error::TooManyTurns => StatusCode::TOO_MANY_REQUESTS,
         Error::ShuttingDown
+        | Error::OutOfTouch
         | Error::NoProject(_)
         | Error::ProjectFailsCheck
         | Error::BadProject(_)

@@ -49,6 +49,7 @@ impl Server {
     /// Serves until `stop` ends or the store fails, and then lets the writes in flight finish.
     pub async fn run(self, stop: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {
         let (engine, metrics) = (&self.engine, Metrics::new(&self.engine));
+        engine.begin_serving().await?;
         let (close, closing) = watch::channel(());
         let mut listeners = JoinSet::new();
         for (listener, routes) in [

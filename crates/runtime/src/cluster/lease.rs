@@ -117,10 +117,14 @@ impl Node {
         Ok(count)
     }
 
+    /// It has a lease, and has not been able to renew it in time.
+    pub fn is_out_of_touch(&self) -> bool {
+        (self.tenure.borrow()).is_some_and(|it| it.renewed.elapsed() >= LEASE)
+    }
+
     fn may_judge(&self) -> bool {
-        let is_steady =
-            |it: Tenure| it.renewed.elapsed() < LEASE && it.judges_from <= Instant::now();
-        self.tenure.borrow().is_some_and(is_steady)
+        let is_past_grace = |it: Tenure| it.judges_from <= Instant::now();
+        !self.is_out_of_touch() && self.tenure.borrow().is_some_and(is_past_grace)
     }
 
     async fn renew(&self) -> Result<NodeId, Error> {

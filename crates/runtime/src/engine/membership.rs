@@ -34,6 +34,15 @@ impl Engine {
         Node::is_outdated(&mut node.transaction(), catalogue).await
     }
 
+    /// Whether it takes requests, and can be expected to answer them.
+    pub fn health(&self) -> Result<(), Error> {
+        match &self.journal().node {
+            _ if self.is_draining() => Err(Error::ShuttingDown),
+            Some(node) if node.is_out_of_touch() => Err(Error::OutOfTouch),
+            Some(_) | None => Ok(()),
+        }
+    }
+
     pub(super) async fn runs_driven_elsewhere(&self) -> Result<HashSet<RunId>, Error> {
         match &self.journal().node {
             Some(node) => node.runs_driven_elsewhere().await,
@@ -54,7 +63,6 @@ impl Engine {
                 );
             }
             was_old = is_old;
-            metrics::gauge!("interlock_old_catalogue").set(u8::from(is_old));
             loaded.gates.share_among(node.servers().await?);
             if node.has_live_holder(keys::UPKEEP_TURN).await? == Some(false) {
                 self.journal().finish_upkeep(&loaded.project).await?;

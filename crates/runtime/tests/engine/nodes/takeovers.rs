@@ -113,6 +113,8 @@ async fn nobody_is_deposed_for_the_time_that_the_store_was_away() {
     sleep(A_LONG_WHILE).await;
     second.link.go_on();
     sleep(Duration::from_secs(2)).await;
+    let health = [&first, &second].map(|node| code(node.engine.health()));
+    assert_eq!(health, ["out_of_touch", "ok"]);
     first.link.go_on();
     sleep(A_LONG_WHILE).await;
     cluster.lab.gates.open("mark");

@@ -143,7 +143,7 @@ fn engine_error(language: Language, error: &Error, details: &mut Vec<String>) ->
                 "{pause} 已被他人解除暂停。"
             )
         }
-        Error::ShuttingDown | Error::TooManyRuns { .. } => say!(
+        Error::ShuttingDown | Error::OutOfTouch | Error::TooManyRuns { .. } => say!(
             language,
             "The server is busy or stopping, and changed nothing. Try again shortly.",
             "服务器繁忙或正在停止，未做任何更改。请稍后再试。"
