@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use interlock_audit::Flaw;
 use interlock_runtime::Error;
 use interlock_server::ClientError;
-use interlock_store::StoreError;
+use interlock_store::{DatabaseProblem, StoreError};
 
 use crate::exit::Exit;
 use crate::print::{self, Page};
@@ -82,7 +82,12 @@ impl Failure {
                 | StoreError::NoJournal { .. }
                 | StoreError::Occupied { .. }
                 | StoreError::Inside { .. }
-                | StoreError::NotABackup { .. },
+                | StoreError::NotABackup { .. }
+                | StoreError::BadAddress(_)
+                | StoreError::Database {
+                    problem: DatabaseProblem::NoStore | DatabaseProblem::Occupied,
+                    ..
+                },
             )
             | Self::Api(ClientError::Unsendable(_))
             | Self::Usage(_) => Exit::Usage,

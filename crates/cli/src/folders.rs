@@ -1,10 +1,13 @@
 //! The project folder and the store that a command works on.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlock_runtime::{Error, ProjectFiles};
-use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};
+use interlock_store::{
+    DatabaseProblem, EmbeddedStore, MemoryStore, PostgresAddress, PostgresStore, Store, StoreError,
+};
 
 use crate::announcement::Announcement;
 use crate::args::Options;
@@ -14,8 +17,14 @@ const DEFAULT_STORE: &str = ".interlock";
 const SETTINGS: &str = "interlock.yaml";
 
 pub struct Folders {
-    project: Option<PathBuf>,
-    store: Option<PathBuf>,
+    project: PathBuf,
+    store: Place,
+}
+
+/// Where the store is.
+enum Place {
+    Folder { path: PathBuf, is_named: bool },
+    Database(Box<PostgresAddress>),
 }
 
 /// What a command does where there is no store yet.
@@ -36,33 +45,38 @@ pub enum Opened {
 
 impl Folders {
     pub fn new(options: &Options) -> Result<Self, Failure> {
-        // An address may hold a password, so it is never repeated.
-        if options.store.as_deref().is_some_and(is_address) {
-            return Err(Failure::Usage(
-                "a PostgreSQL store, or any other at a URL, is not in this version; \
-                 name a folder with --store or INTERLOCK_STORE"
-                    .to_owned(),
-            ));
-        }
-        Ok(Self {
-            project: options.project.clone(),
-            store: options.store.clone(),
-        })
+        let project = options.project.clone().unwrap_or_else(|| ".".into());
+        let store = match &options.store {
+            Some(url) if is_address(url) => {
+                Place::Database(PostgresAddress::parse(&url.to_string_lossy())?.into())
+            }
+            named => Place::Folder {
+                path: named.clone().unwrap_or_else(|| project.join(DEFAULT_STORE)),
+                is_named: named.is_some(),
+            },
+        };
+        Ok(Self { project, store })
     }
 
     pub fn project(&self) -> &Path {
-        self.project.as_deref().unwrap_or(Path::new("."))
+        &self.project
     }
 
     pub fn read_project(&self) -> Result<ProjectFiles, Failure> {
         Ok(ProjectFiles::read(self.project())?)
     }
 
-    /// Waits for its turn at the store, and holds it until the result is dropped. Where there is none
-    /// and none is made, it reads as empty.
-    pub fn open_store(&self, if_missing: IfMissing) -> Result<Opened, Failure> {
-        let store = self.store();
+    /// Where there is none and none is made, it reads as empty.
+    pub async fn open_store(&self, if_missing: IfMissing) -> Result<Opened, Failure> {
         self.check_paths(if_missing)?;
+        match &self.store {
+            Place::Folder { path, .. } => self.open_folder(path, if_missing),
+            Place::Database(address) => Ok(Opened::Store(join(address, if_missing).await?)),
+        }
+    }
+
+    /// Waits for its turn at the store, and holds it until the result is dropped.
+    fn open_folder(&self, store: &Path, if_missing: IfMissing) -> Result<Opened, Failure> {
         let is_empty = store.read_dir().is_ok_and(|mut all| all.next().is_none());
         let is_missing = is_empty || store.try_exists().is_ok_and(|exists| !exists);
         match if_missing {
@@ -77,8 +91,8 @@ impl Folders {
             }
             _ => {}
         }
-        let folder = store.clone();
-        match EmbeddedStore::open_unless(&store, move || Announcement::find(&folder).is_some()) {
+        let folder = store.to_owned();
+        match EmbeddedStore::open_unless(store, move || Announcement::find(&folder).is_some()) {
             Err(busy @ StoreError::Busy { .. }) => Ok(Opened::Served(self.server().ok_or(busy)?)),
             opened => Ok(Opened::Store(Arc::new(opened?))),
         }
@@ -86,23 +100,25 @@ impl Folders {
 
     /// A mistyped path must not pass for "no runs", or get a store of its own.
     pub fn check_paths(&self, if_missing: IfMissing) -> Result<(), Failure> {
-        let is_missing = !self.store().exists();
-        if !self.project().is_dir() || is_missing && self.store.is_none() && !self.is_in_project() {
-            return Err(Error::NoProject(self.project().to_owned()).into());
+        let missing = match &self.store {
+            Place::Folder { path, is_named } if !path.exists() => Some((path, *is_named)),
+            Place::Folder { .. } | Place::Database(_) => None,
+        };
+        if !self.project.is_dir() || matches!(missing, Some((_, false))) && !self.is_in_project() {
+            return Err(Error::NoProject(self.project.clone()).into());
         }
-        match &self.store {
-            Some(store) if is_missing && if_missing == IfMissing::NoRuns => {
-                Err(Failure::Usage(format!(
-                    "there is no store at {}; correct --store or INTERLOCK_STORE, or make it with a first `interlock run`",
-                    store.display()
-                )))
-            }
+        match missing {
+            Some((store, true)) if if_missing == IfMissing::NoRuns => Err(Failure::Usage(format!(
+                "there is no store at {}; correct --store or INTERLOCK_STORE, or make it with a first `interlock run`",
+                store.display()
+            ))),
             _ => Ok(()),
         }
     }
 
+    /// No server holds a database: every command is one more node there.
     pub fn server(&self) -> Option<Announcement> {
-        Announcement::find(&self.store())
+        Announcement::find(self.store_folder()?)
     }
 
     /// Outside any project it is in none other, either.
@@ -114,12 +130,35 @@ impl Folders {
         self.project().join(SETTINGS).exists()
     }
 
-    pub fn store(&self) -> PathBuf {
-        let default = || self.project().join(DEFAULT_STORE);
-        self.store.clone().unwrap_or_else(default)
+    pub fn store_folder(&self) -> Option<&Path> {
+        match &self.store {
+            Place::Folder { path, .. } => Some(path),
+            Place::Database(_) => None,
+        }
     }
 }
 
-fn is_address(store: &Path) -> bool {
-    store.to_string_lossy().contains("://")
+/// A database is always named, so one without a store is a mistake, and never "no runs".
+async fn join(address: &PostgresAddress, if_missing: IfMissing) -> Result<Arc<dyn Store>, Failure> {
+    let opened = match if_missing {
+        IfMissing::Make => PostgresStore::open(address).await,
+        _ => PostgresStore::open_existing(address).await,
+    };
+    match opened {
+        Err(StoreError::Database {
+            problem: DatabaseProblem::NoStore,
+            ..
+        }) if if_missing == IfMissing::Pretend => Ok(Arc::new(MemoryStore::default())),
+        opened => Ok(Arc::new(opened?)),
+    }
+}
+
+/// A URL of any kind, or libpq's `name=value` form. It may hold a password, so it must not be
+/// repeated, nor become a folder's name.
+pub fn is_address(word: impl AsRef<OsStr>) -> bool {
+    let word = word.as_ref().to_string_lossy();
+    ["://", "password="].iter().any(|sign| word.contains(sign))
+        || ["postgres:", "postgresql:"]
+            .iter()
+            .any(|start| word.starts_with(start))
 }

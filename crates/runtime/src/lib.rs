@@ -72,4 +72,6 @@ pub use interlock_freeform::{Answer, AnswerKind, Channel, Standing, Tally, Unwel
 pub use interlock_skills::{Candidate, MAX_MESSAGE_CHARS, Route, RouteDecision, Stage};
 pub use interlock_skills::{DenialKind, ToolCall, ToolSpec};
 pub use interlock_spec::{SkillFile, SourceFile, Sources};
-pub use interlock_store::{Backup, EmbeddedStore, MemoryStore, Store, StoreError};
+pub use interlock_store::{
+    Backup, EmbeddedStore, MemoryStore, PostgresAddress, PostgresStore, Store, StoreError,
+};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::sync::broadcast;
 
-use crate::KeyRange;
+use crate::{DatabaseProblem, KeyRange};
 
 /// Differs after every change to a key, and is never used twice for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +147,14 @@ pub enum StoreError {
         path.display()
     )]
     IndexFailed { path: PathBuf, problem: String },
+    #[error("the store's URL cannot be used: {0}")]
+    BadAddress(&'static str),
+    #[error("{address}: {problem}")]
+    Database {
+        /// Without its password.
+        address: String,
+        problem: DatabaseProblem,
+    },
     /// The answer to every call from the first fatal error on.
     #[error("the store has stopped: {0}")]
     Stopped(Arc<StoreError>),
@@ -175,7 +183,8 @@ pub trait Store: Send + Sync {
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError>;
 
     /// For erasing and archiving. It syncs what was appended before, and once it returns, the old
-    /// bytes are in no file of the store. After a crash each record is old or new: do it again.
+    /// bytes are in no file of the embedded store, and in no row of a database. After a crash each
+    /// record is old or new: do it again.
     /// A read meanwhile may find a stream's earlier records new and its later ones old.
     async fn rewrite(&self, rewrites: Vec<Rewrite>) -> Result<(), StoreError>;
 

@@ -5,10 +5,12 @@ mod embedded;
 mod limits;
 mod memory;
 mod overlay;
+mod postgres;
 mod range;
 
 pub use contract::{Commit, Entry, Rewrite, Sharing, Store, StoreError, Version};
 pub use embedded::{Backup, EmbeddedStore, Restoration};
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;
+pub use postgres::{DatabaseProblem, PostgresAddress, PostgresStore, Timing};
 pub use range::{KeyRange, Order};

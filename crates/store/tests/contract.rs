@@ -1,11 +1,12 @@
 //! What every store must do. A new store joins by adding a line to the end of this file.
 #![cfg(test)]
 
+use std::path::Path;
 use std::sync::Arc;
 
 use interlock_store::{
     Commit, EmbeddedStore, KeyRange, MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES,
-    MemoryStore, Order, Rewrite, Store, StoreError, Version,
+    MemoryStore, Order, PostgresAddress, PostgresStore, Rewrite, Store, StoreError, Version,
 };
 
 type Subject = Arc<dyn Store>;
@@ -193,6 +194,26 @@ async fn scans_page_in_byte_order(store: Subject) {
     assert!(back(Some("p/"), 9).await.is_empty());
 }
 
+async fn any_text_is_a_name(store: Subject) {
+    let names = ["", "\0", "\0\0", "'; --", "\\x", "退款", "\u{10FFFF}"];
+    for name in names {
+        let commit = Commit {
+            set: vec![(name.into(), None), (name.into(), Some(name.into()))],
+            ..records(name, 0, &[name])
+        };
+        store.append(expecting(name, None, commit)).await.unwrap();
+    }
+    for name in names {
+        assert_eq!(store.read(name).await.unwrap(), [name.as_bytes()]);
+        assert_eq!(
+            store.get(name).await.unwrap().unwrap().value,
+            name.as_bytes()
+        );
+    }
+    assert_eq!(keys(&store, "", None, 9).await, names);
+    assert_eq!(keys(&store, "\0", Some("\0"), 9).await, ["\0\0"]);
+}
+
 async fn concurrent_counters_lose_no_update(store: Subject) {
     let mut tasks = tokio::task::JoinSet::new();
     for task in 0..8 {
@@ -289,32 +310,47 @@ async fn a_memory_store_reads_through_its_base_and_leaves_it_alone() {
 }
 
 macro_rules! contract {
-    ($store:ident, $open:expr) => {
-        contract!($store, $open;
+    ($(#[$mark:meta])? $store:ident, $open:expr) => {
+        contract!([$(#[$mark])?] $store, $open;
             streams_keep_their_order,
             a_second_driver_is_fenced_off,
             a_wrong_expectation_changes_nothing,
             a_version_never_comes_back,
             scans_page_in_byte_order,
+            any_text_is_a_name,
             concurrent_counters_lose_no_update,
             sizes_are_limited,
             a_rewrite_changes_only_the_records_that_it_names,
             a_refused_rewrite_changes_nothing
         );
     };
-    ($store:ident, $open:expr; $($case:ident),*) => {
+    ($marks:tt $store:ident, $open:expr; $($case:ident),*) => {
         mod $store {
             use super::*;
-            $(
-                #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
-                async fn $case() {
-                    let dir = tempfile::tempdir().unwrap();
-                    super::$case(Arc::new($open(dir.path()))).await;
-                }
-            )*
+            $(contract!(case $marks $case, $open);)*
+        }
+    };
+    (case [$($mark:tt)*] $case:ident, $open:expr) => {
+        #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+        $($mark)*
+        async fn $case() {
+            let dir = tempfile::tempdir().unwrap();
+            super::$case(Arc::new($open(dir.path()).await)).await;
         }
     };
 }
 
-contract!(memory, |_| MemoryStore::new());
-contract!(embedded, |dir| EmbeddedStore::open(dir).unwrap());
+async fn in_a_new_schema(_: &Path) -> PostgresStore {
+    let url = std::env::var("INTERLOCK_TEST_POSTGRES").expect("INTERLOCK_TEST_POSTGRES");
+    let url = format!("{url}?schema=test_{}", rand::random::<u64>());
+    let address = PostgresAddress::parse(&url).unwrap();
+    PostgresStore::open(&address).await.unwrap()
+}
+
+contract!(memory, async |_| MemoryStore::new());
+contract!(embedded, async |dir| EmbeddedStore::open(dir).unwrap());
+contract!(
+    #[ignore = "needs PostgreSQL: tests/postgres/run"]
+    postgres,
+    in_a_new_schema
+);

@@ -38,6 +38,7 @@ pub use self::tools::{ImportArgs, ToolsVerb};
 use crate::failure::Failure;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7410";
+pub const STORE_VARIABLE: &str = "INTERLOCK_STORE";
 const ROLE: &str = "role";
 const IS_LOCAL: &str = "this command works on this machine alone; leave --server out";
 const EXIT_CODES: &str = "Exit codes: 0 completed, 1 failed or cancelled, 2 bad usage or input, \
@@ -59,9 +60,9 @@ pub struct Options {
     /// The project folder [default: .]
     #[arg(long, global = true, value_name = "DIR")]
     pub project: Option<PathBuf>,
-    /// The store's folder [default: .interlock in the project]
-    #[arg(long, global = true, value_name = "DIR")]
-    #[arg(env = "INTERLOCK_STORE", hide_env_values = true)]
+    /// The store's folder, or a postgres:// URL [default: .interlock in the project]
+    #[arg(long, global = true, value_name = "DIR|URL")]
+    #[arg(env = STORE_VARIABLE, hide_env_values = true)]
     pub store: Option<PathBuf>,
     /// Work through the server at this address, with the token in INTERLOCK_TOKEN
     #[arg(long, global = true, value_name = "URL", value_parser = server)]

@@ -1,5 +1,5 @@
 //! The way to the engine: a server named by `--server`, the server that holds the store, or an
-//! engine of this process's own.
+//! engine of this process's own, which on PostgreSQL is one node among others.
 
 use interlock_runtime::{Engine, Principal, Project};
 use interlock_server::{Client, ClientError};
@@ -78,7 +78,7 @@ impl Link {
                 }
             }
         };
-        let engine = match context.folders.open_store(if_missing)? {
+        let engine = match context.folders.open_store(if_missing).await? {
             Opened::Store(store) => Engine::open(store, project, context.host.clone()).await?,
             Opened::Served(server) => return Self::through(context, &server, need),
         };

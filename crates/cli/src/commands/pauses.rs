@@ -12,8 +12,9 @@ use crate::print::{self, Page, rows};
 pub async fn pause(context: &Context, args: PauseArgs) -> Outcome {
     let order = order_of(args);
     let Pauses { items } = context.post(Need::Controls, &["pause"], &order).await?;
-    if !is_served(context) {
-        let store = context.folders.store();
+    if let Some(store) = context.folders.store_folder()
+        && !is_served(context)
+    {
         warn(format!(
             "no server holds {}, so this pauses only what runs on that store",
             store.display()
@@ -49,7 +50,11 @@ pub async fn unpause(context: &Context, args: PauseArgs) -> Outcome {
         let mut page = page(context, &items);
         if !is_served(context) {
             let resume = context.hints.command(&["resume"], &[]);
-            page.command("To drive on the runs that it held:", resume);
+            let purpose = match context.folders.store_folder() {
+                Some(_) => "To drive on the runs that it held:",
+                None => "If no server is running, to drive on the runs that it held:",
+            };
+            page.command(purpose, resume);
         }
         page
     })

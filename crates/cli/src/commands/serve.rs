@@ -11,7 +11,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::{Context, Outcome, check};
-use crate::announcement::Announcement;
+use crate::announcement::{Announcement, Posted};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::folders::{IfMissing, Opened};
@@ -21,7 +21,7 @@ const WANTED_OPEN_FILES: u64 = 65_536;
 
 pub async fn serve(context: &Context, address: &str) -> Outcome {
     let project = check::whole_project(context)?;
-    let store = match context.folders.open_store(IfMissing::Make)? {
+    let store = match context.folders.open_store(IfMissing::Make).await? {
         Opened::Store(store) => store,
         Opened::Served(Announcement { url, .. }) => {
             return Err(Failure::Usage(format!(
@@ -42,8 +42,13 @@ pub async fn serve(context: &Context, address: &str) -> Outcome {
         project: folder.to_string_lossy().into_owned(),
         side_door: server.side_door().clone(),
     };
-    let posted = announcement.post(&context.folders.store());
-    let posted = posted.map_err(Failure::io("tell other commands where the server is"))?;
+    let posted = context
+        .folders
+        .store_folder()
+        .map(|store| announcement.post(store));
+    let posted = posted
+        .transpose()
+        .map_err(Failure::io("tell other commands where the server is"))?;
     let page = welcome(context, &engine, &project, &announcement.url).await?;
     context.print(&BTreeMap::from([("url", &announcement.url)]), || page)?;
 
@@ -51,18 +56,25 @@ pub async fn serve(context: &Context, address: &str) -> Outcome {
     let stop = async {
         let outcome = tokio::select! {
             () = signals.next() => Ok(()),
-            () = posted.until_moved() => Ok(()),
+            () = until_moved(posted.as_ref()) => Ok(()),
             outcome = engine.watch(&folder) => outcome,
         };
-        has_moved = !posted.is_in_place();
+        has_moved = posted.as_ref().is_some_and(|posted| !posted.is_in_place());
         // From here on, other commands wait their turn at the store.
         drop(posted);
         outcome
     };
     let outcome = server.run(stop).await;
-    match has_moved {
-        true => Err(Failure::StoreMoved(context.folders.store())),
-        false => Ok(outcome.map(|()| Exit::Done)?),
+    match context.folders.store_folder() {
+        Some(store) if has_moved => Err(Failure::StoreMoved(store.to_owned())),
+        _ => Ok(outcome.map(|()| Exit::Done)?),
+    }
+}
+
+async fn until_moved(posted: Option<&Posted>) {
+    match posted {
+        Some(posted) => posted.until_moved().await,
+        None => std::future::pending().await,
     }
 }
 

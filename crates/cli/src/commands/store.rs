@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{Context, Outcome};
 use crate::args::StoreVerb;
 use crate::failure::Failure;
-use crate::folders::IfMissing;
+use crate::folders::{IfMissing, is_address};
 use crate::print::Page;
 
 pub async fn execute(context: &Context, verb: StoreVerb) -> Outcome {
@@ -21,10 +21,23 @@ pub async fn execute(context: &Context, verb: StoreVerb) -> Outcome {
     }
 }
 
+fn embedded_store<'a>(context: &'a Context, backup: &Path) -> Result<&'a Path, Failure> {
+    let problem = match context.folders.store_folder() {
+        None => {
+            "a store in PostgreSQL is backed up with pg_dump or the database's own backups, and restored with pg_restore. After a restore, run `interlock pause --everything` before any node starts"
+        }
+        Some(_) if is_address(backup) => {
+            "a backup is a folder; `interlock store copy` moves a store to PostgreSQL"
+        }
+        Some(store) => return Ok(store),
+    };
+    Err(Failure::Usage(problem.to_owned()))
+}
+
 fn backup(context: &Context, dir: &Path) -> Outcome {
     context.folders.check_paths(IfMissing::Refuse)?;
-    let store = context.folders.store();
-    let backup = Backup::take(&store, dir)?;
+    let store = embedded_store(context, dir)?;
+    let backup = Backup::take(store, dir)?;
     let (taken_at, archives) = (Time::from(backup.taken_at()), backup.archive_files());
     let result = json!({"taken_at": taken_at, "archives": archives});
     context.print(&result, || {
@@ -43,8 +56,8 @@ fn backup(context: &Context, dir: &Path) -> Outcome {
 
 async fn restore(context: &Context, dir: &Path) -> Outcome {
     context.folders.check_paths(IfMissing::Make)?;
-    let (store, by) = (context.folders.store(), context.actor.clone());
-    let restored = interlock_runtime::restore(dir, &store, by, context.host.clone()).await;
+    let (store, by) = (embedded_store(context, dir)?, context.actor.clone());
+    let restored = interlock_runtime::restore(dir, store, by, context.host.clone()).await;
     let restored = restored.map_err(|error| match error {
         Error::Store(cause) => match std::sync::Arc::try_unwrap(cause) {
             Ok(occupied @ StoreError::Occupied { .. }) => Failure::Usage(format!(
@@ -55,7 +68,7 @@ async fn restore(context: &Context, dir: &Path) -> Outcome {
         },
         other => other.into(),
     })?;
-    context.print(&restored, || advice(context, &store, &restored))
+    context.print(&restored, || advice(context, store, &restored))
 }
 
 fn advice(context: &Context, store: &Path, restored: &Restored) -> Page {

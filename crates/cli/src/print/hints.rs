@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use interlock_dag::Pause;
+use interlock_store::PostgresAddress;
 use shlex::Quoter;
 
-use crate::args::Options;
+use crate::args::{Options, STORE_VARIABLE};
+use crate::folders::is_address;
 
 /// The program as it was called, and the folders or the server that it was given.
 #[derive(Clone)]
@@ -22,7 +24,7 @@ impl Hints {
         Self {
             program: program.to_string_lossy().into_owned(),
             project: options.project.as_deref().map(word_for),
-            store: options.store.as_deref().map(word_for),
+            store: options.store.as_deref().and_then(word_for_store),
             server: options.server.as_ref().map(ToString::to_string),
         }
     }
@@ -93,6 +95,16 @@ impl Hints {
         );
         line.join(" ")
     }
+}
+
+/// A URL is shown without its password, so one from the environment is better left to apply again.
+fn word_for_store(store: &Path) -> Option<String> {
+    if !is_address(store) {
+        return Some(word_for(store));
+    }
+    let is_inherited = std::env::var_os(STORE_VARIABLE).is_some_and(|it| it == store);
+    let address = PostgresAddress::parse(&word_for(store)).ok()?;
+    (!is_inherited).then(|| address.to_string())
 }
 
 fn word_for(path: &Path) -> String {

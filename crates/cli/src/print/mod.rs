@@ -39,6 +39,7 @@ pub use trace::trace;
 pub use usage::skill_usage;
 
 use crate::failure::Failure;
+use crate::folders::is_address;
 
 /// A reader that has gone, as `head` does, is no failure: the exit code still tells of the run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,9 +91,11 @@ fn unprintable(cause: serde_json::Error) -> Failure {
     Failure::io("print the result")(cause.into())
 }
 
-/// A usage error repeats the word at fault, whose line breaks are not the program's own.
+/// A usage error repeats the word at fault, whose line breaks are not the program's own, and
+/// which may be a database's URL.
 pub fn usage(mut error: clap::Error) -> Page {
     let typed = error.context().filter_map(|(kind, value)| match value {
+        ContextValue::String(word) if may_hold_password(word) => Some((kind, "…".to_owned())),
         ContextValue::String(word) => Some((kind, interlock_server::words::visible(word))),
         _ => None,
     });
@@ -100,6 +103,10 @@ pub fn usage(mut error: clap::Error) -> Page {
         error.insert(kind, ContextValue::String(word));
     }
     Page::of_lines(&error.to_string())
+}
+
+fn may_hold_password(word: &str) -> bool {
+    word.contains("password=") || is_address(word) && word.contains('@')
 }
 
 pub fn has_colour(stream: &impl IsTerminal) -> bool {

@@ -68,21 +68,45 @@ fn input_saved_on_windows_reads_the_same_from_a_file_and_from_standard_input() {
 }
 
 #[test]
-fn a_database_url_is_refused_and_never_repeated() {
+fn a_database_url_is_never_repeated_with_its_password() {
     let desk = Desk::new();
-    let url = "postgres://admin:hunter2@db.invalid/runs";
+    let nobody_listens = desk.path("sockets");
+    let url = format!(
+        "postgres://admin:hunter2@/runs?host={}",
+        nobody_listens.display()
+    );
     let from_env = |line: &str| {
         Said::from(
             desk.command(line)
-                .env("INTERLOCK_STORE", url)
+                .env("INTERLOCK_STORE", &url)
                 .output()
                 .unwrap(),
         )
     };
-    let by_flag = desk.cli(&format!("{} --store {url}", refund("o-1005", "5")));
-    for said in [by_flag, from_env("runs list")] {
-        let said = said.exits(2).complains("not in this version");
-        assert!(!said.err.contains("hunter2"));
+    let with = |store: &str| desk.cli(&format!("{} --store {store}", refund("o-1005", "5")));
+    for (said, exit, complaint) in [
+        (with(&url), 1, "postgres://admin@/runs?host="),
+        (from_env("runs list"), 1, "cannot connect"),
+        (from_env("store backup monday"), 2, "pg_dump"),
+        (from_env("store restore monday"), 2, "pg_restore"),
+        (
+            with("postgres://admin:hunter2"),
+            2,
+            "a port is not a number",
+        ),
+        (with("postgres:/admin:hunter2@db"), 2, "must begin with"),
+        (with("mysql://admin:hunter2@db"), 2, "must begin with"),
+        (with("password=hunter2"), 2, "must begin with"),
+        (desk.cli(&format!("store backup {url}")), 2, "store copy"),
+        (desk.cli(&format!("runs list {url}")), 2, "unexpected"),
+    ] {
+        assert!(
+            !said
+                .exits(exit)
+                .complains(complaint)
+                .err
+                .contains("hunter2")
+        );
     }
     assert!(!from_env("--help").exits(0).out.contains("hunter2"));
     assert!(!desk.path("postgres:").exists());

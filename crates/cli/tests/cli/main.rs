@@ -19,6 +19,7 @@ mod first_steps;
 mod importing;
 mod masking;
 mod mcp;
+mod postgres;
 mod processes;
 mod project;
 mod recovery;

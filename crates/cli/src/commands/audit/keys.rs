@@ -65,7 +65,9 @@ pub async fn rotate(context: &Context, args: RotateArgs) -> Outcome {
 fn key_file(context: &Context, path: &Path) -> Result<PathBuf, Failure> {
     let failed = || Failure::io(format!("write {}", path.display()));
     let absolute = |path: &Path| std::path::absolute(path).map_err(failed());
-    if absolute(path)?.starts_with(absolute(&context.folders.store())?) {
+    if let Some(store) = context.folders.store_folder()
+        && absolute(path)?.starts_with(absolute(store)?)
+    {
         let problem = "a key file in the store's folder is no safer than the store; name another";
         return Err(Failure::Usage(problem.to_owned()));
     }
