@@ -43,7 +43,11 @@ impl DefinitionStore {
         let record = (at, "definition", &Definition { source });
         let commit = Transaction::new(&*self.store).into_commit_of(&mut chain, [record])?;
         match self.store.append(commit).await {
-            Err(StoreError::StreamMoved { .. }) => self.bring_under_seal(digest).await?,
+            Err(StoreError::StreamMoved { .. }) => {
+                // A run that began under a damaged copy could write, and never be read again.
+                self.source(digest).await?;
+                self.bring_under_seal(digest).await?;
+            }
             outcome => outcome?,
         }
         stored.insert(digest);

@@ -33,6 +33,21 @@ async fn with_an_old_segment(store: &TempDir) -> (Office, Engine) {
 }
 
 #[tokio::test]
+async fn no_run_begins_under_a_file_whose_stored_copy_is_damaged() {
+    let store = TempDir::new().unwrap();
+    let (mut office, _) = with_an_old_segment(&store).await;
+    let _ = flip(&store, "effect: write");
+    let refusal = office.lab.engine().await.start(&pay("ann/b", 5)).await;
+    let refusal = refusal.unwrap_err().to_string();
+    assert!(refusal.contains("01.seg is damaged"), "{refusal}");
+
+    let tools = office.lab.sources.tools.as_mut().unwrap();
+    tools.text += "\n# Any edit gives it a new copy.\n";
+    let engine = office.lab.engine().await;
+    engine.start(&pay("ann/b", 5)).await.unwrap();
+}
+
+#[tokio::test]
 async fn an_erasure_that_damage_would_stop_is_not_begun() {
     let store = TempDir::new().unwrap();
     let (office, engine) = with_an_old_segment(&store).await;
