@@ -46,6 +46,11 @@ impl<'a> Fields<'a> {
         self.take(8)?.try_into().ok().map(u64::from_le_bytes)
     }
 
+    /// A number that counts up. None gets this far, so adding to one never overflows.
+    fn counter(&mut self) -> Option<u64> {
+        self.u64().filter(|count| *count < 1 << 63)
+    }
+
     pub fn blob(&mut self) -> Option<Blob<'a>> {
         let length = self.u32()? as usize;
         let offset = self.taken;
@@ -95,7 +100,7 @@ impl SegmentHeader {
         let header = Self {
             segment: fields.u32()?,
             journal: fields.u64()?,
-            first_frame: fields.u64()?,
+            first_frame: fields.counter()?,
         };
         bytes.starts_with(&header.encode()).then_some(header)
     }
@@ -185,9 +190,9 @@ pub fn decode_commits(body: &[u8]) -> Option<Vec<StoredCommit<'_>>> {
     let mut commits = Vec::new();
     while !fields.rest().is_empty() {
         commits.push(StoredCommit {
-            number: fields.u64()?,
+            number: fields.counter()?,
             stream: fields.text()?,
-            stream_length: fields.u64()?,
+            stream_length: fields.counter()?,
             records: (0..fields.u32()?)
                 .map(|_| fields.blob())
                 .collect::<Option<_>>()?,

@@ -181,6 +181,9 @@ impl Journal {
                 "the segment was renamed, or is from another store",
             ));
         }
+        if segment == FIRST_SEGMENT && header.first_frame != FIRST_FRAME {
+            return Err(self.damaged(segment, 0, "the journal does not begin at its first frame"));
+        }
         Ok((bytes, header.first_frame))
     }
 

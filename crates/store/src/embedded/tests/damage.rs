@@ -1,6 +1,9 @@
 //! Torn and damaged journals.
 
 use super::*;
+use crate::embedded::format::{
+    self, FRAME_HEADER_BYTES, FrameHeader, SEGMENT_HEADER_BYTES, SegmentHeader,
+};
 
 fn assert_damaged(error: &StoreError, file: &Path, at: usize) {
     let StoreError::Damaged { path, offset, .. } = error else {
@@ -217,4 +220,42 @@ async fn a_journal_written_from_the_manual_opens() {
     fs::create_dir(site.path("journal")).unwrap();
     fs::write(site.segment(1), file.concat()).unwrap();
     assert_eq!(site.steps().await, 1);
+}
+
+/// A journal of one frame, in which every checksum is right.
+fn forged(first_frame: u64, commit_number: u64, stream_length: u64) -> Site {
+    let (site, mut body) = (Site::new(), Vec::new());
+    let commit = Commit {
+        stream_length,
+        ..step(0)
+    };
+    format::encode_commit(&mut body, commit_number, &commit);
+    let segment = SegmentHeader {
+        segment: 1,
+        journal: 7,
+        first_frame,
+    };
+    let frame = FrameHeader {
+        number: first_frame,
+        writer: 7,
+        body_length: body.len() as u32,
+        body_checksum: format::checksum(&[&body]),
+    };
+    fs::create_dir(site.path("journal")).unwrap();
+    let bytes = [segment.encode(), frame.encode(7), body].concat();
+    fs::write(site.segment(1), bytes).unwrap();
+    site
+}
+
+#[tokio::test]
+async fn a_number_that_no_store_could_have_reached_is_damage_whatever_its_checksum() {
+    assert_eq!(forged(1, 1, 0).steps().await, 1);
+    for first_frame in [0, 2, u64::MAX] {
+        let site = forged(first_frame, 1, 0);
+        assert_damaged(&site.refusal(), &site.segment(1), 0);
+    }
+    for site in [forged(1, u64::MAX, 0), forged(1, 1, u64::MAX)] {
+        let body = SEGMENT_HEADER_BYTES + FRAME_HEADER_BYTES;
+        assert_damaged(&site.refusal(), &site.segment(1), body);
+    }
 }
