@@ -5,6 +5,8 @@ mod child;
 mod diagnostic;
 mod expr;
 mod fields;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod grammar;
 mod http;
 mod include;

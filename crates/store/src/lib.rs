@@ -9,6 +9,8 @@ mod postgres;
 mod range;
 
 pub use contract::{Commit, Entry, Rewrite, Sharing, Store, StoreError, Version};
+#[cfg(fuzzing)]
+pub use embedded::fuzzing;
 pub use embedded::{Backup, EmbeddedStore, Restoration};
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;

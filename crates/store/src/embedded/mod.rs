@@ -7,6 +7,8 @@ mod entries;
 mod fault;
 mod folder;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod index;
 mod journal;
 mod location;
