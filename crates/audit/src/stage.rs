@@ -21,6 +21,7 @@ impl Stage {
         let setup = Setup {
             catalogue: start.definitions.catalogue,
             lock_timeout_ms: u64::MAX,
+            allows_for_stalls: true,
             ..Setup::default()
         };
         Self {

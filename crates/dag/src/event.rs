@@ -272,6 +272,10 @@ pub struct Setup {
     /// Those of which there is anything to say.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub backends: BTreeMap<String, BackendTerms>,
+    /// A stalled process sends after its send-by time, so `settle` counts from no earlier than when
+    /// the attempt was seen to end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allows_for_stalls: bool,
 }
 
 /// What the executor needs of a backend's settings.

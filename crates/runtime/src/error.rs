@@ -81,6 +81,8 @@ pub enum Error {
     ShuttingDown,
     #[error("this node cannot reach its store, and its work waits for that")]
     OutOfTouch,
+    #[error("{}", StoreError::Deposed)]
+    Deposed,
     #[error("this token or sign-in is unknown, revoked or expired")]
     NotSignedIn,
     #[error("{0}")]
@@ -158,6 +160,7 @@ impl Error {
                 | Self::TooManyTurns
                 | Self::ShuttingDown
                 | Self::OutOfTouch
+                | Self::Deposed
         )
     }
 
@@ -179,6 +182,7 @@ impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Damaged { .. } => Self::Unreadable(error.to_string()),
+            StoreError::Deposed => Self::Deposed,
             error => Self::Store(Arc::new(error)),
         }
     }

@@ -41,6 +41,7 @@ pub const OUTBOX: &str = "outbox/";
 pub const TOKENS: &str = "token/";
 pub const SIGN_INS: &str = "signin/";
 pub const NODES: &str = "node/";
+pub const CALLED: &str = "called/";
 pub const DRIVERS: &str = "driver/";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -113,6 +114,11 @@ pub fn node(id: NodeId) -> String {
 /// The node that drives a run, for as long as the run has work.
 pub fn driver(id: RunId) -> String {
     format!("{DRIVERS}{id}")
+}
+
+/// A waiting run that has come to the head of a lock's queue, and may not know.
+pub fn called(id: RunId) -> String {
+    format!("{CALLED}{id}")
 }
 
 /// The node whose turn it is at what has this key.

@@ -113,6 +113,7 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
         Error::TooManyRuns { .. } | Error::TooManyTurns => StatusCode::TOO_MANY_REQUESTS,
         Error::ShuttingDown
         | Error::OutOfTouch
+        | Error::Deposed
         | Error::NoProject(_)
         | Error::ProjectFailsCheck
         | Error::BadProject(_)

@@ -47,6 +47,9 @@ pub enum StoreError {
     #[error("another driver appended to {stream}")]
     StreamMoved { stream: String },
     /// Nothing was changed.
+    #[error("this node lost its lease meanwhile, and another has taken the work over; try again")]
+    Deposed,
+    /// Nothing was changed.
     #[error("{stream} holds fewer records than were to be rewritten")]
     TooFewRecords { stream: String },
     #[error("{}: {cause}", path.display())]

@@ -17,6 +17,7 @@ impl Run {
             began_at: self.now,
             began_under: self.setup.clone(),
             send_by,
+            ended_at: self.now,
             may_have_landed: false,
             may_yet_be_sent: false,
             accepted: false,
@@ -84,7 +85,7 @@ impl Run {
 
     pub(super) fn unsettle_write(&mut self, cause: &str, next_at: Time) {
         if let Some(write) = &mut self.write {
-            write.may_have_landed = true;
+            write.leave_open(self.now);
             write.phase = Phase::Unsettled {
                 next_at,
                 cause: cause.to_owned(),
@@ -94,7 +95,7 @@ impl Run {
 
     pub(super) fn doubt_write(&mut self, doubt: Doubt, cause: &str) {
         if let Some(write) = &mut self.write {
-            write.may_have_landed = true;
+            write.leave_open(self.now);
             write.accepted |= doubt == Doubt::ResultUnknown;
             write.phase = Phase::InDoubt {
                 doubt,
@@ -112,5 +113,14 @@ impl Run {
             false => self.record_result(&write.site, &Value::Null),
         }
         self.simulated.push(write.clone());
+    }
+}
+
+impl Write {
+    fn leave_open(&mut self, now: Time) {
+        self.may_have_landed = true;
+        if let Phase::Sending(_) = self.phase {
+            self.ended_at = now;
+        }
     }
 }

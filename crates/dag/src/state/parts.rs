@@ -84,6 +84,8 @@ pub(crate) struct Write {
     pub began_under: Arc<Setup>,
     /// Of the last attempt.
     pub send_by: Time,
+    /// When the last attempt's reply was heard, or its process was found gone.
+    pub ended_at: Time,
     /// An attempt has ended with an unknown outcome.
     pub may_have_landed: bool,
     /// A node that lost its lease has an attempt in hand, and no time limit binds a stalled process.

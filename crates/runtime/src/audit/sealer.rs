@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use interlock_audit::{Head, HeadTree, PublicKey, Seal, SealTerms, SigningKey};
 use interlock_core::{Chain, Time};
-use interlock_store::{Commit, Entry, KeyRange, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, Rewrite, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 
@@ -83,8 +83,24 @@ impl Journal {
         sealer.change_key(old.as_ref(), &new).await?;
         self.note(Some(by), Action::KeySet { key }, &[]).await?;
         let seal = sealer.seal_what_is_new(&new.key).await?;
-        new.signer.wipe_retired_keys(&*self.store).await?;
+        self.wipe_retired_keys().await?;
         Ok(seal)
+    }
+
+    /// A retired key could still sign a false history for those who trust it.
+    async fn wipe_retired_keys(&self) -> Result<(), Error> {
+        let mut retired = self.store.read(keys::SIGNER).await?;
+        // Read second, so that a key which another node has made meanwhile is not taken for retired.
+        let state = self.value::<State>(keys::SEALER).await?;
+        retired.pop_if(|_| state.is_none_or(|it| it.signer == Signer::Kept));
+        if retired.iter().any(|key| !key.is_empty()) {
+            let wipe = Rewrite {
+                stream: keys::SIGNER.to_owned(),
+                records: vec![Vec::new(); retired.len()],
+            };
+            self.store.rewrite(vec![wipe]).await?;
+        }
+        Ok(())
     }
 
     async fn has_signed_with(&self, key: PublicKey) -> Result<bool, Error> {
@@ -105,7 +121,7 @@ impl Journal {
         let key = sealer.key().await?;
         let seal = sealer.seal_what_is_new(&key).await?;
         // A rotation may have been cut off before it got to this.
-        if let Err(error) = sealer.signer.wipe_retired_keys(&*self.store).await {
+        if let Err(error) = self.wipe_retired_keys().await {
             tracing::error!("a retired signing key is still in the store: {error}");
         }
         let streams = sealer.streams;
@@ -159,7 +175,7 @@ pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
                 tracing::error!("{error}");
                 tokio::time::sleep(SEALS_EVERY).await;
             }
-            Err(error) if error.is_conflict() => {}
+            Err(error) if error.is_conflict() || error.is_overtaken() => {}
             outcome => outcome?,
         }
         tokio::time::sleep(LOOKS_EVERY).await;

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use interlock_audit::SigningKey;
-use interlock_store::{Commit, Rewrite, Store};
+use interlock_store::{Commit, Store};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -77,20 +77,6 @@ impl Signer {
                 ))
             }),
         }
-    }
-
-    /// A retired key could still sign a false history for those who trust it.
-    pub async fn wipe_retired_keys(&self, store: &dyn Store) -> Result<(), Error> {
-        let mut retired = store.read(keys::SIGNER).await?;
-        retired.pop_if(|_| *self == Self::Kept);
-        if retired.iter().any(|key| !key.is_empty()) {
-            let wipe = Rewrite {
-                stream: keys::SIGNER.to_owned(),
-                records: vec![Vec::new(); retired.len()],
-            };
-            store.rewrite(vec![wipe]).await?;
-        }
-        Ok(())
     }
 }
 

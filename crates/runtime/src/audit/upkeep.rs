@@ -82,8 +82,11 @@ impl Journal {
         let (turn, runtime) = (self.upkeep.clone().lock_owned().await, Handle::current());
         let among_nodes = self.turn(keys::UPKEEP_TURN).await?;
         let outcome = tokio::task::spawn_blocking(move || {
-            let _turns = (among_nodes, turn);
-            runtime.block_on(work())
+            let _turn = turn;
+            match among_nodes {
+                Some(turn) => runtime.block_on(turn.fence(work())),
+                None => runtime.block_on(work()),
+            }
         });
         outcome
             .await
@@ -101,8 +104,8 @@ impl Journal {
             return Ok(());
         }
         let (journal, shelf) = (self.clone(), Shelf::of(project));
-        self.in_turn(async move || journal.finish_what_can_be(&shelf).await)
-            .await
+        let work = async move || journal.finish_what_can_be(&shelf).await;
+        self.put_off(self.in_turn(work).await).await
     }
 
     pub(super) async fn is_erasing(&self) -> Result<bool, Error> {

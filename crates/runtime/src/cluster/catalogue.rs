@@ -28,9 +28,13 @@ impl Node {
         }
     }
 
-    /// Read in `keys`, so that no commit that begins a write can follow the change that forbids it.
-    pub async fn is_outdated(keys: &mut Transaction<'_>, catalogue: Digest) -> Result<bool, Error> {
+    /// The current catalogue, if it is not this one. It is read in `keys`, so that no commit that
+    /// begins a write can follow the change that forbids it.
+    pub async fn newer_than(
+        keys: &mut Transaction<'_>,
+        catalogue: Digest,
+    ) -> Result<Option<Digest>, Error> {
         let current: Option<Digest> = keys.get(keys::CATALOGUE).await?;
-        Ok(current.is_some_and(|current| current != catalogue))
+        Ok(current.filter(|current| *current != catalogue))
     }
 }

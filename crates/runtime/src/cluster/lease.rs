@@ -17,9 +17,12 @@ use crate::{Error, keys};
 
 const LEASE: Duration = Duration::from_secs(5);
 const RENEWS_EVERY: Duration = Duration::from_secs(1);
-/// When the store was away, every lease has run out. This long is for the others to renew theirs.
+/// After a longer gap between renewals, the store may have been away for every node.
+const LONGEST_GAP: Duration = Duration::from_millis(2_500);
+/// Then, and when it has just come, a node leaves the others this long to renew theirs.
 const GRACE: Duration = Duration::from_secs(3);
-const FORGOTTEN_AFTER: Duration = Duration::from_mins(1);
+/// Longer than a node waits for its store.
+const FORGOTTEN_AFTER: Duration = Duration::from_mins(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct NodeId(#[serde(with = "hex")] [u8; 12]);
@@ -43,6 +46,12 @@ pub(super) struct Tenure {
     pub id: NodeId,
     renewed: Instant,
     judges_from: Instant,
+}
+
+impl Tenure {
+    fn is_steady(self) -> bool {
+        self.renewed.elapsed() < LONGEST_GAP
+    }
 }
 
 /// Dropping it ends the renewals.
@@ -123,8 +132,8 @@ impl Node {
     }
 
     fn may_judge(&self) -> bool {
-        let is_past_grace = |it: Tenure| it.judges_from <= Instant::now();
-        !self.is_out_of_touch() && self.tenure.borrow().is_some_and(is_past_grace)
+        let is_past_grace = |it: Tenure| it.is_steady() && it.judges_from <= Instant::now();
+        self.tenure.borrow().is_some_and(is_past_grace)
     }
 
     async fn renew(&self) -> Result<NodeId, Error> {
@@ -149,9 +158,8 @@ impl Node {
                 tracing::warn!(node = %id, "this node had lost its lease, and has taken a new one");
             }
             let judges_from = match before {
-                Some(late) if late.renewed.elapsed() >= LEASE => Instant::now() + GRACE,
-                Some(steady) => steady.judges_from,
-                None => renewed,
+                Some(before) if before.is_steady() => before.judges_from,
+                Some(_) | None => Instant::now() + GRACE,
             };
             self.tenure.send_replace(Some(Tenure {
                 id,

@@ -6,6 +6,7 @@
 mod catalogue;
 mod clock;
 mod drivers;
+mod fence;
 mod lease;
 mod turns;
 
@@ -18,6 +19,7 @@ use tokio::sync::{Mutex, watch};
 
 use clock::StoreClock;
 pub(crate) use drivers::DriverMark;
+pub(crate) use fence::{Fenced, need_turn};
 pub(crate) use lease::NodeId;
 use lease::{Heartbeat, Tenure};
 pub(crate) use turns::Turn;

@@ -10,9 +10,9 @@ const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Turn {
-    node: Arc<Node>,
-    key: String,
-    holder: NodeId,
+    pub(super) node: Arc<Node>,
+    pub(super) key: String,
+    pub(super) holder: NodeId,
 }
 
 impl Node {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_dag::{Event, Input, Moment, Run, Setup, Status, apply, decide};
+use interlock_dag::{Event, Input, Moment, Pause, Run, Setup, Status, apply, decide};
 
 use super::shared::Shared;
 use super::{Driver, Loaded, has_work, needs, observe, requests};
@@ -217,20 +217,28 @@ impl Draft<'_> {
 
     async fn decide(&mut self, mut inputs: VecDeque<Input>) -> Result<(), Error> {
         while let Some(input) = inputs.pop_front() {
-            let catalogue = self.loaded.setup.catalogue;
+            let mut paused = self.shared.pauses_on(&self.run).await?;
+            let own = (
+                self.loaded.setup.catalogue,
+                self.loaded.project.catalogue.clone(),
+            );
+            // It still settles writes that have begun, and must do so by today's rules.
+            let newer = self.shared.newer_catalogue(own.0).await?;
+            paused.extend(newer.as_ref().map(|_| Pause::OldCatalogue));
+            let (catalogue, today) = newer.unwrap_or(own);
             let senders = match self.is_guests {
                 true => self.run.setup(),
                 false => &self.loaded.setup,
             };
             let setup = Setup {
-                paused: self.shared.pauses_on(&self.run, catalogue).await?,
+                paused,
                 catalogue,
                 ..senders.clone()
             };
             let moment = Moment {
                 now: self.now,
                 setup: &setup,
-                catalogue: &self.loaded.project.catalogue,
+                catalogue: &today,
             };
             let decision = decide(&self.run, moment, input)?;
             for event in decision.events {

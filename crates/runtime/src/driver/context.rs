@@ -82,6 +82,7 @@ impl Loaded {
             places: tools.places(secret),
             lock_timeout_ms: u64::try_from(lock_timeout).unwrap_or(u64::MAX),
             backends: BackendTerms::of_each(&project.settings.backends),
+            allows_for_stalls: true,
             ..Setup::default()
         };
         let (settings, destinations) = (

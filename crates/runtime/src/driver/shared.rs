@@ -1,10 +1,12 @@
 //! What a run's commit reads and changes of the keys that runs share.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use interlock_core::{Digest, RunId, Time};
 use interlock_dag::shared::{Answer, Budget, LockQueue, Question, Session, Turn};
 use interlock_dag::{Arrival, Event, Pause, Run, Status};
+use interlock_spec::Catalogue;
 
 use super::Context;
 use crate::cluster::Node;
@@ -32,11 +34,7 @@ impl<'a> Shared<'a> {
     }
 
     /// Every commit reads them, so none that begins a write can follow the pause that forbids it.
-    pub async fn pauses_on(
-        &mut self,
-        run: &Run,
-        catalogue: Digest,
-    ) -> Result<BTreeSet<Pause>, Error> {
+    pub async fn pauses_on(&mut self, run: &Run) -> Result<BTreeSet<Pause>, Error> {
         let marks: Option<PauseMarks> = self.keys.get(keys::PAUSES).await?;
         let mut pauses = marks.map_or_else(BTreeSet::new, |marks| {
             let is_marked = |pause: &Pause| {
@@ -45,12 +43,30 @@ impl<'a> Shared<'a> {
             run.pausable_by().into_iter().filter(is_marked).collect()
         });
         pauses.extend(self.context.is_draining().then_some(Pause::Shutdown));
-        if self.context.journal.node.is_some()
-            && Node::is_outdated(&mut self.keys, catalogue).await?
-        {
-            pauses.insert(Pause::OldCatalogue);
-        }
         Ok(pauses)
+    }
+
+    /// The store's current catalogue, on a node that has another.
+    pub async fn newer_catalogue(
+        &mut self,
+        own: Digest,
+    ) -> Result<Option<(Digest, Arc<Catalogue>)>, Error> {
+        let journal = &self.context.journal;
+        if journal.node.is_some()
+            && let Some(newer) = Node::newer_than(&mut self.keys, own).await?
+        {
+            return Ok(Some((newer, journal.definitions.catalogue(newer).await?)));
+        }
+        Ok(None)
+    }
+
+    /// A run that waits for a lock is on no node, and only this says that its turn has come.
+    async fn call_if_waiting(&mut self, id: RunId) -> Result<(), Error> {
+        let waits = format!("{}{id}", keys::QUEUED);
+        if self.context.journal.node.is_some() && self.keys.get::<()>(&waits).await?.is_some() {
+            self.keys.set(keys::called(id), &())?;
+        }
+        Ok(())
     }
 
     pub async fn answer(&mut self, run: &Run, question: Question) -> Result<Answer, Error> {
@@ -120,7 +136,10 @@ impl<'a> Shared<'a> {
                             queue.leave(id, *free_at, now)
                         })
                         .await?;
-                    self.next_in_line.extend(queue.runs().first());
+                    if let Some(&next) = queue.runs().first() {
+                        self.next_in_line.insert(next);
+                        self.call_if_waiting(next).await?;
+                    }
                 }
             }
             Event::BudgetHeld {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use interlock_core::RunId;
+use interlock_dag::Input;
 
 use super::Engine;
 use crate::cluster::Node;
@@ -20,6 +21,12 @@ impl Engine {
         };
         let loaded = self.context.loaded();
         node.begin_serving().await?;
+        // Other nodes decide by it from the moment that it is the current one.
+        let (journal, source) = (self.journal(), &loaded.project.catalogue.source);
+        (journal
+            .definitions
+            .keep(loaded.setup.catalogue, source, journal.now())
+            .await)?;
         node.offer(loaded.setup.catalogue, None).await?;
         loaded.gates.share_among(node.servers().await?);
         Ok(())
@@ -31,7 +38,9 @@ impl Engine {
             return Ok(false);
         };
         let catalogue = self.context.loaded().setup.catalogue;
-        Node::is_outdated(&mut node.transaction(), catalogue).await
+        Ok(Node::newer_than(&mut node.transaction(), catalogue)
+            .await?
+            .is_some())
     }
 
     /// Whether it takes requests, and can be expected to answer them.
@@ -67,7 +76,26 @@ impl Engine {
             if node.has_live_holder(keys::UPKEEP_TURN).await? == Some(false) {
                 self.journal().finish_upkeep(&loaded.project).await?;
             }
+            self.wake_those_called(node).await?;
             tokio::time::sleep(LOOKS_EVERY).await;
         }
+    }
+
+    /// The node that freed their lock wakes them at once, unless it has stopped since.
+    async fn wake_those_called(&self, node: &Node) -> Result<(), Error> {
+        for id in self.journal().walk(keys::CALLED).runs().await? {
+            let mut keys = node.transaction();
+            if keys.get::<()>(&keys::called(id)).await?.is_none() {
+                continue;
+            }
+            match self.within(Duration::ZERO).ask(id, Input::Wake).await {
+                Err(Error::ShuttingDown) => return Ok(()),
+                Err(error) => tracing::warn!(run = %id, "it cannot be driven on: {error}"),
+                Ok(_) => {}
+            }
+            keys.remove(keys::called(id));
+            node.commit(keys).await?;
+        }
+        Ok(())
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct DefinitionStore {
     store: Arc<dyn Store>,
     stored: Mutex<HashSet<Digest>>,
     plans: Mutex<HashMap<Definitions, Arc<Plan>>>,
+    last_catalogue: Mutex<Option<(Digest, Arc<Catalogue>)>>,
 }
 
 pub(crate) fn digest_of(source: &str) -> Digest {
@@ -29,6 +30,7 @@ impl DefinitionStore {
             store,
             stored: Mutex::default(),
             plans: Mutex::default(),
+            last_catalogue: Mutex::default(),
         }
     }
 
@@ -102,8 +104,13 @@ impl DefinitionStore {
     }
 
     pub async fn catalogue(&self, digest: Digest) -> Result<Arc<Catalogue>, Error> {
-        Catalogue::restore(&self.source(digest).await?)
-            .map_err(|cause| Error::Unreadable(format!("the catalogue {digest}: {cause}")))
+        let mut last = self.last_catalogue.lock().await;
+        if let Some((_, catalogue)) = last.as_ref().filter(|(known, _)| *known == digest) {
+            return Ok(catalogue.clone());
+        }
+        let catalogue = Catalogue::restore(&self.source(digest).await?)
+            .map_err(|cause| Error::Unreadable(format!("the catalogue {digest}: {cause}")))?;
+        Ok(last.insert((digest, catalogue)).1.clone())
     }
 
     pub async fn source(&self, digest: Digest) -> Result<String, Error> {

@@ -42,7 +42,7 @@ pub(crate) use transaction::Transaction;
 pub use usage::{SkillUsage, UsedSkill};
 pub(crate) use walk::Walk;
 
-use crate::cluster::{Node, Turn};
+use crate::cluster::{Fenced, Node, Turn};
 use crate::index::Summary;
 use crate::masking::Masking;
 use crate::{Error, Host, keys};
@@ -68,6 +68,10 @@ impl Journal {
     pub async fn open(store: Arc<dyn Store>, host: Host) -> Result<Self, Error> {
         let meta = format::Meta::open(&*store, &host).await?;
         let node = Node::on(&store, &host).await?;
+        let store = match node {
+            Some(_) => Arc::new(Fenced(store)),
+            None => store,
+        };
         let journal = Self {
             definitions: Arc::new(DefinitionStore::new(store.clone())),
             secret: meta.secret,

@@ -148,3 +148,21 @@ async fn a_program_that_lacks_a_function_makes_no_run() {
     let runs = engine.journal().runs(&RunFilter::default()).await;
     assert!(runs.unwrap().items.is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_left_late_gets_its_whole_time_to_settle() {
+    let mut lab = Lab::new();
+    lab.edit("tools.yaml", "timeout: 5m", PROBE_THAT_SAYS_NO);
+    let engine = lab.engine().await;
+    lab.lose_next_reply("mark");
+    lab.gates.shut("mark");
+    let run = begin(&engine, mark("a", false)).await;
+    lab.gates.until_reached("mark", 1).await;
+    // As if the process had stalled for this long, with the write in hand.
+    lab.move_clock(10 * MINUTE);
+    lab.gates.open("mark");
+    tokio::time::sleep(std::time::Duration::from_secs(14)).await;
+    assert_eq!(lab.calls(), "mark look");
+    until_it_is(&engine, run, interlock_dag::Status::Completed).await;
+    assert_eq!(lab.calls(), "mark look look mark");
+}

@@ -55,7 +55,7 @@ impl Gates {
 
 /// Has a gate before reading each key, and one named `intent` before a write's is appended.
 /// `parting` is before the commit that erases or archives, and `reopening` before one that it bars.
-/// `awaiting` is before one that begins or ends a wait for an event.
+/// `awaiting` is before one that begins or ends a wait for an event, and `reading NAME` before reading a stream.
 pub struct GatedStore(MemoryStore, Gates);
 
 impl GatedStore {
@@ -93,6 +93,7 @@ impl Store for GatedStore {
     }
 
     async fn read(&self, stream: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.1.pass(&format!("reading {stream}")).await;
         self.0.read(stream).await
     }
 

@@ -15,6 +15,9 @@ pub const MINUTE: i64 = 60;
 pub const OIDC: &str = "
 oidc: { issuer: 'https://id.example.com', client_id: interlock, operate: [finance], audit: [books] }";
 
+/// For `mark`, in place of its timeout.
+pub const PROBE_THAT_SAYS_NO: &str = "timeout: 10s\n  probe: { call: look, with: { order_id: '${{ args.order_id }}' }, applied: result.owner == 'nobody', settle: 15s }";
+
 const TOOLS: &str = "
 look:
   effect: read

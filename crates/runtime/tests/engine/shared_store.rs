@@ -40,6 +40,20 @@ impl SharedStore {
         })
     }
 
+    /// As the other nodes would, once the leases had run out.
+    pub async fn end_all_leases(&self) {
+        let leases = crate::upkeep::keys(&*self.inner, "node/").await;
+        let set = leases.into_iter().map(|(key, _)| (key, None)).collect();
+        (self
+            .inner
+            .append(Commit {
+                set,
+                ..Commit::default()
+            })
+            .await)
+            .unwrap();
+    }
+
     pub fn link(self: &Arc<Self>) -> Arc<Link> {
         Arc::new(Link {
             shared: self.clone(),

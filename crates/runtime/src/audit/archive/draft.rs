@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{DirBuilder, File};
 use std::io::{self, BufReader, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
 
 use interlock_audit::{
     Contents, EXPORT_FORMAT, ExportFilter, ExportWriter, Header, Seal, StreamLine, verify,
@@ -18,6 +19,7 @@ const CHUNK_BYTES: usize = 256 << 10;
 
 pub(super) struct Draft<'a> {
     archive: &'a Archive,
+    path: &'a Path,
     file: File,
     writer: ExportWriter,
     cut: Cut,
@@ -29,6 +31,7 @@ impl<'a> Draft<'a> {
     pub async fn begin(
         journal: &Journal,
         archive: &'a Archive,
+        path: &'a Path,
         cut: Cut,
         wanted: BTreeSet<u64>,
     ) -> Result<Self, Error> {
@@ -49,8 +52,9 @@ impl<'a> Draft<'a> {
         }
         writer.seal(&cut.seal)?;
         Ok(Self {
-            file: create(archive).map_err(|cause| archive.unwritable(cause))?,
+            file: create(archive, path).map_err(|cause| archive.unwritable(cause))?,
             archive,
+            path,
             writer,
             cut,
         })
@@ -76,7 +80,7 @@ impl<'a> Draft<'a> {
             for folder in archive.folder.ancestors().take(2).filter(|it| it.is_dir()) {
                 File::open(folder)?.sync_all()?;
             }
-            File::open(archive.draft_path())
+            File::open(self.path)
         };
         let written = keep().map_err(|cause| archive.unwritable(cause))?;
         let verified = verify(BufReader::new(written), cut.seal.key, None);
@@ -86,9 +90,9 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn create(archive: &Archive) -> io::Result<File> {
+fn create(archive: &Archive, path: &Path) -> io::Result<File> {
     (DirBuilder::new().recursive(true).mode(0o700)).create(&archive.folder)?;
     let mut options = File::options();
     options.write(true).create(true).truncate(true).mode(0o600);
-    options.open(archive.draft_path())
+    options.open(path)
 }

@@ -9,6 +9,7 @@ use interlock_audit::{StoredStreams, StreamName, verify_archive};
 
 use super::draft::Draft;
 use crate::audit::prover::Prover;
+use crate::cluster::need_turn;
 use crate::{Error, Journal, Project};
 
 const IN_THE_STORE: &str = "archive";
@@ -108,8 +109,9 @@ impl Archive {
     /// Not where its whole folder is missing, as when a disk is not mounted.
     pub fn is_lost(&self) -> bool {
         (self.is_in_the_store || self.folder.is_dir())
-            && is_absent(&self.path())
+            // In this order, a draft that takes its name meanwhile is not missed.
             && is_absent(&self.draft_path())
+            && is_absent(&self.path())
     }
 
     /// Puts the draft in its place, if there is one.
@@ -186,8 +188,13 @@ impl Archive {
         streams: &BTreeSet<StreamName>,
         seals: BTreeSet<u64>,
     ) -> Result<(), Error> {
+        // Under a name of its own, and after any other is gone: a node that stalled with a
+        // finished draft must not put back what has been erased since.
+        let name = format!("{}.draft", hex::encode(rand::random::<[u8; 6]>()));
+        let path = self.path().with_extension(name);
+        self.discard_all_drafts()?;
         let write = async {
-            let mut draft = Draft::begin(journal, self, journal.cut().await?, seals).await?;
+            let mut draft = Draft::begin(journal, self, &path, journal.cut().await?, seals).await?;
             let mut reader = self.read()?;
             while let Some((line, records)) =
                 reader.next_stream().map_err(|flaw| self.damaged(flaw))?
@@ -196,11 +203,35 @@ impl Archive {
                     draft.add(&line, &records)?;
                 }
             }
-            draft.finish()
+            draft.finish()?;
+            need_turn().await?;
+            let renamed = fs::rename(&path, self.path());
+            renamed.map_err(|cause| self.unwritable(cause))
         };
         match write.await {
-            Ok(_) => self.publish(),
-            Err(error) => self.discard_draft().and(Err(error)),
+            Ok(()) => self.change_folder(Ok(())),
+            Err(error) => self.change_folder(fs::remove_file(&path)).and(Err(error)),
+        }
+    }
+
+    fn discard_all_drafts(&self) -> Result<(), Error> {
+        let own = self.path();
+        let files = fs::read_dir(&self.folder).map_err(|cause| self.unwritable(cause))?;
+        for file in files {
+            let path = file.map_err(|cause| self.unwritable(cause))?.path();
+            if path.file_prefix() == own.file_prefix() && path.extension() == Some("draft".as_ref())
+            {
+                self.change_folder(fs::remove_file(path))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn need_there(&self) -> Result<(), Error> {
+        // Opening a pipe would wait for ever.
+        match self.path().is_file() {
+            true => Ok(()),
+            false => Err(self.missing()),
         }
     }
 
@@ -209,10 +240,7 @@ impl Archive {
     }
 
     fn open(&self) -> Result<BufReader<File>, Error> {
-        // Opening a pipe would wait for ever.
-        if !self.path().is_file() {
-            return Err(self.missing());
-        }
+        self.need_there()?;
         let file = File::open(self.path())
             .map_err(|cause| self.needed(format!("it cannot be read ({cause})")))?;
         Ok(BufReader::new(file))

@@ -12,6 +12,7 @@ use super::{Archive, Shelf};
 use crate::audit::heads::Sealed;
 use crate::audit::prover::Prover;
 use crate::audit::upkeep::{Parting, hold_still};
+use crate::cluster::need_turn;
 use crate::journal::{Gone, Transaction};
 use crate::{Action, Error, Journal, keys};
 
@@ -56,11 +57,14 @@ impl Journal {
         match is_moved.await {
             Ok(true) => {
                 archive.publish()?;
+                archive.need_there()?;
                 self.drop_records(&streams, self.transaction()).await?;
                 Ok(Some(moving.archive))
             }
             // The commit may have gone through or not, and the next opening will know.
             Err(error @ Error::Store(_)) => Err(error),
+            // The file was never handed over, and its note is another node's by now.
+            Err(Error::Deposed) => archive.discard_draft().and(Err(Error::Deposed)),
             outcome => {
                 let tidied = self.finish_moving(shelf).await;
                 outcome.and(tidied).map(|()| None)
@@ -81,7 +85,8 @@ impl Journal {
         }
         lines.retain(|line| line.length() > 0);
         let seals = lines.iter().flat_map(|line| &line.sealed).map(|it| it.seal);
-        let mut draft = Draft::begin(self, archive, cut, seals.collect()).await?;
+        let path = archive.draft_path();
+        let mut draft = Draft::begin(self, archive, &path, cut, seals.collect()).await?;
         for line in &lines {
             let stored = self.store.read(&line.name.to_string()).await?;
             if stored.len() as u64 > line.length() {
@@ -132,6 +137,8 @@ impl Journal {
         let Some(moving) = self.value::<Moving>(keys::ARCHIVING).await? else {
             return Ok(());
         };
+        // Otherwise it may be a move that another node is in the middle of.
+        need_turn().await?;
         let shelf = match moving.is_outside {
             true => shelf.need_outside().map(|()| shelf)?,
             false => &Shelf::default(),

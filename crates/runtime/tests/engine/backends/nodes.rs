@@ -4,7 +4,16 @@ use super::*;
 use crate::shared_store::SharedStore;
 
 async fn two_nodes(site: &Site) -> [Engine; 2] {
-    let store = SharedStore::over(site.store.clone(), false);
+    two_nodes_on(&SharedStore::over(site.store.clone(), false), site).await
+}
+
+async fn with_a_refresh_token() -> Site {
+    let client = "token_url: '${{ env.URL }}/token', client_id: id, client_secret: client-secret";
+    let keys = format!("oauth2: {{ {client}, refresh_token: refresh-token-0 }}");
+    Site::with(&keys).await
+}
+
+async fn two_nodes_on(store: &Arc<SharedStore>, site: &Site) -> [Engine; 2] {
     let node = async || {
         open(store.link(), &site.sources, site.host())
             .await
@@ -15,11 +24,7 @@ async fn two_nodes(site: &Site) -> [Engine; 2] {
 
 #[tokio::test]
 async fn nodes_take_turns_at_a_rotating_refresh_token_which_the_store_cannot_read() {
-    let client = "token_url: '${{ env.URL }}/token', client_id: id, client_secret: client-secret";
-    let site = Site::with(&format!(
-        "oauth2: {{ {client}, refresh_token: refresh-token-0 }}"
-    ))
-    .await;
+    let site = with_a_refresh_token().await;
     site.state().rotates = true;
     let [first, second] = two_nodes(&site).await;
     for _ in 0..2 {
@@ -55,4 +60,23 @@ async fn servers_share_a_rate() {
     for (number, (.., at)) in site.state().heard.iter().enumerate() {
         assert!(*at - began >= Duration::from_millis(40) * (number as u32 / 2));
     }
+}
+
+#[tokio::test]
+async fn a_deposed_node_does_not_put_back_an_older_refresh_token() {
+    let site = with_a_refresh_token().await;
+    let store = SharedStore::over(site.store.clone(), false);
+    let [first, second] = two_nodes_on(&store, &site).await;
+    site.gates.shut("token");
+    begin(&first, order("look", "b")).await;
+    site.gates.until_reached("token", 1).await;
+    site.gates.open_to_newcomers("token");
+    store.end_all_leases().await;
+    run(&second, "look").await;
+    site.gates.open("token");
+    first.idle().await;
+
+    site.state().rotates = true;
+    site.move_clock(3_600);
+    assert_eq!(outcome(&run(&first, "look").await), "completed");
 }

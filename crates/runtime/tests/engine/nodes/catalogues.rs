@@ -72,3 +72,24 @@ async fn a_running_server_that_is_given_the_former_file_goes_back_to_it() {
         (false, false)
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_older_node_resends_no_write_under_a_key_that_todays_rules_say_has_expired() {
+    let mut cluster = Cluster::new();
+    cluster.lab.edit(
+        "tools.yaml",
+        "timeout: 10m\n  retry: { backoff: 1ms }\n  idem",
+        "timeout: 30s\n  retry: { backoff: 1ms }\n  idem",
+    );
+    let (first, old) = (cluster.node().await, cluster.server().await);
+    let run = cluster.hang_at("pay", &first, pay("a", 5)).await;
+    cluster
+        .lab
+        .edit("tools.yaml", "lifetime: 24h", "lifetime: 45s");
+    cluster.server().await.engine.drain().await.unwrap();
+    sleep(A_LONG_WHILE).await;
+    first.link.stall();
+    until_it_is(&old.engine, run, Status::InDoubt).await;
+    assert_eq!(cluster.lab.calls(), "look pay");
+    assert_sound(old.engine.journal()).await;
+}

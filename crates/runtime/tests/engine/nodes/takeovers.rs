@@ -64,8 +64,9 @@ async fn a_deposed_node_begins_no_write_on_the_strength_of_its_last_read() {
 
 fn with_a_probe_that_says_no() -> Cluster {
     let mut cluster = Cluster::new();
-    let probe = "timeout: 10s\n  probe: { call: look, with: { order_id: '${{ args.order_id }}' }, applied: result.owner == 'nobody', settle: 15s }";
-    cluster.lab.edit("tools.yaml", "timeout: 5m", probe);
+    cluster
+        .lab
+        .edit("tools.yaml", "timeout: 5m", PROBE_THAT_SAYS_NO);
     cluster
 }
 
@@ -143,5 +144,54 @@ async fn a_command_gets_past_a_dead_commands_lock_with_no_server() {
     assert_eq!(
         (run.status, cluster.lab.calls_to("pay").len()),
         (Status::Completed, 2)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn nobody_is_deposed_by_a_node_that_hardly_noticed_the_outage_or_came_after_it() {
+    let cluster = Cluster::new();
+    let (first, second) = (cluster.server().await, cluster.server().await);
+    let run = cluster.hang_at("mark", &first, mark("a", false)).await;
+    sleep(A_LONG_WHILE).await;
+    first.link.stall();
+    sleep(Duration::from_millis(1_500)).await;
+    second.link.stall();
+    sleep(Duration::from_millis(3_500)).await;
+    second.link.go_on();
+    let _third = cluster.server().await;
+    sleep(Duration::from_secs(2)).await;
+    first.link.go_on();
+    sleep(A_LONG_WHILE).await;
+    assert_eq!(cluster.takeovers_of(run).await, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_waiting_run_gets_its_turn_though_the_node_that_freed_the_lock_has_stopped() {
+    let cluster = Cluster::new();
+    let (first, second) = (cluster.node().await, cluster.server().await);
+    cluster.lab.lose_next_reply("mark");
+    let doubted = first.engine.start(&mark("a", false)).await.unwrap();
+    let behind = first.engine.start(&pay("a", 5)).await.unwrap();
+    assert_eq!(
+        (doubted.status, behind.status),
+        (Status::InDoubt, Status::Waiting)
+    );
+    sleep(A_LONG_WHILE).await;
+
+    let waking = format!("reading run/{}", behind.id);
+    cluster.lab.gates.shut(&waking);
+    let resolving = first
+        .engine
+        .resolve(doubted.id, ops(), Resolution::NotApplied, "No.".into());
+    resolving.await.unwrap();
+    cluster.lab.gates.until_reached(&waking, 1).await;
+    first.link.stall();
+    cluster.lab.gates.open(&waking);
+    until_it_is(&second.engine, behind.id, Status::Completed).await;
+    sleep(A_LONG_WHILE).await;
+    assert!(
+        crate::upkeep::keys(&*cluster.lab.store, "called/")
+            .await
+            .is_empty()
     );
 }

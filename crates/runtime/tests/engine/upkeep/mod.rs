@@ -5,6 +5,7 @@ mod crashes;
 mod damage;
 mod erasure;
 mod names;
+mod nodes;
 mod places;
 mod races;
 

@@ -143,11 +143,13 @@ fn engine_error(language: Language, error: &Error, details: &mut Vec<String>) ->
                 "{pause} 已被他人解除暂停。"
             )
         }
-        Error::ShuttingDown | Error::OutOfTouch | Error::TooManyRuns { .. } => say!(
-            language,
-            "The server is busy or stopping, and changed nothing. Try again shortly.",
-            "服务器繁忙或正在停止，未做任何更改。请稍后再试。"
-        ),
+        Error::ShuttingDown | Error::OutOfTouch | Error::Deposed | Error::TooManyRuns { .. } => {
+            say!(
+                language,
+                "The server is busy or stopping, and changed nothing. Try again shortly.",
+                "服务器繁忙或正在停止，未做任何更改。请稍后再试。"
+            )
+        }
         error if error.is_the_callers() => with_detail(say!(
             language,
             "Nothing was done: the project's settings need mending.",

@@ -38,7 +38,7 @@ impl RefreshToken {
     pub(super) async fn current(&mut self) -> Result<(String, Option<Turn>), String> {
         let mut turn = None;
         // Since this engine last looked, another process may have spent it.
-        let saved = match &self.home {
+        let saved = match &mut self.home {
             Some(Home::Store(vault)) => {
                 let (own, saved) = vault.open().await.map_err(|cause| {
                     format!("the refresh token in the store cannot be read: {cause}")

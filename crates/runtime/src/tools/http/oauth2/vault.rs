@@ -14,10 +14,11 @@ pub(in crate::tools::http) struct Vault {
     node: Arc<Node>,
     key: String,
     secret: Digest,
+    opened: Option<Encrypted>,
 }
 
 /// This is a stored format.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Encrypted {
     #[serde(with = "hex")]
     nonce: [u8; NONCE_LEN],
@@ -31,14 +32,15 @@ impl Vault {
             node,
             key: keys::refresh_token(name),
             secret: Digest::of(["refresh token's key", configured]),
+            opened: None,
         }
     }
 
     /// With the token, if one was put there.
-    pub(super) async fn open(&self) -> Result<(Turn, Option<String>), Error> {
+    pub(super) async fn open(&mut self) -> Result<(Turn, Option<String>), Error> {
         let turn = self.node.turn(&keys::turn(&self.key)).await?;
-        let Some(Encrypted { nonce, mut token }) = self.node.transaction().get(&self.key).await?
-        else {
+        self.opened = self.node.transaction().get(&self.key).await?;
+        let Some(Encrypted { nonce, mut token }) = self.opened.clone() else {
             return Ok((turn, None));
         };
         let nonce = Nonce::assume_unique_for_key(nonce);
@@ -49,13 +51,17 @@ impl Vault {
         Ok((turn, Some(plain.map_err(|_| self.damaged())?.to_owned())))
     }
 
+    /// If this node has stalled since it opened the vault, another's later token stays.
     pub(super) async fn put(&self, token: &str) -> Result<(), Error> {
         let mut token = token.as_bytes().to_vec();
         let nonce = (self.cipher()?).seal_in_place_append_tag(Aad::empty(), &mut token);
         let nonce = *nonce.map_err(|_| self.damaged())?.as_ref();
         let mut keys = self.node.transaction();
-        keys.set(&self.key, &Encrypted { nonce, token })?;
-        self.node.commit(keys).await.map(drop)
+        if keys.get(&self.key).await? == self.opened {
+            keys.set(&self.key, &Encrypted { nonce, token })?;
+            self.node.commit(keys).await?;
+        }
+        Ok(())
     }
 
     fn cipher(&self) -> Result<RandomizedNonceKey, Error> {
