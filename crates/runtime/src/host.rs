@@ -1,10 +1,12 @@
 //! What the program around the engine supplies: the clock, the environment and function tools.
 
 use std::collections::BTreeMap;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use interlock_core::{Time, Value};
+use interlock_dag::{Reply, Request};
 use interlock_embedding::Progress;
 use interlock_spec::{EnvPart, EnvText};
 use tokio::time::Instant;
@@ -16,6 +18,7 @@ use crate::{Call, ToolError};
 pub(crate) type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
 type Environment = dyn Fn(&str) -> Option<String> + Send + Sync;
 type Randomness = dyn Fn(&mut [u8]) + Send + Sync;
+type Network = dyn Fn(Request) -> Pin<Box<dyn Future<Output = Reply> + Send>> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Host {
@@ -23,6 +26,7 @@ pub struct Host {
     /// Otherwise a shared store's clock takes the place of this machine's.
     pub(crate) has_own_clock: bool,
     randomness: Arc<Randomness>,
+    pub(crate) network: Option<Arc<Network>>,
     pub(crate) env: Arc<Environment>,
     pub(crate) functions: Arc<BTreeMap<String, Function>>,
     pub(crate) on_download: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -42,6 +46,7 @@ impl Default for Host {
             clock: Arc::new(|| SystemTime::now().into()),
             has_own_clock: false,
             randomness: Arc::new(rand::fill),
+            network: None,
             env: Arc::new(|name| std::env::var(name).ok()),
             functions: Arc::default(),
             on_download: Arc::new(|_| ()),
@@ -66,6 +71,16 @@ impl Host {
     pub fn with_randomness(self, fill: impl Fn(&mut [u8]) + Send + Sync + 'static) -> Self {
         let randomness = Arc::new(fill);
         Self { randomness, ..self }
+    }
+
+    /// For simulations only: it is handed each attempt of an HTTP tool that is still in time.
+    #[doc(hidden)]
+    pub fn with_network<F>(mut self, send: impl Fn(Request) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Reply> + Send + 'static,
+    {
+        self.network = Some(Arc::new(move |request| Box::pin(send(request))));
+        self
     }
 
     pub(crate) fn random<const BYTES: usize>(&self) -> [u8; BYTES] {

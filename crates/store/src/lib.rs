@@ -9,6 +9,8 @@ mod postgres;
 mod range;
 
 pub use contract::{Commit, Entry, Rewrite, Sharing, Store, StoreError, Version};
+#[doc(hidden)]
+pub use embedded::frames;
 #[cfg(fuzzing)]
 pub use embedded::fuzzing;
 pub use embedded::{Backup, EmbeddedStore, Restoration};

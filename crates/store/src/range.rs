@@ -20,7 +20,7 @@ pub struct KeyRange {
 
 impl KeyRange {
     /// The low and the high end. `None` where no key can lie between them.
-    pub(crate) fn bounds(&self) -> Option<(Bound<String>, Bound<String>)> {
+    pub fn bounds(&self) -> Option<(Bound<String>, Bound<String>)> {
         let (mut low, mut high) = (Bound::Included(self.prefix.clone()), past(&self.prefix));
         if let Some(after) = &self.after {
             let is_past = high.as_ref().is_some_and(|high| after >= high);

@@ -84,7 +84,13 @@ impl Tools {
     pub async fn send(&self, request: &Request, clock: &RunClock, access: Access) -> Reply {
         let (tool, began) = (&request.tool, Instant::now());
         let reply = match &tool.transport {
-            Transport::Http(http) => self.backends.send(http, request, clock, access).await,
+            Transport::Http(http) => match &self.host.network {
+                None => self.backends.send(http, request, clock, access).await,
+                Some(network) => match too_late(request, clock) {
+                    Some(late) => late,
+                    None => network(request.clone()).await,
+                },
+            },
             Transport::Script(script) => self.scripts.send(script, request, clock).await,
             Transport::Mcp(mcp) => self.servers.send(mcp, request, clock).await,
             Transport::Function(name) => {

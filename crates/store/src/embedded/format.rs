@@ -185,6 +185,21 @@ pub struct StoredCommit<'a> {
     pub set: Vec<(&'a str, Option<Blob<'a>>)>,
 }
 
+impl StoredCommit<'_> {
+    /// Its conditions were not stored.
+    pub fn to_commit(&self) -> Commit {
+        let set = (self.set.iter())
+            .map(|(key, value)| ((*key).into(), value.as_ref().map(|it| it.bytes.into())));
+        Commit {
+            stream: self.stream.to_owned(),
+            stream_length: self.stream_length,
+            records: self.records.iter().map(|it| it.bytes.into()).collect(),
+            expect: Vec::new(),
+            set: set.collect(),
+        }
+    }
+}
+
 pub fn decode_commits(body: &[u8]) -> Option<Vec<StoredCommit<'_>>> {
     let mut fields = Fields::new(body);
     let mut commits = Vec::new();

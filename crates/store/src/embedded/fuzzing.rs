@@ -13,18 +13,7 @@ pub fn read_journal(dir: &Path) -> Result<(Vec<(u64, Commit)>, usize), StoreErro
     let end = journal.walk(FIRST_SEGMENT, last, |frame| {
         update.add(&journal, frame)?;
         for stored in journal.commits(frame)? {
-            let set = stored
-                .set
-                .iter()
-                .map(|(key, value)| (key.to_string(), value.as_ref().map(|it| it.bytes.to_vec())));
-            let commit = Commit {
-                stream: stored.stream.to_owned(),
-                stream_length: stored.stream_length,
-                records: stored.records.iter().map(|it| it.bytes.to_vec()).collect(),
-                expect: Vec::new(),
-                set: set.collect(),
-            };
-            commits.push((stored.number, commit));
+            commits.push((stored.number, stored.to_commit()));
         }
         Ok(())
     })?;

@@ -187,7 +187,7 @@ impl Journal {
         Ok((bytes, header.first_frame))
     }
 
-    fn walk_segment(
+    pub fn walk_segment(
         &self,
         segment: u32,
         bytes: &[u8],

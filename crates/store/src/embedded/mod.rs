@@ -7,6 +7,7 @@ mod entries;
 mod fault;
 mod folder;
 mod format;
+pub mod frames;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod index;
