@@ -10,7 +10,8 @@ use super::Engine;
 use crate::{Error, audit, keys, notices, webhooks};
 
 const TICK: Duration = Duration::from_millis(250);
-/// For a run that could not be driven, as when its backend lacks a setting.
+/// For a run that could not be driven, as when its backend lacks a setting, and for one that waits
+/// at a lock: the node that freed the lock may have died before it could wake that run.
 const STUCK_RUNS_WAIT: Duration = Duration::from_secs(30);
 
 impl Engine {
@@ -50,6 +51,7 @@ impl Engine {
             }
             let mut walks = vec![self.journal().walk(&keys::with_status(Status::Running))];
             walks.extend(self.free_to_move(self.journal().now()).await?);
+            walks.extend(tries_stuck.then(|| self.journal().walk(keys::QUEUED)));
             let elsewhere = self.runs_driven_elsewhere().await?;
             for mut runs in walks {
                 while let Some(id) = runs.next_run().await? {

@@ -195,3 +195,26 @@ async fn a_waiting_run_gets_its_turn_though_the_node_that_freed_the_lock_has_sto
             .is_empty()
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_run_gets_its_turn_though_the_node_that_freed_the_lock_never_woke_it() {
+    let cluster = Cluster::new();
+    let (first, second) = (cluster.server().await, cluster.server().await);
+    let doubted = cluster.hang_at("mark", &first, mark("a", false)).await;
+    first.link.stall();
+    until_it_is(&second.engine, doubted, Status::InDoubt).await;
+    let behind = second.engine.start(&mark("a", false)).await.unwrap();
+    assert_eq!(behind.status, Status::Waiting);
+
+    let (Node { engine, link, .. }, stream) = (cluster.node().await, format!("run/{doubted}"));
+    let records = async || cluster.lab.store.read(&stream).await.unwrap().len();
+    let (before, word) = (records().await, Resolution::NotApplied);
+    tokio::spawn(async move { engine.resolve(doubted, ops(), word, "no".into()).await });
+    while records().await == before {
+        tokio::task::yield_now().await;
+    }
+    link.stall();
+    sleep(A_LONG_WHILE * 2).await;
+    let behind = second.engine.journal().run(behind.id).await.unwrap();
+    assert_eq!(behind.status, Status::Completed);
+}
