@@ -272,8 +272,8 @@ pub struct Setup {
     /// Those of which there is anything to say.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub backends: BTreeMap<String, BackendTerms>,
-    /// A stalled process sends after its send-by time, so `settle` counts from no earlier than when
-    /// the attempt was seen to end.
+    /// A stalled process sends after its send-by time, so an attempt may have left as late as it was
+    /// seen to end. And a person's word on a doubt may be held up, so a resend changes its digest.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allows_for_stalls: bool,
 }

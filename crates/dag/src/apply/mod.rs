@@ -67,7 +67,7 @@ pub fn apply(run: &mut Run, at: Time, event: &Event) {
             send_by,
             ..
         } => run.begin_write(site, args, key, *send_by),
-        Event::WriteResent { send_by, .. } => run.send_write(*send_by),
+        Event::WriteResent { send_by, .. } => run.resend_write(*send_by),
         Event::WriteLanded {
             result, visible_at, ..
         } => run.land_write(result, *visible_at),

@@ -18,6 +18,7 @@ impl Run {
             began_under: self.setup.clone(),
             send_by,
             ended_at: self.now,
+            resent_by: None,
             may_have_landed: false,
             may_yet_be_sent: false,
             accepted: false,
@@ -26,7 +27,14 @@ impl Run {
         self.send_write(send_by);
     }
 
-    pub(super) fn send_write(&mut self, send_by: Time) {
+    pub(super) fn resend_write(&mut self, send_by: Time) {
+        if let Some(write) = self.write.as_mut().filter(|_| self.setup.allows_for_stalls) {
+            write.resent_by = Some(send_by);
+        }
+        self.send_write(send_by);
+    }
+
+    fn send_write(&mut self, send_by: Time) {
         let call = self.next_call_id();
         (self.line.queued_at, self.line.cleared_at) = (None, None);
         self.line.has_new_token = std::mem::take(&mut self.line.token_was_refused);

@@ -121,12 +121,11 @@ impl Decider<'_> {
 
     /// From when its probe's "no" counts.
     fn final_at(&self, write: &Write) -> Time {
-        let timed_out = write.send_by + write.tool.timeout;
-        let over_at = match self.run.setup.allows_for_stalls {
-            true => timed_out.max(write.ended_at),
-            false => timed_out,
+        let left_by = match self.run.setup.allows_for_stalls {
+            true => write.send_by.max(write.ended_at),
+            false => write.send_by,
         };
-        over_at + self.settling_time(write)
+        left_by + write.tool.timeout + self.settling_time(write)
     }
 
     /// After a "no" that is not final. Through an outage, a resend may settle it long before that.

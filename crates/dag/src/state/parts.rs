@@ -86,6 +86,8 @@ pub(crate) struct Write {
     pub send_by: Time,
     /// When the last attempt's reply was heard, or its process was found gone.
     pub ended_at: Time,
+    /// The `send_by` of its last resend.
+    pub resent_by: Option<Time>,
     /// An attempt has ended with an unknown outcome.
     pub may_have_landed: bool,
     /// A node that lost its lease has an attempt in hand, and no time limit binds a stalled process.
@@ -98,7 +100,8 @@ pub(crate) struct Write {
 impl Write {
     /// A write that is begun anew keeps its key, so the time is part of it.
     pub fn digest(&self) -> Digest {
-        Digest::of([&self.key, &self.began_at.to_string()])
+        let times = [self.began_at].into_iter().chain(self.resent_by);
+        Digest::of(std::iter::once(self.key.clone()).chain(times.map(|at| at.to_string())))
     }
 }
 

@@ -166,6 +166,7 @@ impl Bench {
                 catalogue: definitions.catalogue,
                 places: [("shop".into(), Digest::of(["here"]))].into(),
                 lock_timeout_ms: 600_000,
+                allows_for_stalls: true,
                 ..Setup::default()
             },
             turn: Turn::default(),

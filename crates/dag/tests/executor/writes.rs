@@ -230,6 +230,30 @@ fn a_probes_no_is_believed_only_after_the_send_by_time_the_timeout_and_settle() 
 }
 
 #[test]
+fn a_write_that_may_have_left_late_is_given_its_whole_time_to_land() {
+    for is_cut_off in [false, true] {
+        let mut bench = writing("probed");
+        bench.now = bench.now + seconds(60);
+        let heard_at = bench.now;
+        match is_cut_off {
+            true => bench.restart_after(seconds(0)),
+            false => bench.reply("probed", lost()),
+        };
+        bench.serve_until("probed");
+        let last_probe = bench.sent.iter().rfind(|it| it.tool.name == "order");
+        assert_eq!(last_probe.unwrap().not_before, heard_at + seconds(2 + 5));
+    }
+}
+
+#[test]
+fn a_journal_that_allowed_for_no_stall_is_decided_as_it_was() {
+    let mut bench = writing("probed");
+    (bench.setup.allows_for_stalls, bench.now) = (false, bench.now + seconds(60));
+    bench.reply("probed", lost()).serve_until("probed");
+    assert_eq!(bench.calls(), "probed order");
+}
+
+#[test]
 fn a_no_counts_from_when_it_was_asked_and_not_from_when_it_came() {
     let mut bench = writing("probed");
     bench.reply("probed", lost()).now = bench.now + seconds(60);
@@ -335,6 +359,26 @@ fn a_late_word_on_one_doubt_does_not_settle_the_next() {
     bench
         .serve_until("unkeyed")
         .reply("unkeyed", answered(500, ""));
+    assert_eq!(bench.give(word), Err(Denied::OtherDoubt));
+}
+
+#[test]
+fn a_word_from_before_a_resend_does_not_settle_the_doubt_after_it() {
+    let fall_in_doubt = |bench: &mut Bench| {
+        while !bench.serve_until("keyed").requests().is_empty() {
+            bench.reply("keyed", lost());
+        }
+    };
+    let mut bench = writing("keyed");
+    fall_in_doubt(&mut bench);
+    let word = Input::Resolve {
+        by: person("ann", "ops"),
+        resolution: Resolution::NotApplied,
+        comment: "it is not in the ledger".into(),
+        digest: bench.run.view().in_doubt.map(|doubt| doubt.digest),
+    };
+    bench.wake_after(seconds(5)).retry().unwrap();
+    fall_in_doubt(&mut bench);
     assert_eq!(bench.give(word), Err(Denied::OtherDoubt));
 }
 
