@@ -83,9 +83,13 @@ impl Failure {
                 | StoreError::Occupied { .. }
                 | StoreError::Inside { .. }
                 | StoreError::NotABackup { .. }
+                | StoreError::Moved { .. }
                 | StoreError::BadAddress(_)
                 | StoreError::Database {
-                    problem: DatabaseProblem::NoStore | DatabaseProblem::Occupied,
+                    problem:
+                        DatabaseProblem::NoStore
+                        | DatabaseProblem::Occupied
+                        | DatabaseProblem::NotTheCopy { .. },
                     ..
                 },
             )

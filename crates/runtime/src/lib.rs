@@ -8,6 +8,7 @@ mod access;
 mod audit;
 mod cluster;
 mod conversations;
+mod copy;
 mod desk;
 mod driver;
 mod engine;
@@ -38,6 +39,7 @@ pub use audit::{Archival, ArchiveOrder, Erasure, ErasureOrder, Export, Rotation}
 pub use conversations::{
     ConversationView, NewConversation, OpenConfirmation, ProposalView, TurnView,
 };
+pub use copy::{Copied, copy};
 pub use desk::{AgentDesk, Binding, Desk, Toolkit};
 pub use engine::{
     Cancellation, Engine, InForce, LeftRun, PauseView, Resumed, Service, VersionView, WorkflowView,

@@ -150,6 +150,12 @@ pub enum StoreError {
         path.display()
     )]
     IndexFailed { path: PathBuf, problem: String },
+    #[error(
+        "the store in {} has moved to {to}; name that with --store or INTERLOCK_STORE. \
+         If the copy was cut off, run `interlock store copy` again",
+        path.display()
+    )]
+    Moved { path: PathBuf, to: String },
     #[error("the store's URL cannot be used: {0}")]
     BadAddress(&'static str),
     #[error("{address}: {problem}")]

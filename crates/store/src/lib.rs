@@ -16,5 +16,5 @@ pub use embedded::fuzzing;
 pub use embedded::{Backup, EmbeddedStore, Restoration};
 pub use limits::{MAX_COMMIT_BYTES, MAX_NAME_BYTES, MAX_RECORD_BYTES};
 pub use memory::MemoryStore;
-pub use postgres::{DatabaseProblem, PostgresAddress, PostgresStore, Timing};
+pub use postgres::{DatabaseProblem, PostgresAddress, PostgresStore, Relocation, Tally, Timing};
 pub use range::{KeyRange, Order};

@@ -71,6 +71,10 @@ impl Overlay {
         });
     }
 
+    pub fn streams(&self) -> impl Iterator<Item = &String> {
+        self.streams.keys()
+    }
+
     /// `None` when only the layer beneath knows.
     pub fn stream_length(&self, stream: &str) -> Option<u64> {
         Some(self.streams.get(stream)?.last()?.position + 1)

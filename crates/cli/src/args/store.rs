@@ -11,6 +11,11 @@ pub enum StoreVerb {
         /// A new or empty folder, outside the store
         dir: PathBuf,
     },
+    /// Move the store to an empty PostgreSQL database. Its folder cannot be used afterwards
+    Copy {
+        /// Such as postgres://interlock@db.internal/interlock, with the password in PGPASSWORD
+        url: String,
+    },
     /// Make the store from a backup, with every write paused. Its folder must be new or empty
     Restore {
         /// The backup's folder

@@ -10,6 +10,7 @@ mod selection;
 mod signer;
 mod upkeep;
 
+pub(crate) use archive::IN_THE_STORE as ARCHIVES_IN_THE_STORE;
 pub use archive::{Archival, ArchiveOrder};
 pub use erasure::{Erasure, ErasureOrder};
 pub use export::Export;

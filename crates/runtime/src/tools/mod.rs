@@ -19,7 +19,7 @@ use tokio::time::Instant;
 pub(crate) use function::Function;
 pub use function::{Call, ToolError};
 use http::Backends;
-pub(crate) use http::{Access, Gates, KeptGates, Pass, Visits};
+pub(crate) use http::{Access, Gates, KeptGates, Pass, REFRESH_TOKENS, Vault, Visits};
 use mcp::Servers;
 pub use mcp::list_mcp_tools;
 use script::Scripts;

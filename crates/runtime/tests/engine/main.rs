@@ -9,6 +9,7 @@ mod cards;
 mod children;
 mod confirmations;
 mod conversations;
+mod copying;
 mod desk;
 mod durability;
 mod fragile_store;

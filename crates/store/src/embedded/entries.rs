@@ -71,9 +71,21 @@ pub fn value_key(key: &str) -> Vec<u8> {
     [b"k", key.as_bytes()].concat()
 }
 
+pub const FIRST_STREAM: &[u8] = b"s";
+pub const PAST_STREAMS: &[u8] = b"t";
+
+/// The stream that a chunk's key names.
+pub fn stream_of(key: &[u8]) -> Option<&str> {
+    let name = key
+        .strip_prefix(FIRST_STREAM)?
+        .split(|byte| *byte == 0xff)
+        .next()?;
+    str::from_utf8(name).ok()
+}
+
 /// 0xff is in no UTF-8 text, so one stream's prefix never begins another's.
 pub fn stream_prefix(stream: &str) -> Vec<u8> {
-    [b"s", stream.as_bytes(), &[0xff]].concat()
+    [FIRST_STREAM, stream.as_bytes(), &[0xff]].concat()
 }
 
 /// After all of that stream's chunks, whose numbers have 8 bytes.

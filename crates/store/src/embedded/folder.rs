@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::journal;
+use super::{departure, journal};
 use crate::StoreError;
 
 pub const JOURNAL: &str = "journal";
@@ -77,6 +77,7 @@ pub fn claim(
 ) -> Result<Lock, StoreError> {
     create(dir)?;
     let lock = Lock::wait_for(dir, patience, is_vain)?;
+    departure::refuse_if_moved(dir)?;
     if !has_journal(dir)? {
         check_unused(dir)?;
     }

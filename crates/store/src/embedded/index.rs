@@ -238,6 +238,19 @@ impl Index {
             .ok_or_else(Fault::unreadable_entry)
     }
 
+    /// A long stream is named more than once.
+    pub fn streams_after(&self, last: Option<&str>) -> Result<Vec<String>, Fault> {
+        let first = last.map_or(entries::FIRST_STREAM.to_vec(), entries::past_stream);
+        let bounds = (Bound::Included(&first[..]), entries::PAST_STREAMS);
+        let chunks = (self.tree).with(|db| buckets::range(db, bounds, Order::Ascending, 256))?;
+        let names = chunks
+            .iter()
+            .map(|(key, _)| entries::stream_of(key).map(str::to_owned));
+        names
+            .collect::<Option<_>>()
+            .ok_or_else(Fault::unreadable_entry)
+    }
+
     fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(Bytes, Bytes)>, Fault> {
         let (first, past) = (entries::stream_prefix(stream), entries::past_stream(stream));
         let bounds = (Bound::Included(&first[..]), &past[..]);

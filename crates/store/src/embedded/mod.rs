@@ -3,6 +3,7 @@
 mod appender;
 mod backup;
 mod buckets;
+mod departure;
 mod entries;
 mod fault;
 mod folder;
@@ -30,6 +31,7 @@ use async_trait::async_trait;
 
 use self::appender::{Disk, RealDisk};
 pub use self::backup::{Backup, Restoration};
+pub(crate) use self::departure::Forwarding;
 use self::fault::Fault;
 use self::folder::Lock;
 use self::rewrite::Rewriter;

@@ -34,6 +34,12 @@ pub enum DatabaseProblem {
     #[error("another copy into it has begun; run one at a time")]
     Overtaken,
     #[error(
+        "{0} was read back changed, so the store was not moved; check the database, and copy again"
+    )]
+    Differs(String),
+    #[error("it does not hold this store, which has moved to {to} and cannot be copied twice")]
+    NotTheCopy { to: String },
+    #[error(
         "it has lost commits that this node has seen, as after a restore or a failover to a \
          replica that lagged. Writes may have been made that it knows nothing of: stop every \
          node, and run `interlock pause --everything` before any starts again"

@@ -1,7 +1,8 @@
-//! The store that many nodes share: three tables in one schema of a PostgreSQL database.
+//! The store that many nodes share: four tables in one schema of a PostgreSQL database.
 
 mod address;
 mod connections;
+mod copy;
 mod error;
 mod group;
 mod news;
@@ -20,6 +21,7 @@ use tokio::sync::broadcast;
 
 pub use self::address::PostgresAddress;
 use self::connections::Connections;
+pub use self::copy::{Relocation, Tally};
 pub use self::error::DatabaseProblem;
 use self::group::Change;
 use self::news::News;

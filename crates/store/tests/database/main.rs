@@ -6,6 +6,7 @@ mod proxy;
 mod server;
 
 mod postgres {
+    mod copying;
     mod lost_connections;
     mod nodes;
     mod outages;

@@ -12,7 +12,7 @@ use crate::audit::prover::Prover;
 use crate::cluster::need_turn;
 use crate::{Error, Journal, Project};
 
-const IN_THE_STORE: &str = "archive";
+pub(crate) const IN_THE_STORE: &str = "archive";
 
 /// The folder that today's settings name, if they do. It is never stored, since a project may be
 /// moved or copied.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::batch::Batch;
+pub(crate) use self::file::IN_THE_STORE;
 pub(super) use self::file::{Archive, Shelf};
 use crate::request::check_actor;
 use crate::{Engine, Error};

@@ -15,7 +15,7 @@ use crate::cluster::Node;
 use crate::mutex::locked;
 use crate::{Host, Journal};
 
-const REFRESH_TOKENS: &str = "oauth2";
+pub(crate) const REFRESH_TOKENS: &str = "oauth2";
 
 type Kept<K, V> = Mutex<HashMap<K, Arc<V>>>;
 
@@ -101,7 +101,7 @@ impl Gates {
     /// Its home is named after the token that the settings give, so a new one there starts afresh.
     fn tokens_of(&self, grant: Grant, host: &Host) -> Arc<Tokens> {
         let refresh_token = grant.refresh_token.as_deref().map(|configured| {
-            let name = self.secret.digest(["refresh token", configured]);
+            let name = Vault::name(&self.secret, configured);
             let file = self
                 .folder
                 .as_ref()

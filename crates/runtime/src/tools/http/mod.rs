@@ -17,8 +17,9 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
 pub(super) use backend::{Backend, MAX_OPEN_READS};
 use gate::Gate;
-pub(crate) use gate::{Gates, KeptGates, Pass, Visits};
+pub(crate) use gate::{Gates, KeptGates, Pass, REFRESH_TOKENS, Visits};
 use oauth2::Token;
+pub(crate) use oauth2::Vault;
 use target::Target;
 
 use crate::host::RunClock;

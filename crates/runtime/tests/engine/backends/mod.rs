@@ -1,5 +1,6 @@
 //! `oauth2`, `rate` and `outage`, against a backend with a token endpoint of its own.
 
+mod copying;
 mod nodes;
 mod oauth2;
 mod outage;

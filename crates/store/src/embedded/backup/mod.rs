@@ -15,6 +15,7 @@ use std::time::{Duration, SystemTime};
 use self::archive::{Archives, Mirror};
 use self::draft::Draft;
 pub use self::manifest::Backup;
+use super::departure::refuse_if_moved;
 use super::folder::{self, ARCHIVE, INDEX, JOURNAL, Lock, MANIFEST};
 use super::index::Index;
 use super::journal::{End, FIRST_SEGMENT, Journal};
@@ -28,6 +29,7 @@ impl Backup {
     /// Copies all that `store` has synced into a new or empty folder, whoever holds the store.
     /// Blocks. Meanwhile its commits go on, and its rewrites wait.
     pub fn take(store: &Path, target: &Path) -> Result<Self, StoreError> {
+        refuse_if_moved(store)?;
         if !folder::has_journal(store)? {
             let path = store.to_owned();
             return Err(StoreError::NoJournal { path });

@@ -14,7 +14,7 @@ use tokio::sync::Mutex as FairMutex;
 
 pub(super) use grant::Grant;
 pub(super) use refresh::{Home, RefreshToken};
-pub(super) use vault::Vault;
+pub(crate) use vault::Vault;
 
 use crate::Host;
 use crate::host::Clock;

@@ -4,13 +4,13 @@
 use std::sync::Arc;
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
-use interlock_core::Digest;
+use interlock_core::{Digest, Secret};
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::{Node, Turn};
 use crate::{Error, keys};
 
-pub(in crate::tools::http) struct Vault {
+pub(crate) struct Vault {
     node: Arc<Node>,
     key: String,
     secret: Digest,
@@ -26,14 +26,43 @@ struct Encrypted {
     token: Vec<u8>,
 }
 
+impl Encrypted {
+    fn of(secret: &Digest, token: &str) -> Option<Self> {
+        let mut token = token.as_bytes().to_vec();
+        let nonce = cipher(secret)?.seal_in_place_append_tag(Aad::empty(), &mut token);
+        let nonce = *nonce.ok()?.as_ref();
+        Some(Self { nonce, token })
+    }
+}
+
+fn secret_of(configured: &str) -> Digest {
+    Digest::of(["refresh token's key", configured])
+}
+
+fn cipher(secret: &Digest) -> Option<RandomizedNonceKey> {
+    RandomizedNonceKey::new(&AES_256_GCM, secret.as_bytes()).ok()
+}
+
 impl Vault {
     pub fn new(node: Arc<Node>, name: Digest, configured: &str) -> Self {
         Self {
             node,
             key: keys::refresh_token(name),
-            secret: Digest::of(["refresh token's key", configured]),
+            secret: secret_of(configured),
             opened: None,
         }
+    }
+
+    /// Of a token's key here, and of its file beside an embedded store.
+    pub fn name(store: &Secret, configured: &str) -> Digest {
+        store.digest(["refresh token", configured])
+    }
+
+    /// What its key holds, for a store that is being filled by a copy.
+    pub fn value_of(configured: &str, token: &str) -> Result<Vec<u8>, Error> {
+        let encrypted = Encrypted::of(&secret_of(configured), token);
+        let encrypted = encrypted.ok_or_else(|| Error::Unreadable("a refresh token".to_owned()))?;
+        Ok(serde_json::to_vec(&encrypted)?)
     }
 
     /// With the token, if one was put there.
@@ -44,8 +73,8 @@ impl Vault {
             return Ok((turn, None));
         };
         let nonce = Nonce::assume_unique_for_key(nonce);
-        let plain = self
-            .cipher()?
+        let plain = cipher(&self.secret)
+            .ok_or_else(|| self.damaged())?
             .open_in_place(nonce, Aad::empty(), &mut token);
         let plain = str::from_utf8(plain.map_err(|_| self.damaged())?);
         Ok((turn, Some(plain.map_err(|_| self.damaged())?.to_owned())))
@@ -53,19 +82,13 @@ impl Vault {
 
     /// If this node has stalled since it opened the vault, another's later token stays.
     pub(super) async fn put(&self, token: &str) -> Result<(), Error> {
-        let mut token = token.as_bytes().to_vec();
-        let nonce = (self.cipher()?).seal_in_place_append_tag(Aad::empty(), &mut token);
-        let nonce = *nonce.map_err(|_| self.damaged())?.as_ref();
+        let encrypted = Encrypted::of(&self.secret, token).ok_or_else(|| self.damaged())?;
         let mut keys = self.node.transaction();
         if keys.get(&self.key).await? == self.opened {
-            keys.set(&self.key, &Encrypted { nonce, token })?;
+            keys.set(&self.key, &encrypted)?;
             self.node.commit(keys).await?;
         }
         Ok(())
-    }
-
-    fn cipher(&self) -> Result<RandomizedNonceKey, Error> {
-        RandomizedNonceKey::new(&AES_256_GCM, self.secret.as_bytes()).map_err(|_| self.damaged())
     }
 
     fn damaged(&self) -> Error {
