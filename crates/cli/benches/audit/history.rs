@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use interlock_runtime::{
-    Actor, Call, EmbeddedStore, Engine, Host, Project, ProjectFiles, StartRequest, Status, Time,
-    Value, Verdict, Vote,
+    Actor, Call, EmbeddedStore, Engine, Host, PostgresAddress, PostgresStore, Project,
+    ProjectFiles, StartRequest, Status, Store, Time, Value, Verdict, Vote,
 };
 use tokio::task::JoinSet;
 
@@ -21,7 +21,15 @@ const TOOLS: [(&str, &str); 3] = [
 
 /// Of ten runs, eight are paid at once, one is refused and one is paid after an approval.
 pub async fn make(folder: &Path, runs: usize) -> Outcome {
-    let store = Arc::new(EmbeddedStore::open(folder)?);
+    fill(Arc::new(EmbeddedStore::open(folder)?), runs).await
+}
+
+pub async fn make_in_postgres(url: &str, runs: usize) -> Outcome {
+    let store = PostgresStore::open(&PostgresAddress::parse(url)?).await?;
+    fill(Arc::new(store), runs).await
+}
+
+async fn fill(store: Arc<dyn Store>, runs: usize) -> Outcome {
     let engine = Engine::open(store, project()?, host()).await?;
     let mut starters = JoinSet::new();
     for first in 0..STARTERS {

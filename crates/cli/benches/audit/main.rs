@@ -30,6 +30,10 @@ fn main() -> Outcome {
         [job] if job == "make" => {
             tokio::runtime::Runtime::new()?.block_on(history::make(Path::new("store"), runs))
         }
+        // For `tests/postgres/measure`.
+        [job, url] if job == "postgres" => {
+            tokio::runtime::Runtime::new()?.block_on(history::make_in_postgres(url, runs))
+        }
         [job, arguments @ ..] if job == "measure" => measure(arguments, runs),
         _ => measure_all(),
     }
