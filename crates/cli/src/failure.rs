@@ -28,6 +28,10 @@ pub enum Failure {
         .0.display()
     )]
     StoreMoved(PathBuf),
+    #[error(
+        "the database has lost commits, and could not be paused: {0}. Run `interlock pause --everything` before any node starts"
+    )]
+    NotPaused(Box<Failure>),
     #[error("{}, {}", .0.display(), .1)]
     Export(PathBuf, Flaw),
     #[error("the demo did not go as told: {0}")]
@@ -100,6 +104,7 @@ impl Failure {
             | Self::OpeningStore(_)
             | Self::Io { .. }
             | Self::StoreMoved(_)
+            | Self::NotPaused(_)
             | Self::Export(..)
             | Self::Demo(_) => Exit::Failed,
         }

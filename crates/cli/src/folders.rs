@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use interlock_runtime::{Error, ProjectFiles};
-use interlock_store::{
-    DatabaseProblem, EmbeddedStore, MemoryStore, PostgresAddress, PostgresStore, Store, StoreError,
-};
+use interlock_store::{EmbeddedStore, MemoryStore, Store, StoreError};
 
 use crate::announcement::Announcement;
 use crate::args::Options;
+use crate::database::Database;
 use crate::failure::Failure;
 
 const DEFAULT_STORE: &str = ".interlock";
@@ -24,7 +23,7 @@ pub struct Folders {
 /// Where the store is.
 enum Place {
     Folder { path: PathBuf, is_named: bool },
-    Database(Box<PostgresAddress>),
+    Database(Box<Database>),
 }
 
 /// What a command does where there is no store yet.
@@ -48,7 +47,7 @@ impl Folders {
         let project = options.project.clone().unwrap_or_else(|| ".".into());
         let store = match &options.store {
             Some(url) if is_address(url) => {
-                Place::Database(PostgresAddress::parse(&url.to_string_lossy())?.into())
+                Place::Database(Database::at(&url.to_string_lossy())?.into())
             }
             named => Place::Folder {
                 path: named.clone().unwrap_or_else(|| project.join(DEFAULT_STORE)),
@@ -71,7 +70,7 @@ impl Folders {
         self.check_paths(if_missing)?;
         match &self.store {
             Place::Folder { path, .. } => self.open_folder(path, if_missing),
-            Place::Database(address) => Ok(Opened::Store(join(address, if_missing).await?)),
+            Place::Database(database) => Ok(Opened::Store(database.join(if_missing).await?)),
         }
     }
 
@@ -130,26 +129,18 @@ impl Folders {
         self.project().join(SETTINGS).exists()
     }
 
+    pub fn database(&self) -> Option<&Database> {
+        match &self.store {
+            Place::Database(database) => Some(database),
+            Place::Folder { .. } => None,
+        }
+    }
+
     pub fn store_folder(&self) -> Option<&Path> {
         match &self.store {
             Place::Folder { path, .. } => Some(path),
             Place::Database(_) => None,
         }
-    }
-}
-
-/// A database is always named, so one without a store is a mistake, and never "no runs".
-async fn join(address: &PostgresAddress, if_missing: IfMissing) -> Result<Arc<dyn Store>, Failure> {
-    let opened = match if_missing {
-        IfMissing::Make => PostgresStore::open(address).await,
-        _ => PostgresStore::open_existing(address).await,
-    };
-    match opened {
-        Err(StoreError::Database {
-            problem: DatabaseProblem::NoStore,
-            ..
-        }) if if_missing == IfMissing::Pretend => Ok(Arc::new(MemoryStore::default())),
-        opened => Ok(Arc::new(opened?)),
     }
 }
 

@@ -5,6 +5,7 @@ mod announcement;
 mod args;
 mod bounded;
 mod commands;
+mod database;
 mod exit;
 mod failure;
 mod folders;

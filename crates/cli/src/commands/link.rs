@@ -78,6 +78,7 @@ impl Link {
                 }
             }
         };
+        context.pause_if_gone_back().await?;
         let engine = match context.folders.open_store(if_missing).await? {
             Opened::Store(store) => Engine::open(store, project, context.host.clone()).await?,
             Opened::Served(server) => return Self::through(context, &server, need),

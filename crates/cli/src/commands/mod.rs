@@ -69,6 +69,11 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
         json: options.json,
         server: options.server,
     };
+    let outcome = dispatch(context, verb).await;
+    context.pause_if_gone_back().await.and(outcome)
+}
+
+async fn dispatch(context: &Context, verb: Verb) -> Outcome {
     match verb {
         Verb::Demo { chat: true, .. } => demo::demo(context, Show::Chat).await,
         Verb::Demo { console: false, .. } => demo::demo(context, Show::Tour).await,
@@ -101,6 +106,13 @@ pub async fn execute(Cli { verb, options }: Cli) -> Outcome {
 }
 
 impl Context {
+    async fn pause_if_gone_back(&self) -> Result<(), Failure> {
+        match self.folders.database() {
+            Some(database) => database.pause_if_gone_back(&self.actor, &self.host).await,
+            None => Ok(()),
+        }
+    }
+
     /// Prints a result. Let go of the store first: a pager can keep this from returning.
     fn print(&self, result: &impl Serialize, page: impl FnOnce() -> Page) -> Outcome {
         let page = match self.json {

@@ -41,8 +41,8 @@ pub enum DatabaseProblem {
     NotTheCopy { to: String },
     #[error(
         "it has lost commits that this node has seen, as after a restore or a failover to a \
-         replica that lagged. Writes may have been made that it knows nothing of: stop every \
-         node, and run `interlock pause --everything` before any starts again"
+         replica that lagged. Writes may have been made that it knows nothing of: keep everything \
+         paused until you have compared it with the backends"
     )]
     WentBack,
     #[error("a commit was held up for so long that its outcome is no longer kept; start again")]

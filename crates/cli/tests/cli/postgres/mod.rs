@@ -1,6 +1,7 @@
 //! Commands on a store in PostgreSQL. `tests/postgres/run` runs these.
 
 mod copying;
+mod restoring;
 
 use interlock_shop::Action;
 use url::Url;
