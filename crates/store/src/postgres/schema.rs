@@ -39,9 +39,14 @@ pub(super) async fn prepare(
         let known = FORMAT;
         return Err(address.error(DatabaseProblem::NewerFormat { found, known }));
     }
-    let fsync = client.query_one_scalar("SELECT current_setting('fsync')::boolean", &[]);
-    if !at_opening::<bool>(address, fsync).await? {
-        tracing::warn!("{address} has fsync off, so a power cut can make it forget a payment");
+    for (setting, fault) in [
+        ("fsync", "a power cut"),
+        ("data_checksums", "a flipped bit"),
+    ] {
+        let query = format!("SELECT current_setting('{setting}')::boolean");
+        if !at_opening::<bool>(address, client.query_one_scalar(&query, &[])).await? {
+            tracing::warn!("{address} has {setting} off, so {fault} can make it forget a payment");
+        }
     }
     Ok(())
 }
