@@ -11,7 +11,7 @@ from typing import Any, Literal
 from waiting import PATIENCE
 
 Json = dict[str, Any]
-Moment = Literal["reading", "before landing", "after landing"]
+Moment = Literal["reading", "before landing", "after landing", "notice"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Bank(ThreadingHTTPServer):
         self.server_close()
 
     def hold(self, name: str, moment: Moment) -> Hold:
-        """Holds the next read of this account, or the next write with this reference."""
+        """Holds the next read of this account, write with this reference, or notice about this customer."""
         return self._holds.setdefault((name, moment), Hold())
 
     def payments(self, reference: str) -> list[int]:
@@ -96,6 +96,11 @@ class Bank(ThreadingHTTPServer):
         self._pause(reference, "after landing")
         return None if cut_off else {"payment": payment.number}
 
+    def notice(self, run: Json) -> Json:
+        self.notices.append(run)
+        self._pause(run["subject"], "notice")
+        return {}
+
     def _pause(self, name: str, moment: Moment) -> None:
         with self._lock:
             hold = self._holds.get((name, moment))
@@ -126,8 +131,7 @@ class Handler(BaseHTTPRequestHandler):
         if len(body := self.rfile.read(length)) < length:
             self.answer(None)
         elif self.path == "/notices":
-            self.server.notices.append(json.loads(body)["data"])
-            self.answer({})
+            self.answer(self.server.notice(json.loads(body)["data"]))
         else:
             self.answer(self.server.write(json.loads(body), self.headers["idempotency-key"]))
 

@@ -75,7 +75,7 @@ class Node:
         return self.process.returncode
 
     def kill(self) -> None:
-        if self.port:
+        if self.process.poll() is None:
             self.signal(signal.SIGKILL)
             self.exit_code()
 

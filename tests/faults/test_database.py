@@ -1,13 +1,15 @@
 """PostgreSQL crashes, or one of its bits is wrong."""
 
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 from bits import flipped
+from deployment import Deployment
 from judge import judge
 from load import under_load
 from node import Problem, Unreachable
+from postgres import Postgres
 from waiting import eventually
 
 CRASHES = 5
@@ -81,3 +83,11 @@ def test_a_request_key_with_a_flipped_bit_on_the_disk_is_not_taken_for_free(clus
     postgres.start()
     node.start()
     judge(cluster)
+
+
+def test_a_database_that_could_not_see_such_damage_draws_a_warning(tmp_path, bank):
+    with closing(Postgres()) as postgres:
+        deployment = Deployment(tmp_path, postgres.new_database("store"), bank)
+        assert deployment.command("pauses").stderr == ""
+        postgres.drop_checksums()
+        assert "data_checksums off" in deployment.command("pauses").stderr

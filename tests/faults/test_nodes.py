@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from judge import judge
@@ -39,6 +40,21 @@ def test_a_request_key_has_one_run(cluster, bank):
         assert {run["status"] for run in runs} == {"completed"}
     judge(cluster)
     assert len(bank.ledger) == 5
+
+
+def test_of_different_requests_with_one_key_only_one_is_taken(cluster, bank):
+    """They share no lock, which would also have made them take turns."""
+
+    def ask(node, number, key):
+        fields = {"reference": key, "account": f"{key}{number}", "amount": 30}
+        try:
+            return node.call("runs?wait=60", {"workflow": "bare", "subject": f"c{number}", "key": key, "input": fields})["status"]
+        except Problem as problem:
+            return problem.code
+
+    for key in "abcde":
+        assert sorted(at_once(cluster, 9, partial(ask, key=key))) == ["completed"] + ["key_reused"] * 8
+    assert [payment.reference for payment in bank.ledger] == list("abcde")
 
 
 def test_votes_are_counted_together_and_each_person_once(cluster, bank):
@@ -88,11 +104,23 @@ def test_another_nodes_run_can_be_cancelled_unless_its_write_is_in_flight(cluste
     assert list(bank.sent) == ["late"]
 
 
-def test_each_timer_fires_once_and_each_notice_is_delivered_once(cluster, bank):
+def test_each_timer_fires_once(cluster, bank):
     runs = at_once(cluster, 12, lambda node, number: cluster.pay(node, "hurried", f"r{number}"))
     eventually(lambda: len(bank.notices) >= len(runs))
     judge(cluster)
     assert sorted((it["id"], it["reason"]["kind"]) for it in bank.notices) == sorted((it["id"], "expired") for it in runs)
+
+
+def test_a_notice_that_one_node_is_delivering_is_left_alone_by_the_others(cluster, bank):
+    runs = at_once(cluster, 4, lambda node, number: cluster.pay(node, "reviewed", f"r{number}", wait=60))
+    hold = bank.hold("r0", "notice")
+    # Each node has a notice of its own to deliver, and would find the first still owed.
+    for node, run in zip([cluster.nodes[0], *cluster.nodes], runs):
+        node.call(f"runs/{run['id']}/cancel", {})
+        eventually(lambda run=run: run["id"] in [it["id"] for it in bank.notices])
+    hold.release()
+    judge(cluster)
+    assert [it["id"] for it in bank.notices] == [it["id"] for it in runs]
 
 
 def test_the_last_node_fires_the_timers_and_delivers_the_notices_of_the_others(cluster, bank):
