@@ -11,7 +11,7 @@ use crate::{Error, audit, keys, notices, webhooks};
 
 const TICK: Duration = Duration::from_millis(250);
 /// For a run that could not be driven, as when its backend lacks a setting, and for one that waits
-/// at a lock: the node that freed the lock may have died before it could wake that run.
+/// far back at a lock, and may still name a run that has left the queue.
 const STUCK_RUNS_WAIT: Duration = Duration::from_secs(30);
 
 impl Engine {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -21,13 +21,18 @@ type Kept<K, V> = Mutex<HashMap<K, Arc<V>>>;
 
 /// By store. A command such as `mcp` opens a new engine for each call, and must not start afresh.
 #[derive(Default)]
-pub(crate) struct KeptGates(Kept<(PathBuf, Digest), Gates>);
+pub(crate) struct KeptGates(Kept<(Option<PathBuf>, Digest), Lines>);
 
-/// One store's lines, which outlast a reload, and its tokens, which outlast one that does not change them.
 pub(crate) struct Gates {
     folder: Option<PathBuf>,
     node: Option<Arc<Node>>,
     secret: Secret,
+    lines: Arc<Lines>,
+}
+
+/// One store's lines, which outlast a reload, and its tokens, which outlast one that does not change them.
+#[derive(Default)]
+struct Lines {
     paces: Kept<String, Pace>,
     tokens: Kept<Digest, Tokens>,
     refresh_tokens: Kept<Digest, tokio::sync::Mutex<RefreshToken>>,
@@ -36,6 +41,7 @@ pub(crate) struct Gates {
 pub(super) struct Gate {
     backend: String,
     host: Host,
+    node: Option<Arc<Node>>,
     pace: Arc<Pace>,
     spacing: Duration,
     tokens: Option<Arc<Tokens>>,
@@ -60,23 +66,19 @@ struct Fetched {
 
 impl Gates {
     pub fn of_store(journal: &Journal, host: &Host) -> Arc<Self> {
-        let Some(folder) = journal.store.folder() else {
-            return Arc::new(Self::new(journal));
-        };
+        let folder = journal.store.folder();
         // A store that is made anew in the same folder names its files otherwise.
-        let store = (folder.to_owned(), journal.secret.digest(["gates"]));
-        kept(&host.gates.0, store, || Self::new(journal))
-    }
-
-    fn new(journal: &Journal) -> Self {
-        Self {
-            folder: journal.store.folder().map(|it| it.join(REFRESH_TOKENS)),
+        let store = (folder.map(Path::to_owned), journal.secret.digest(["gates"]));
+        let lines = match folder.is_some() || journal.node.is_some() {
+            true => kept(&host.gates.0, store, Lines::default),
+            false => Arc::default(),
+        };
+        Arc::new(Self {
+            folder: folder.map(|it| it.join(REFRESH_TOKENS)),
             node: journal.node.clone(),
             secret: journal.secret.clone(),
-            paces: Kept::default(),
-            tokens: Kept::default(),
-            refresh_tokens: Kept::default(),
-        }
+            lines,
+        })
     }
 
     pub(super) fn of(
@@ -92,7 +94,8 @@ impl Gates {
         Ok(Gate {
             backend: name.to_owned(),
             host: host.clone(),
-            pace: kept(&self.paces, name.to_owned(), Pace::default),
+            node: self.node.clone(),
+            pace: kept(&self.lines.paces, name.to_owned(), Pace::default),
             spacing: settings.spacing.unwrap_or_default(),
             tokens: grant.map(|grant| self.tokens_of(grant, host)),
         })
@@ -106,25 +109,24 @@ impl Gates {
                 .folder
                 .as_ref()
                 .map(|it| Home::File(it.join(name.to_string())));
-            let home =
-                (self.node.clone()).map(|node| Home::Store(Vault::new(node, name, configured)));
-            kept(&self.refresh_tokens, name, || {
+            let home = (self.node.as_ref()).map(|_| Home::Store(Vault::new(name, configured)));
+            kept(&self.lines.refresh_tokens, name, || {
                 RefreshToken::new(configured, home.or(file)).into()
             })
         });
-        kept(&self.tokens, grant.digest(), || {
+        kept(&self.lines.tokens, grant.digest(), || {
             Tokens::new(grant, refresh_token, host)
         })
     }
 
     /// Each server on a store takes an equal part of each `rate`.
     pub fn share_among(&self, servers: u32) {
-        (locked(&self.paces).values()).for_each(|pace| pace.share_among(servers));
+        (locked(&self.lines.paces).values()).for_each(|pace| pace.share_among(servers));
     }
 
     /// A process that ended in the middle of a fetch could lose its refresh token.
     pub async fn idle(&self) {
-        let all = Vec::from_iter(locked(&self.tokens).values().cloned());
+        let all = Vec::from_iter(locked(&self.lines.tokens).values().cloned());
         for tokens in all {
             tokens.idle().await;
         }
@@ -151,7 +153,7 @@ impl Gate {
             visits.note(&self.backend);
         }
         if let Some(from) = self.tokens.clone() {
-            let token = from.get().await;
+            let token = from.get(self.node.as_ref()).await;
             pass.token = Some(Fetched { from, token });
         }
         pass

@@ -80,3 +80,21 @@ async fn a_deposed_node_does_not_put_back_an_older_refresh_token() {
     site.move_clock(3_600);
     assert_eq!(outcome(&run(&first, "look").await), "completed");
 }
+
+#[tokio::test]
+async fn engines_of_one_process_keep_their_token_and_renew_it_through_the_latest() {
+    let site = with_a_refresh_token().await;
+    site.state().rotates = true;
+    let (store, host) = (SharedStore::over(site.store.clone(), false), site.host());
+    for issued in [1, 1, 2] {
+        let link = store.link();
+        let engine = open(link.clone(), &site.sources, host.clone())
+            .await
+            .unwrap();
+        assert_eq!(outcome(&run(&engine, "look").await), "completed");
+        assert_eq!(site.state().issued, issued);
+        engine.idle().await;
+        link.stall();
+        site.move_clock(1_800);
+    }
+}

@@ -17,6 +17,7 @@ pub(super) use refresh::{Home, RefreshToken};
 pub(crate) use vault::Vault;
 
 use crate::Host;
+use crate::cluster::Node;
 use crate::host::Clock;
 use crate::mutex::locked;
 use crate::tools::secrets::Secrets;
@@ -71,7 +72,7 @@ impl Tokens {
     }
 
     /// The error is what becomes of the call.
-    pub async fn get(self: &Arc<Self>) -> Result<Arc<Token>, Reply> {
+    pub async fn get(self: &Arc<Self>, node: Option<&Arc<Node>>) -> Result<Arc<Token>, Reply> {
         loop {
             let (fetches, token, quiet_until) = {
                 let held = self.held();
@@ -86,9 +87,9 @@ impl Tokens {
             };
             if self.held().fetches == fetches && now >= quiet_until {
                 // In a task of its own: a call may be given up, but a new refresh token is given once.
-                let tokens = self.clone();
+                let (tokens, node) = (self.clone(), node.cloned());
                 let fetch = tokio::spawn(async move {
-                    tokens.note(tokens.fetch().await);
+                    tokens.note(tokens.fetch(node.as_ref()).await);
                     drop(turn);
                 });
                 if fetch.await.is_err() {
@@ -119,18 +120,19 @@ impl Tokens {
         drop(self.fetching.lock().await);
     }
 
-    async fn fetch(&self) -> Result<(Token, Vec<String>), Reply> {
+    async fn fetch(&self, node: Option<&Arc<Node>>) -> Result<(Token, Vec<String>), Reply> {
         let asked_at = (self.clock)();
         let (issued, spent) = match &self.refresh_token {
             None => (self.grant.ask(None, &self.clock).await?, None),
             Some(kept) => {
                 let mut kept = kept.lock().await;
                 let (current, _turn) = kept
-                    .current()
+                    .current(node)
                     .await
                     .map_err(|cause| Reply::Unsendable { cause })?;
                 let issued = self.grant.ask(Some(&current), &self.clock).await?;
-                kept.keep(issued.refresh_token().unwrap_or(&current)).await;
+                kept.keep(node, issued.refresh_token().unwrap_or(&current))
+                    .await;
                 (issued, Some(current))
             }
         };

@@ -3,12 +3,13 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tokio::fs::{self, DirBuilder, File};
 use tokio::io::AsyncWriteExt;
 
 use super::Vault;
-use crate::cluster::Turn;
+use crate::cluster::{Node, Turn};
 
 pub(in crate::tools::http) struct RefreshToken {
     configured: String,
@@ -35,18 +36,21 @@ impl RefreshToken {
 
     /// No other node spends it while the turn is held. One that cannot be read is an error: a
     /// provider that sees a spent token may revoke the good one.
-    pub(super) async fn current(&mut self) -> Result<(String, Option<Turn>), String> {
+    pub(super) async fn current(
+        &mut self,
+        node: Option<&Arc<Node>>,
+    ) -> Result<(String, Option<Turn>), String> {
         let mut turn = None;
         // Since this engine last looked, another process may have spent it.
-        let saved = match &mut self.home {
-            Some(Home::Store(vault)) => {
-                let (own, saved) = vault.open().await.map_err(|cause| {
+        let saved = match (&mut self.home, node) {
+            (Some(Home::Store(vault)), Some(node)) => {
+                let (own, saved) = vault.open(node).await.map_err(|cause| {
                     format!("the refresh token in the store cannot be read: {cause}")
                 })?;
                 turn = Some(own);
                 saved
             }
-            Some(Home::File(file)) if self.is_saved => match fs::read_to_string(file).await {
+            (Some(Home::File(file)), _) if self.is_saved => match fs::read_to_string(file).await {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 read => Some(read.map_err(|cause| {
                     format!(
@@ -54,7 +58,7 @@ impl RefreshToken {
                     )
                 })?),
             },
-            Some(Home::File(_)) | None => None,
+            _ => None,
         };
         if self.is_saved && saved.is_some() {
             self.latest = saved;
@@ -66,16 +70,19 @@ impl RefreshToken {
     }
 
     /// What cannot be saved still serves this process, and is tried again with the next token.
-    pub(super) async fn keep(&mut self, token: &str) {
+    pub(super) async fn keep(&mut self, node: Option<&Arc<Node>>, token: &str) {
         if self.latest.as_ref().unwrap_or(&self.configured) != token {
             (self.latest, self.is_saved) = (Some(token.to_owned()), false);
         }
-        let saved = match self.home.as_ref().filter(|_| !self.is_saved) {
-            Some(Home::File(file)) => {
+        let saved = match (self.home.as_ref().filter(|_| !self.is_saved), node) {
+            (Some(Home::File(file)), _) => {
                 (save(file, token).await).map_err(|cause| format!("{}: {cause}", file.display()))
             }
-            Some(Home::Store(vault)) => vault.put(token).await.map_err(|cause| cause.to_string()),
-            None => return,
+            (Some(Home::Store(vault)), Some(node)) => vault
+                .put(node, token)
+                .await
+                .map_err(|cause| cause.to_string()),
+            _ => return,
         };
         match saved {
             Ok(()) => self.is_saved = true,

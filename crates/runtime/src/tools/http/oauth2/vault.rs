@@ -11,7 +11,6 @@ use crate::cluster::{Node, Turn};
 use crate::{Error, keys};
 
 pub(crate) struct Vault {
-    node: Arc<Node>,
     key: String,
     secret: Digest,
     opened: Option<Encrypted>,
@@ -44,9 +43,8 @@ fn cipher(secret: &Digest) -> Option<RandomizedNonceKey> {
 }
 
 impl Vault {
-    pub fn new(node: Arc<Node>, name: Digest, configured: &str) -> Self {
+    pub fn new(name: Digest, configured: &str) -> Self {
         Self {
-            node,
             key: keys::refresh_token(name),
             secret: secret_of(configured),
             opened: None,
@@ -66,9 +64,9 @@ impl Vault {
     }
 
     /// With the token, if one was put there.
-    pub(super) async fn open(&mut self) -> Result<(Turn, Option<String>), Error> {
-        let turn = self.node.turn(&keys::turn(&self.key)).await?;
-        self.opened = self.node.transaction().get(&self.key).await?;
+    pub(super) async fn open(&mut self, node: &Arc<Node>) -> Result<(Turn, Option<String>), Error> {
+        let turn = node.turn(&keys::turn(&self.key)).await?;
+        self.opened = node.transaction().get(&self.key).await?;
         let Some(Encrypted { nonce, mut token }) = self.opened.clone() else {
             return Ok((turn, None));
         };
@@ -81,12 +79,12 @@ impl Vault {
     }
 
     /// If this node has stalled since it opened the vault, another's later token stays.
-    pub(super) async fn put(&self, token: &str) -> Result<(), Error> {
+    pub(super) async fn put(&self, node: &Node, token: &str) -> Result<(), Error> {
         let encrypted = Encrypted::of(&self.secret, token).ok_or_else(|| self.damaged())?;
-        let mut keys = self.node.transaction();
+        let mut keys = node.transaction();
         if keys.get(&self.key).await? == self.opened {
             keys.set(&self.key, &encrypted)?;
-            self.node.commit(keys).await?;
+            node.commit(keys).await?;
         }
         Ok(())
     }
