@@ -11,6 +11,7 @@ mod faults;
 mod fleet;
 mod network;
 mod outcomes;
+mod panics;
 mod people;
 mod process;
 mod rules;

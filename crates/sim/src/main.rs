@@ -11,7 +11,7 @@ use std::time::Instant;
 use clap::{Parser, value_parser};
 use interlock_sim::{Options, Report, Tally, USUAL_SIZE, command_for, simulate};
 
-const FINDINGS_SHOWN: usize = 5;
+const SHOWN_OF_EACH_KIND: usize = 3;
 
 /// Runs the real engine through seeded faults, and audits what its backends saw.
 #[derive(Parser)]
@@ -29,9 +29,6 @@ struct Args {
     /// Worlds played at once.
     #[arg(long, default_value = "1")]
     threads: NonZeroUsize,
-    /// Take no further seed after one that fails.
-    #[arg(long)]
-    fail_fast: bool,
     /// Write each world's project, export, ledger and evidence under this folder.
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
@@ -90,8 +87,7 @@ fn work(args: &Args, progress: &Mutex<Progress>) {
     let next_seed = || {
         let mut progress = progress();
         let is_enough = args.runs.is_some_and(|runs| progress.tally.runs >= runs);
-        let has_failed = args.fail_fast && !progress.failed.is_empty();
-        progress.seeds.next().filter(|_| !is_enough && !has_failed)
+        progress.seeds.next().filter(|_| !is_enough)
     };
     while let Some(seed) = next_seed() {
         let report = simulate(seed, options);
@@ -110,7 +106,10 @@ fn work(args: &Args, progress: &Mutex<Progress>) {
 }
 
 fn print_findings(seed: u64, size: usize, report: &Report) {
-    for finding in report.findings.iter().take(FINDINGS_SHOWN) {
+    let kinds = report
+        .findings
+        .chunk_by(|one, next| one.breach == next.breach);
+    for finding in kinds.flat_map(|kind| kind.iter().take(SHOWN_OF_EACH_KIND)) {
         println!("seed {seed}: {finding}");
     }
     let (count, command) = (report.findings.len(), command_for(seed, size));

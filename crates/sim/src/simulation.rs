@@ -1,6 +1,7 @@
 //! One world, from its seed to its audit.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use interlock_runtime::{Error, Host, Journal, Project, Sources};
@@ -14,7 +15,7 @@ use crate::fleet::Fleet;
 use crate::people::{self, People};
 use crate::rules::Rules;
 use crate::world::World;
-use crate::{Tally, outcomes, settling, weather};
+use crate::{Tally, outcomes, panics, settling, weather};
 
 /// After the last request, faults go on for this long.
 const LAST_GUSTS: i64 = 10_000;
@@ -49,10 +50,16 @@ impl Report {
 /// The same seed and size give the same report, but for the salts and signatures in its files.
 pub fn simulate(seed: u64, options: Options) -> Report {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    match builder.enable_time().start_paused(true).build() {
-        Ok(runtime) => runtime.block_on(live(seed, options)),
-        Err(error) => Report::of_breakdown(error),
-    }
+    let runtime = match builder.enable_time().start_paused(true).build() {
+        Ok(runtime) => runtime,
+        Err(error) => return Report::of_breakdown(error),
+    };
+    drop(panics::take());
+    let life = AssertUnwindSafe(|| runtime.block_on(live(seed, options)));
+    let (mut report, panics) = (catch_unwind(life).unwrap_or_default(), panics::take());
+    let breakdown = |panic| Finding::new(Breach::Breakdown, panic);
+    report.findings.extend(panics.into_iter().map(breakdown));
+    report
 }
 
 async fn live(seed: u64, options: Options) -> Report {
