@@ -3,8 +3,12 @@
 use interlock_runtime::{RunView, Status, Wait};
 
 use super::{Breach, Case, Finding, SEND_WITHIN};
+use crate::clock::Millis;
 use crate::evidence::{Doubt, Ticket};
 use crate::world::World;
+
+/// A lease and its grace. Meanwhile a command at another node can begin a write for a dead driver.
+const DEATH_UNNOTICED: Millis = 8_000;
 
 /// Finds those that are at rest for no such reason, or not at rest yet.
 pub fn need_a_person(world: &World, unfinished: &[RunView]) -> Vec<Finding> {
@@ -61,7 +65,12 @@ pub(super) fn doubts_have_causes(case: &Case) -> Vec<Finding> {
 /// An attempt had no clear answer, or some node was interrupted between the intent and the reply.
 fn has_cause(case: &Case, ticket: &Ticket, doubt: &Doubt) -> bool {
     let timeout = (case.rules.tool(&doubt.write.id.tool)).map_or(0, |tool| tool.timeout);
-    let from = doubt.began_at - case.clock_error;
+    let unnoticed = if case.rules.has_shared_store {
+        DEATH_UNNOTICED
+    } else {
+        0
+    };
+    let from = doubt.began_at - unnoticed - case.clock_error;
     let until = doubt.began_at + SEND_WITHIN + timeout + case.clock_error;
     let mut attempts = ticket.attempts.iter().filter(|it| it.write == doubt.write);
     attempts.any(|attempt| !attempt.is_answered)

@@ -114,12 +114,19 @@ impl Handle {
         }
         let frame = contents.frame.get_or_insert_with(|| Frame {
             commits: contents.unsynced.len(),
-            done_at: match world.strikes(Fault::SyncSlow) {
-                true => now + world.dice.within(500..=6_000),
-                false => now + world.dice.within(1..=8),
-            },
+            done_at: now + self.time_to_sync(),
         });
         Ok(Some(frame.done_at - now))
+    }
+
+    fn time_to_sync(&self) -> Millis {
+        let world = &self.process.world;
+        if !world.strikes(Fault::SyncSlow) {
+            return world.dice.within(1..=8);
+        }
+        let delay = world.dice.within(500..=6_000);
+        self.process.note_interruption(delay);
+        delay
     }
 }
 
