@@ -197,24 +197,17 @@ async fn a_waiting_run_gets_its_turn_though_the_node_that_freed_the_lock_has_sto
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_run_gets_its_turn_though_the_node_that_freed_the_lock_never_woke_it() {
+async fn a_run_far_back_in_line_comes_to_name_the_locks_new_holder() {
     let cluster = Cluster::new();
-    let (first, second) = (cluster.server().await, cluster.server().await);
-    let doubted = cluster.hang_at("mark", &first, mark("a", false)).await;
-    first.link.stall();
-    until_it_is(&second.engine, doubted, Status::InDoubt).await;
-    let behind = second.engine.start(&mark("a", false)).await.unwrap();
-    assert_eq!(behind.status, Status::Waiting);
-
-    let (Node { engine, link, .. }, stream) = (cluster.node().await, format!("run/{doubted}"));
-    let records = async || cluster.lab.store.read(&stream).await.unwrap().len();
-    let (before, word) = (records().await, Resolution::NotApplied);
-    tokio::spawn(async move { engine.resolve(doubted, ops(), word, "no".into()).await });
-    while records().await == before {
-        tokio::task::yield_now().await;
-    }
-    link.stall();
+    let (node, request) = (cluster.server().await, mark("a", false));
+    let start = async || node.engine.start(&request).await.unwrap().id;
+    cluster.lab.lose_next_reply("mark");
+    let (doubted, next, last) = (start().await, start().await, start().await);
+    cluster.lab.lose_next_reply("mark");
+    let word = Resolution::NotApplied;
+    let resolved = node.engine.resolve(doubted, ops(), word, "no".into());
+    resolved.await.unwrap();
     sleep(A_LONG_WHILE * 2).await;
-    let behind = second.engine.journal().run(behind.id).await.unwrap();
-    assert_eq!(behind.status, Status::Completed);
+    let last = node.engine.journal().run(last).await.unwrap();
+    assert_eq!(last.waiting_for, Some(Wait::Run(next)));
 }
