@@ -221,8 +221,9 @@ pub trait Store: Send + Sync {
     }
 }
 
-/// What a store adds if many nodes use it at once. On such a store, a commit is durable before any
-/// node can read it, and `append` gives its true outcome or stops this node's handle for good.
+/// What a store adds if many nodes use it at once. On such a store, a commit is on disk before any
+/// node can read it, and `append` gives its true outcome or stops this node's handle for good. Once
+/// `append` has returned, that commit and all before it are on any synchronous replica too.
 #[async_trait]
 pub trait Sharing: Send + Sync {
     /// Milliseconds since 1970, by the one clock that all nodes go by.

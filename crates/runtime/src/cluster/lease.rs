@@ -52,6 +52,12 @@ impl Tenure {
     fn is_steady(self) -> bool {
         self.renewed.elapsed() < LONGEST_GAP
     }
+
+    /// On a store that is always slow, graces must leave time between them to judge in.
+    fn is_due_grace(self) -> bool {
+        let has_had_time = self.judges_from + GRACE <= Instant::now();
+        self.renewed.elapsed() >= LEASE || (!self.is_steady() && has_had_time)
+    }
 }
 
 /// Dropping it ends the renewals.
@@ -158,7 +164,7 @@ impl Node {
                 tracing::warn!(node = %id, "this node had lost its lease, and has taken a new one");
             }
             let judges_from = match before {
-                Some(before) if before.is_steady() => before.judges_from,
+                Some(before) if !before.is_due_grace() => before.judges_from,
                 Some(_) | None => Instant::now() + GRACE,
             };
             self.tenure.send_replace(Some(Tenure {

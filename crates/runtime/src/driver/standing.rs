@@ -59,14 +59,22 @@ impl Driver {
             return Ok(());
         }
         let mut mark = node.driver_of(id).await?;
-        if mark.is_none_or(|mark| mark.length != self.chain.length()) {
+        let has_moved = mark.is_none_or(|mark| mark.length != self.chain.length());
+        if has_moved {
             self.reload().await?;
             // Only a mark that is read after the records can be trusted to go with them.
             mark = node.driver_of(id).await?;
         }
         let standing = match mark.filter(|_| has_work(&self.run)).map(|it| it.node) {
             None => Standing::of_stored(&self.run),
-            Some(holder) if self.standing == Standing::Own(Some(holder)) => return Ok(()),
+            Some(holder) if self.standing == Standing::Own(Some(holder)) => {
+                // A guest may have begun a write. What can be read is not always on a replica yet,
+                // and what lies before a commit of its own is.
+                if has_moved {
+                    node.commit(node.transaction()).await?;
+                }
+                return Ok(());
+            }
             Some(holder) if holder == node.id().await? => Standing::CutOff,
             Some(holder) if node.is_alive(holder).await? => Standing::Guest(holder),
             Some(_) => Standing::Orphaned,

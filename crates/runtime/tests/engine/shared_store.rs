@@ -1,7 +1,7 @@
 //! A store that nodes share. Each has a link of its own to it, which a test can stall.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use async_trait::async_trait;
 use interlock_store::{Commit, Entry, KeyRange, MemoryStore, Rewrite, Sharing, Store, StoreError};
@@ -23,6 +23,7 @@ pub struct Link {
     shared: Arc<SharedStore>,
     number: usize,
     is_stalled: watch::Sender<bool>,
+    pub delay_ms: AtomicU64,
 }
 
 impl SharedStore {
@@ -59,6 +60,7 @@ impl SharedStore {
             shared: self.clone(),
             number: self.links.fetch_add(1, Ordering::Relaxed),
             is_stalled: watch::Sender::default(),
+            delay_ms: AtomicU64::new(0),
         })
     }
 }
@@ -75,6 +77,9 @@ impl Link {
     async fn reach(&self) -> &dyn Store {
         let mut is_stalled = self.is_stalled.subscribe();
         drop(is_stalled.wait_for(|it| !it).await);
+        if let delay @ 1.. = self.delay_ms.load(Ordering::Relaxed) {
+            tokio::time::sleep(std::time::Duration::from_millis(delay)).await;
+        }
         // So that nodes' calls interleave, as they do over a network.
         tokio::task::yield_now().await;
         &*self.shared.inner

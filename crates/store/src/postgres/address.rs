@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use tokio_postgres::Config;
-use tokio_postgres::config::{ChannelBinding, Host, TargetSessionAttrs};
+use tokio_postgres::config::{ChannelBinding, TargetSessionAttrs};
 
 use super::tls::Tls;
 use crate::StoreError;
@@ -21,7 +21,10 @@ const DEFAULT_PORT: u16 = 5432;
 /// Where a store is. It shows without its password.
 #[derive(Clone)]
 pub struct PostgresAddress {
+    /// With no host or port.
     pub(super) config: Config,
+    hosts: Vec<String>,
+    ports: Vec<u16>,
     pub(super) tls: Tls,
     /// Safe to put between quotes in SQL.
     pub(super) schema: String,
@@ -98,6 +101,8 @@ impl PostgresAddress {
             .keepalives_interval(Duration::from_secs(2));
         Self {
             config,
+            hosts: Vec::new(),
+            ports: Vec::new(),
             tls: Tls::default(),
             schema: "interlock".to_owned(),
             shown: String::new(),
@@ -111,9 +116,11 @@ impl PostgresAddress {
             ("password", _) => _ = config.password(value),
             ("dbname", _) => _ = config.dbname(value),
             ("application_name", _) => _ = config.application_name(value),
-            ("host", _) => _ = config.host(value),
-            ("port", "") => _ = config.port(DEFAULT_PORT),
-            ("port", _) => _ = config.port(value.parse().map_err(|_| "a port is not a number")?),
+            ("host", _) => self.hosts.push(value.to_owned()),
+            ("port", "") => self.ports.push(DEFAULT_PORT),
+            ("port", _) => self
+                .ports
+                .push(value.parse().map_err(|_| "a port is not a number")?),
             ("sslmode", _) => self.tls.set_mode(value)?,
             ("sslrootcert", _) => self.tls.set_roots(value),
             ("channel_binding", "require") => _ = config.channel_binding(ChannelBinding::Require),
@@ -135,17 +142,28 @@ impl PostgresAddress {
     }
 
     fn settle(&mut self) -> Result<(), &'static str> {
-        let (hosts, ports) = (self.config.get_hosts(), self.config.get_ports());
-        if hosts.is_empty() || hosts.contains(&Host::Tcp(String::new())) {
+        let (hosts, ports) = (&self.hosts, &self.ports);
+        if hosts.is_empty() || hosts.contains(&String::new()) {
             return Err("it names no host");
         }
         if ports.len() > 1 && ports.len() != hosts.len() {
             return Err("it gives a host's port twice");
         }
-        let are_sockets = hosts.iter().all(|host| matches!(host, Host::Unix(_)));
-        let mode = self.tls.settle(hosts.iter().all(is_local), are_sockets)?;
+        let are_sockets = hosts.iter().all(|host| is_socket(host));
+        let mode = self
+            .tls
+            .settle(hosts.iter().all(|host| is_local(host)), are_sockets)?;
         self.config.ssl_mode(mode);
         Ok(())
+    }
+
+    pub(super) fn for_each_host(&self) -> impl ExactSizeIterator<Item = Config> {
+        self.hosts.iter().enumerate().map(|(place, host)| {
+            let port = self.ports.get(place).or(self.ports.first());
+            let mut config = self.config.clone();
+            config.host(host).port(*port.unwrap_or(&DEFAULT_PORT));
+            config
+        })
     }
 }
 
@@ -154,13 +172,12 @@ fn is_plain_name(name: &str) -> bool {
     (1..=MAX_SCHEMA_BYTES).contains(&name.len()) && name.bytes().all(is_plain)
 }
 
-fn is_local(host: &Host) -> bool {
-    match host {
-        Host::Unix(_) => true,
-        Host::Tcp(name) => {
-            name == "localhost" || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-        }
-    }
+fn is_socket(host: &str) -> bool {
+    host.starts_with('/')
+}
+
+fn is_local(host: &str) -> bool {
+    is_socket(host) || host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 impl fmt::Display for PostgresAddress {

@@ -199,13 +199,13 @@ impl PostgresStore {
     /// False if the database does not hold that copy, whole.
     async fn open_to_nodes(&self, forwarding: &Forwarding) -> Result<bool, StoreError> {
         let (session, ticket) = (&self.session, forwarding.ticket.as_slice());
-        let rows = (session.persist(
+        let answer = (session.persist(
             &session.readers,
             OPEN_TO_NODES,
             &[&ticket, &forwarding.last_group],
         ))
         .await?;
-        Ok(!rows.is_empty())
+        Ok(!answer.rows.is_empty())
     }
 }
 

@@ -79,10 +79,9 @@ impl News {
 
 impl Line {
     async fn until_broken(&mut self) -> Option<()> {
-        let Connections { address, tls } = &self.connections;
-        let connecting = timeout(PATIENCE, address.config.connect(tls.clone()));
+        let connecting = timeout(PATIENCE, self.connections.open());
         let (client, mut connection) = connecting.await.ok()?.ok()?;
-        let channel = format!("interlock_{}", address.schema);
+        let channel = format!("interlock_{}", self.connections.address.schema);
         let hear = async {
             while let Some(Ok(message)) = poll_fn(|task| connection.poll_message(task)).await {
                 if let AsyncMessage::Notification(notification) = message

@@ -42,6 +42,12 @@ pub(super) struct Session {
     warned_at: Mutex<Option<Instant>>,
 }
 
+pub(super) struct Answer {
+    pub rows: Vec<Row>,
+    /// It may then be another server's, which lacks what this handle saw after the first sending.
+    pub was_resent: bool,
+}
+
 enum Setback {
     Passing(String),
     NoAnswer,
@@ -92,11 +98,15 @@ impl Session {
     /// A query on `head($1, $2)`, so that what it reads is known to follow from all that was seen.
     /// Its own parameters begin at `$3`.
     pub async fn read(&self, sql: &str, own: &[Parameter<'_>]) -> Result<Vec<Row>, StoreError> {
-        let seen = self.seen();
-        let parameters = [&[&seen.number as Parameter, &seen.ticket], own].concat();
-        let rows = self.persist(&self.readers, sql, &parameters).await?;
-        self.witness(&rows)?;
-        Ok(rows)
+        loop {
+            let seen = self.seen();
+            let parameters = [&[&seen.number as Parameter, &seen.ticket], own].concat();
+            let answer = self.persist(&self.readers, sql, &parameters).await?;
+            if !answer.was_resent || self.seen().number == seen.number {
+                self.witness(&answer.rows)?;
+                return Ok(answer.rows);
+            }
+        }
     }
 
     pub async fn look(&self) -> Result<(), StoreError> {
@@ -140,12 +150,15 @@ impl Session {
         pool: &Pool,
         sql: &str,
         parameters: &[Parameter<'_>],
-    ) -> Result<Vec<Row>, StoreError> {
+    ) -> Result<Answer, StoreError> {
         let (mut pause, mut limit, mut first_failure) = (FIRST_PAUSE, self.timing.answer, None);
         loop {
             self.check_running()?;
             let cause = match attempt(pool, sql, parameters, limit).await {
-                Ok(rows) => return Ok(rows),
+                Ok(rows) => {
+                    let was_resent = first_failure.is_some();
+                    return Ok(Answer { rows, was_resent });
+                }
                 Err(Setback::Lasting(error)) => {
                     return Err(self.stop(DatabaseProblem::Failed(describe(&error))));
                 }

@@ -85,7 +85,10 @@ async fn send(session: &Session, pool: &Pool, changes: &[Change]) -> Result<Vec<
     );
     let mut parameters: Vec<Parameter> = vec![&FORMAT, &copy, &seen.number, &seen.ticket, &ticket];
     parameters.extend(group.parameters());
-    let rows = session.persist(pool, WRITE_GROUP, &parameters).await?;
-    let outcomes: Option<_> = session.column(session.witness(&rows)?, "outcomes")?;
+    let answer = session.persist(pool, WRITE_GROUP, &parameters).await?;
+    if answer.was_resent {
+        session.look().await?;
+    }
+    let outcomes: Option<_> = session.column(session.witness(&answer.rows)?, "outcomes")?;
     Ok(outcomes.unwrap_or_default())
 }

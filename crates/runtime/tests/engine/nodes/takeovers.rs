@@ -211,3 +211,13 @@ async fn a_run_far_back_in_line_comes_to_name_the_locks_new_holder() {
     let last = node.engine.journal().run(last).await.unwrap();
     assert_eq!(last.waiting_for, Some(Wait::Run(next)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_dead_nodes_run_is_taken_over_on_a_store_that_is_always_slow() {
+    let cluster = Cluster::new();
+    let (first, second) = (cluster.server().await, cluster.server().await);
+    let run = cluster.hang_at("pay", &first, pay("a", 5)).await;
+    (second.link.delay_ms).store(300, std::sync::atomic::Ordering::Relaxed);
+    first.link.stall();
+    until_it_is(&second.engine, run, Status::Completed).await;
+}

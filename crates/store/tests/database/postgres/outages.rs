@@ -121,3 +121,35 @@ async fn a_database_that_has_gone_back_stops_those_who_saw_more() {
     }
     assert!(went_back(stopped_by(sleeper.read("run").await)));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL: tests/postgres/run"]
+async fn a_cancelled_wait_for_the_synchronous_replica_is_no_success() {
+    let server = Server::start();
+    let store = server.place.open().await;
+    server.restart_with("synchronous_standby_names = 'absent'");
+    let commit = tokio::spawn(async move { store.append(record("run", 0)).await });
+    let waiting = "pg_stat_activity WHERE wait_event = 'SyncRep'";
+    for _ in 0..3 {
+        crate::helpers::until(async || server.place.count(waiting).await > 0).await;
+        (server
+            .place
+            .sql(&format!("SELECT pg_cancel_backend(pid) FROM {waiting}")))
+        .await;
+        sleep(Duration::from_millis(200)).await;
+        assert!(!commit.is_finished());
+    }
+    server.restart_with("synchronous_standby_names = ''");
+    commit.await.unwrap().unwrap();
+    assert_eq!(server.place.count("records").await, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL: tests/postgres/run"]
+async fn a_silent_host_does_not_hide_the_next() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut place = crate::helpers::Place::new();
+    let hosts = format!("@{},", silent.local_addr().unwrap());
+    place.database = place.database.replace('@', &hosts);
+    place.open().await.append(record("run", 0)).await.unwrap();
+}
