@@ -127,7 +127,10 @@ fn show(context: &Context, review: &Review, args: &ReviewArgs) -> Outcome {
             flags.extend(print::card::voter(&first.approval, &context.actor));
             let words = ["approvals", "review", &review.batch, "--approve"];
             let purpose = "To approve them (or --reject them), less any that --except ID names:";
-            page.command(purpose, context.hints.command(&words, &flags));
+            page.command(
+                purpose,
+                context.hints.for_approving().command(&words, &flags),
+            );
         }
         page
     })

@@ -116,7 +116,7 @@ pub fn commands(approval: &ApprovalView, reader: &Actor, hints: &Hints) -> Page 
     let (id, digest) = (approval.id.to_string(), approval.digest.to_string());
     let flags = [("--digest", &*digest), role, name];
     let mut page = Page::default();
-    for verb in ["approve", "reject"] {
+    for (verb, hints) in [("approve", &hints.for_approving()), ("reject", hints)] {
         let by = if is_barred { ", as another person" } else { "" };
         let command = hints.command(&["approvals", verb, &id], &flags);
         page.command(format!("To {verb}{by}:"), command);

@@ -16,6 +16,7 @@ pub struct Hints {
     project: Option<String>,
     store: Option<String>,
     server: Option<String>,
+    is_store_shared: bool,
 }
 
 impl Hints {
@@ -26,6 +27,7 @@ impl Hints {
             project: options.project.as_deref().map(word_for),
             store: options.store.as_deref().and_then(word_for_store),
             server: options.server.as_ref().map(ToString::to_string),
+            is_store_shared: options.store.as_deref().is_some_and(is_address),
         }
     }
 
@@ -42,6 +44,18 @@ impl Hints {
             project: None,
             store: None,
             server: None,
+            is_store_shared: false,
+        }
+    }
+
+    /// On a shared store only a token can approve, and so only through a server.
+    pub fn for_approving(&self) -> Self {
+        match self.is_store_shared && !self.is_from_afar() {
+            true => Self {
+                server: Some("SERVER_URL".to_owned()),
+                ..self.without_folders()
+            },
+            false => self.clone(),
         }
     }
 

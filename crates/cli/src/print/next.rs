@@ -1,7 +1,7 @@
 //! What holds a run up, and the commands that move it on.
 
 use interlock_core::Value;
-use interlock_dag::{DoubtView, Outage, RunView, Status, Wait};
+use interlock_dag::{DoubtView, Outage, Pause, RunView, Status, Wait};
 
 use super::page::name;
 use super::run::Occasion;
@@ -98,6 +98,9 @@ impl Next<'_> {
             None if self.run.status == Status::Running => {
                 self.resume("It has not finished. If nothing is driving it:".to_owned());
             }
+            Some(Wait::Pause(Pause::OldCatalogue)) => self.page.heading(
+                "It reached its write on a node whose tools.yaml is not the store's current one. A server with the current file goes on with it; do not start it anew.",
+            ),
             Some(Wait::Pause(pause)) => match self.occasion.hints.unpause(pause) {
                 Some(unpause) => {
                     let purpose = format!("It waits because {pause} is paused. To end that:");

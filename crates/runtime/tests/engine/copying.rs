@@ -1,4 +1,4 @@
-//! Stores that released versions wrote, moved to PostgreSQL. `tests/postgres/run` runs these.
+//! Stores that released versions wrote, in PostgreSQL or moved there. `tests/postgres/run` runs these.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -112,4 +112,38 @@ async fn a_store_whose_archives_would_be_lost_stays_out_of_postgres() {
         assert!(refused.to_string().contains(complaint), "{refused}");
         EmbeddedStore::open(folder.path()).unwrap();
     }
+}
+
+/// The dump is never made again: if this fails, the code has broken a stored format.
+#[tokio::test]
+#[ignore = "needs PostgreSQL: tests/postgres/run"]
+async fn a_postgres_store_of_0_6_0_opens_whole_and_goes_on() {
+    let database = std::env::var("INTERLOCK_TEST_POSTGRES").unwrap();
+    let restored = std::process::Command::new("pg_restore")
+        .args([
+            "--clean",
+            "--if-exists",
+            "--no-owner",
+            "--dbname",
+            &database,
+        ])
+        .arg(folder_of("0.6.0").join("postgres.dump"))
+        .status();
+    assert!(restored.unwrap().success());
+    let address = PostgresAddress::parse(&format!("{database}?schema=released_0_6_0")).unwrap();
+    let mut rig = Rig::new().await;
+    rig.store = Arc::new(PostgresStore::open_existing(&address).await.unwrap());
+    let (runs, engine) = (rig.runs(RunFilter::default()).await, rig.engine().await);
+    rig.move_clock((runs[3].updated_at.millis() - engine.journal().now().millis()) / 1_000 + 60);
+    assert_eq!(assert_sound(engine.journal()).await.runs, 4);
+
+    let again = keyed("t3", refund("o-1005", "1"));
+    assert_eq!(engine.start(&again).await.unwrap().id, runs[2].id);
+    engine.begin_serving().await.unwrap();
+    let waiting = engine.journal().run(runs[1].id).await.unwrap();
+    let ended = vote(&engine, &waiting, Verdict::Approve).await.unwrap();
+    assert_eq!(
+        (outcome(&ended), rig.refunded("o-1006")),
+        ("completed".into(), "300".into())
+    );
 }

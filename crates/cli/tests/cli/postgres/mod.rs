@@ -90,3 +90,26 @@ fn a_hint_has_no_password_and_works_with_pgpassword() {
     desk.paste(&format!("PGPASSWORD={password} {hint}"))
         .exits(0);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL: tests/postgres/run"]
+fn the_hints_for_approving_and_for_an_outdated_command_are_true() {
+    let (desk, url) = (Desk::new(), new_url());
+    let server = desk.serve_by(&format!("serve --listen 127.0.0.1:0 --store {url}"));
+    let token = desk.on(&url, "token create ann --scope operate --role finance");
+    let asking = desk.on(&url, &refund("o-1006", "300")).exits(4);
+    let hint = asking.hint("approve").replace("SERVER_URL", &server.url);
+    desk.paste(&format!("INTERLOCK_TOKEN={} {hint}", token.out.trim()))
+        .exits(0);
+    assert_eq!(desk.done(Action::Refund), 1);
+
+    drop(server);
+    desk.edit(
+        "tools.yaml",
+        "payment.refund:",
+        "# A draft.\npayment.refund:",
+    );
+    let held = desk.on(&url, &refund("o-1005", "5")).exits(4);
+    assert!(held.out.contains("not the store's current one") && held.hints().is_empty());
+    assert_eq!(desk.asked(Action::Refund), 1);
+}
