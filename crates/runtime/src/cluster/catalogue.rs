@@ -22,7 +22,7 @@ impl Node {
             if let Some(current) = current {
                 keys.set(keys::retired(current), &())?;
             }
-            if self.commit(keys).await? {
+            if keys.try_commit().await? {
                 return Ok(());
             }
         }

@@ -94,7 +94,7 @@ impl Node {
         if let Some(tenure) = self.tenure.send_replace(None) {
             let mut keys = self.transaction();
             keys.remove(keys::node(tenure.id));
-            self.commit(keys).await?;
+            keys.try_commit().await?;
         }
         Ok(())
     }
@@ -115,7 +115,7 @@ impl Node {
             return Ok(true);
         }
         keys.remove(key);
-        let is_ended = self.commit(keys).await?;
+        let is_ended = keys.try_commit().await?;
         if is_ended {
             tracing::warn!(node = %other, "a node's lease has run out, so its work is taken over");
         }
@@ -157,7 +157,7 @@ impl Node {
                 Some(_) | None => NodeId(self.host.random()),
             };
             keys.set(keys::node(id), &lease)?;
-            if !self.commit(keys).await? {
+            if !keys.try_commit().await? {
                 continue;
             }
             if before.is_some_and(|it| it.id != id) {
@@ -187,7 +187,7 @@ impl Node {
             }
         }
         if keys.has_changes() {
-            self.commit(keys).await?;
+            keys.try_commit().await?;
         }
         Ok(())
     }

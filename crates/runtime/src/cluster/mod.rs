@@ -13,7 +13,6 @@ mod turns;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use interlock_core::Chain;
 use interlock_store::{Sharing, Store, StoreError};
 use tokio::sync::{Mutex, watch};
 
@@ -25,7 +24,7 @@ use lease::{Heartbeat, Tenure};
 pub(crate) use turns::Turn;
 
 use crate::journal::Transaction;
-use crate::{Error, Host, keys};
+use crate::{Error, Host};
 
 pub(crate) struct Node {
     pub store: Arc<dyn Store>,
@@ -71,15 +70,5 @@ impl Node {
 
     pub fn transaction(&self) -> Transaction<'_> {
         Transaction::new(&*self.store)
-    }
-
-    /// False if something that it read has changed.
-    pub async fn commit(&self, keys: Transaction<'_>) -> Result<bool, Error> {
-        let commit = keys.into_commit(&Chain::new(keys::META));
-        match self.store.append(commit).await {
-            Ok(()) => Ok(true),
-            Err(StoreError::KeyChanged) => Ok(false),
-            Err(error) => Err(error.into()),
-        }
     }
 }

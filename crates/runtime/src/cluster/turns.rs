@@ -50,7 +50,7 @@ impl Node {
             return Ok(None);
         }
         keys.set(&key, &holder)?;
-        let is_taken = self.commit(keys).await?;
+        let is_taken = keys.try_commit().await?;
         Ok(is_taken.then(|| Turn {
             node: self,
             key,
@@ -62,7 +62,7 @@ impl Node {
         let mut keys = self.transaction();
         if keys.get(key).await? == Some(holder) {
             keys.remove(key);
-            self.commit(keys).await?;
+            keys.try_commit().await?;
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Driver {
                 // A guest may have begun a write. What can be read is not always on a replica yet,
                 // and what lies before a commit of its own is.
                 if has_moved {
-                    node.commit(node.transaction()).await?;
+                    node.transaction().try_commit().await?;
                 }
                 return Ok(());
             }

@@ -94,7 +94,7 @@ impl Engine {
                 Ok(_) => {}
             }
             keys.remove(keys::called(id));
-            node.commit(keys).await?;
+            keys.try_commit().await?;
         }
         Ok(())
     }

@@ -4,12 +4,12 @@
 use std::collections::BTreeMap;
 
 use interlock_core::{Chain, Salt, Time};
-use interlock_store::{Commit, Entry, Store};
+use interlock_store::{Commit, Entry, Store, StoreError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::index::Entries;
-use crate::{Error, audit};
+use crate::{Error, audit, keys};
 
 pub(crate) struct Transaction<'a> {
     store: &'a dyn Store,
@@ -97,6 +97,19 @@ impl<'a> Transaction<'a> {
         }
         audit::mark_unsealed(&mut commit, chain)?;
         Ok(commit)
+    }
+
+    /// Appends its keys alone, without a sync. False if something that it read has changed.
+    pub async fn try_commit(self) -> Result<bool, Error> {
+        let store = self.store;
+        match store
+            .append(self.into_commit(&Chain::new(keys::META)))
+            .await
+        {
+            Ok(()) => Ok(true),
+            Err(StoreError::KeyChanged) => Ok(false),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// With no record. It holds only while the stream is as long as `chain`.

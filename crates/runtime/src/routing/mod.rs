@@ -3,7 +3,7 @@
 
 mod models;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use interlock_core::Digest;
 use interlock_embedding::Model;
@@ -16,6 +16,7 @@ use tokio::task::spawn_blocking;
 pub(crate) use self::models::Models;
 use self::models::Origin;
 use crate::model::ChatModel;
+use crate::mutex::locked;
 use crate::{Host, Project};
 
 /// Chooses skills for messages. It is cheap to make and to clone, and learns on first use.
@@ -45,7 +46,7 @@ type Lesson = (Digest, Origin);
 
 impl Memory {
     fn of(&self, lesson: Lesson) -> Arc<Learnt> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = locked(&self.0);
         last.take_if(|(known, _)| *known != lesson);
         last.get_or_insert_with(|| (lesson, Arc::default()))
             .1

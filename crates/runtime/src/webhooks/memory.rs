@@ -8,7 +8,6 @@ use interlock_store::Order;
 use serde::{Deserialize, Serialize};
 
 use super::Signed;
-use crate::journal::Transaction;
 use crate::{Error, Journal, keys};
 
 /// Senders try again for days, and let people resend for weeks.
@@ -57,7 +56,7 @@ pub(super) async fn note_delivered(journal: &Journal, event: &Signed) -> Result<
     let mut keys = journal.transaction();
     keys.set(keys::fading(until) + &key, &())?;
     keys.insert(key, &Kept { until })?;
-    commit(journal, keys).await
+    keys.try_commit().await
 }
 
 pub(super) async fn note_recent(
@@ -74,7 +73,7 @@ pub(super) async fn note_recent(
     };
     keys.set(keys::fading(recent.until) + &key, &())?;
     keys.set(key, &recent)?;
-    commit(journal, keys).await.map(drop)
+    keys.try_commit().await.map(drop)
 }
 
 /// Some of those whose time has passed. A key that a later event has renewed stays.
@@ -100,15 +99,7 @@ pub(crate) async fn forget_old_events(journal: &Journal) -> Result<(), Error> {
         count += 1;
     }
     if count > 0 {
-        commit(journal, keys).await?;
+        keys.try_commit().await?;
     }
     Ok(())
-}
-
-/// False if a key that it rests on has changed.
-async fn commit(journal: &Journal, keys: Transaction<'_>) -> Result<bool, Error> {
-    match journal.append_keys(keys).await {
-        Err(error) if error.is_conflict() => Ok(false),
-        outcome => outcome.map(|()| true),
-    }
 }

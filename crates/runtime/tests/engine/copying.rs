@@ -7,7 +7,7 @@ use interlock_runtime::*;
 use tempfile::TempDir;
 
 use crate::audit::assert_sound;
-use crate::released::{folder_of, store_of};
+use crate::released::{RELEASED_STORES, folder_of, store_of};
 use crate::rig::*;
 
 pub fn new_schema() -> PostgresAddress {
@@ -36,13 +36,7 @@ async fn rig_of(version: &str) -> (TempDir, Rig) {
 #[tokio::test]
 #[ignore = "needs PostgreSQL: tests/postgres/run"]
 async fn each_release_verifies_and_replays_in_postgres() {
-    for (version, runs, conversations) in [
-        ("0.1.0", 4, 0),
-        ("0.2.0", 3, 0),
-        ("0.3.0", 3, 2),
-        ("0.4.0", 3, 1),
-        ("0.5.0", 3, 0),
-    ] {
+    for (version, runs, conversations) in RELEASED_STORES {
         let (_shelf, rig) = rig_of(version).await;
         let journal = Journal::open(rig.store, Host::default()).await.unwrap();
         let replayed = assert_sound(&journal).await;

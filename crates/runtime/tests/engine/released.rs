@@ -15,6 +15,15 @@ use tempfile::TempDir;
 use crate::fragile_store::FragileStore;
 use crate::rig::*;
 
+/// The embedded ones, each with how many runs and conversations replay.
+pub const RELEASED_STORES: [(&str, u64, u64); 5] = [
+    ("0.1.0", 4, 0),
+    ("0.2.0", 3, 0),
+    ("0.3.0", 3, 2),
+    ("0.4.0", 3, 1),
+    ("0.5.0", 3, 0),
+];
+
 pub fn folder_of(version: &str) -> PathBuf {
     let stores = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores");
     stores.join(version)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use interlock_dag::Reply;
@@ -10,6 +10,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url};
 use tokio::sync::Semaphore;
 
+use crate::mutex::locked;
 use crate::tools::secrets::Secrets;
 use crate::{Host, http};
 
@@ -87,7 +88,7 @@ impl Backend {
             // This must run out before the timeout does, to show that nothing was sent.
             within: MAX_CONNECT_TIME.min(timeout * 3 / 4),
         };
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = locked(&self.clients);
         let client = match clients.entry(connecting) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(self.client(connecting)?),

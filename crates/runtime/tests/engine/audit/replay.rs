@@ -4,7 +4,7 @@ use interlock_audit::{Difference, replay};
 use interlock_runtime::{Host, Pause};
 
 use super::*;
-use crate::released::store_of;
+use crate::released::{RELEASED_STORES, store_of};
 use crate::rig::*;
 
 async fn approved_refund() -> String {
@@ -109,13 +109,7 @@ async fn a_run_replays_under_each_catalogue_and_pause_that_it_met() {
 /// As in temporalio/sdk-typescript 1582, where a patch release could not replay older histories.
 #[tokio::test]
 async fn what_each_released_version_stored_replays_identically() {
-    for (version, runs, conversations) in [
-        ("0.1.0", 4, 0),
-        ("0.2.0", 3, 0),
-        ("0.3.0", 3, 2),
-        ("0.4.0", 3, 1),
-        ("0.5.0", 3, 0),
-    ] {
+    for (version, runs, conversations) in RELEASED_STORES {
         let (_folder, store) = store_of(version);
         let replayed = assert_sound(&Journal::open(store, Host::default()).await.unwrap()).await;
         assert_eq!(

@@ -84,7 +84,7 @@ impl Vault {
         let mut keys = node.transaction();
         if keys.get(&self.key).await? == self.opened {
             keys.set(&self.key, &encrypted)?;
-            node.commit(keys).await?;
+            keys.try_commit().await?;
         }
         Ok(())
     }
