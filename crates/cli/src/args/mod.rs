@@ -18,6 +18,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 use interlock_core::{Digest, Time};
 use strum::VariantNames;
 use url::Url;
@@ -159,6 +160,8 @@ pub enum Verb {
     /// Back the store up, and restore it
     #[command(subcommand)]
     Store(StoreVerb),
+    /// Print a script with which a shell completes these commands
+    Completions { shell: Shell },
 }
 
 #[derive(Args)]
@@ -191,6 +194,7 @@ impl Options {
             | Verb::Graph { .. }
             | Verb::Skills(SkillsVerb::List | SkillsVerb::Route(_) | SkillsVerb::Eval { .. })
             | Verb::Store(_)
+            | Verb::Completions { .. }
             | Verb::Serve { .. } => IS_LOCAL,
             Verb::Audit(verb) if verb.is_offline() => IS_LOCAL,
             _ if self.acting_as.is_some() || !self.roles.is_empty() && !makes_a_token => {
@@ -203,8 +207,13 @@ impl Options {
 }
 
 impl Cli {
+    /// Every verb and flag. The derived `command` lacks `--role`.
+    pub fn grammar() -> clap::Command {
+        with_roles(Self::command())
+    }
+
     pub fn from_arguments() -> Result<Self, clap::Error> {
-        let matches = with_roles(Self::command()).try_get_matches()?;
+        let matches = Self::grammar().try_get_matches()?;
         let mut cli = Self::from_arg_matches(&matches)?;
         let levels = successors(Some(&matches), |level| Some(level.subcommand()?.1));
         let roles = levels.filter_map(|level| level.get_many::<String>(ROLE));

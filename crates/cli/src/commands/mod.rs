@@ -6,6 +6,7 @@ mod audit;
 mod batch;
 mod chat;
 mod check;
+mod completions;
 mod conversations;
 mod demo;
 mod drive;
@@ -102,6 +103,7 @@ async fn dispatch(context: &Context, verb: Verb) -> Outcome {
         Verb::Audit(verb) => audit::execute(context, verb).await,
         Verb::Store(verb) => store::execute(context, verb).await,
         Verb::Actions(most) => actions::list(context, most).await,
+        Verb::Completions { shell } => completions::completions(context, shell),
     }
 }
 

@@ -10,6 +10,7 @@ mod backups;
 mod bad_input;
 mod batches;
 mod chat;
+mod completions;
 mod confirmations;
 mod controls;
 mod desk;
