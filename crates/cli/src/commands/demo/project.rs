@@ -1,4 +1,5 @@
-//! The project at the repository's root, built in so that the demo runs from anywhere.
+//! The project at the repository's root, built in so that the demo runs from anywhere. It is reached
+//! by the links in `demo/`, since a package holds only what is inside its crate.
 
 use interlock_spec::{SkillFile, SourceFile, Sources};
 
@@ -6,7 +7,7 @@ macro_rules! shipped_file {
     ($path:literal) => {
         SourceFile {
             path: $path.to_owned(),
-            text: include_str!(concat!("../../../../../", $path)).to_owned(),
+            text: include_str!(concat!("../../../demo/", $path)).to_owned(),
         }
     };
 }
