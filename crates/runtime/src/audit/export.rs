@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use super::archive::Shelf;
 use super::erasure::blanked;
 use super::prover::Prover;
-use super::sealer::Cut;
+use super::sealing::Cut;
 use super::selection::Selection;
 use crate::request::check_name;
 use crate::{Error, Journal, keys};

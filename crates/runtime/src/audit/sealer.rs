@@ -1,189 +1,41 @@
 //! The one sealer, which signs the heads of streams into the second chain.
 
-use std::time::Duration;
-
 use interlock_audit::{Head, HeadTree, PublicKey, Seal, SealTerms, SigningKey};
 use interlock_core::{Chain, Time};
-use interlock_store::{Commit, Entry, KeyRange, Rewrite, StoreError};
+use interlock_store::{Commit, Entry, KeyRange, StoreError};
 use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 
 use super::heads::Sealed;
-use super::signer::{IF_LOST, NewKey, Rotation, Signer};
+use super::signer::{IF_LOST, NewKey, Signer};
 use crate::cluster::Turn;
 use crate::journal::Transaction;
-use crate::{Action, Actor, Error, Journal, keys};
+use crate::{Error, Journal, keys};
 
 /// An export builds a seal's whole tree to prove one head.
-const HEADS_PER_SEAL: usize = 1_024;
-/// Every export has every seal, so a quiet store makes few.
-const SEALS_EVERY: Duration = Duration::from_mins(10);
-const LOOKS_EVERY: Duration = Duration::from_secs(10);
+pub(super) const HEADS_PER_SEAL: usize = 1_024;
 
 /// This is a stored format.
 #[derive(Serialize, Deserialize)]
-struct State {
-    last: Seal,
+pub(super) struct State {
+    pub last: Seal,
     /// How many different streams the seals have.
     streams: u64,
-    signer: Signer,
+    pub signer: Signer,
 }
 
-/// Everything that was stored when it was asked for, and the key to vouch for it with.
-pub(super) struct Cut {
-    pub seal: Seal,
-    pub streams: u64,
-    pub key: SigningKey,
-}
-
-struct Sealer<'a> {
+pub(super) struct Sealer<'a> {
     journal: &'a Journal,
-    last: Option<Seal>,
-    streams: u64,
+    pub last: Option<Seal>,
+    pub streams: u64,
     signer: Signer,
     /// When it began. Whatever was stored by then is under its seals.
     at: Time,
     _turns: (MutexGuard<'a, ()>, Option<Turn>),
 }
 
-impl Journal {
-    /// Seals all that is new, and gives the last seal.
-    pub async fn seal(&self) -> Result<Seal, Error> {
-        Ok(self.cut().await?.seal)
-    }
-
-    /// That of the last seal, so a key file need not be at hand.
-    pub async fn public_key(&self) -> Result<PublicKey, Error> {
-        let state = self.value::<State>(keys::SEALER).await?;
-        self.store.sync().await?;
-        match state {
-            Some(state) => Ok(state.last.key),
-            None => Ok(self.seal().await?.key),
-        }
-    }
-
-    /// Seals all that is new with the new key, and gives that seal. For the same key in another
-    /// file, only its place changes.
-    pub async fn rotate_key(&self, rotation: &Rotation, by: &Actor) -> Result<Seal, Error> {
-        let new = rotation.new_key(self.store.folder())?;
-        let (mut sealer, key) = (Sealer::open(self).await?, new.key.public());
-        let is_another_key = sealer.last.iter().any(|last| last.key != key);
-        if is_another_key && self.has_signed_with(key).await? {
-            return Err(Error::BadText {
-                what: "key file",
-                problem: "holds a key that was retired, and none signs again; make a new one"
-                    .into(),
-            });
-        }
-        let old = match (rotation.without_handover, is_another_key) {
-            (true, _) => None,
-            (false, true) => Some(sealer.key().await?),
-            (false, false) => sealer.check_last_is_by(&new.key).map(|()| None)?,
-        };
-        sealer.change_key(old.as_ref(), &new).await?;
-        self.note(Some(by), Action::KeySet { key }, &[]).await?;
-        let seal = sealer.seal_what_is_new(&new.key).await?;
-        self.wipe_retired_keys().await?;
-        Ok(seal)
-    }
-
-    /// A retired key could still sign a false history for those who trust it.
-    async fn wipe_retired_keys(&self) -> Result<(), Error> {
-        let mut retired = self.store.read(keys::SIGNER).await?;
-        // Read second, so that a key which another node has made meanwhile is not taken for retired.
-        let state = self.value::<State>(keys::SEALER).await?;
-        retired.pop_if(|_| state.is_none_or(|it| it.signer == Signer::Kept));
-        if retired.iter().any(|key| !key.is_empty()) {
-            let wipe = Rewrite {
-                stream: keys::SIGNER.to_owned(),
-                records: vec![Vec::new(); retired.len()],
-            };
-            self.store.rewrite(vec![wipe]).await?;
-        }
-        Ok(())
-    }
-
-    async fn has_signed_with(&self, key: PublicKey) -> Result<bool, Error> {
-        let mut seals = self.walk(keys::SEALS);
-        while let Some((_, seal)) = seals.next_value::<Seal>().await? {
-            if seal.key == key {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub(super) async fn cut(&self) -> Result<Cut, Error> {
-        let mut sealer = Sealer::open(self).await?;
-        if sealer.last.is_none() {
-            sealer.change_key(None, &NewKey::in_store()).await?;
-        }
-        let key = sealer.key().await?;
-        let seal = sealer.seal_what_is_new(&key).await?;
-        // A rotation may have been cut off before it got to this.
-        if let Err(error) = self.wipe_retired_keys().await {
-            tracing::error!("a retired signing key is still in the store: {error}");
-        }
-        let streams = sealer.streams;
-        Ok(Cut { seal, streams, key })
-    }
-
-    pub(super) async fn check_signer(&self) -> Result<(), Error> {
-        let sealer = Sealer::open(self).await?;
-        match sealer.last {
-            Some(_) => sealer.key().await.map(drop),
-            None => Ok(()),
-        }
-    }
-
-    async fn is_due_a_seal(&self) -> Result<bool, Error> {
-        let waiting = self.marks(keys::UNSEALED, None, HEADS_PER_SEAL).await?;
-        let state = self.value::<State>(keys::SEALER).await?;
-        let is_recent = state.is_some_and(|it| {
-            it.last.at <= self.now() && self.now().since(it.last.at) < SEALS_EVERY
-        });
-        Ok(waiting.len() == HEADS_PER_SEAL || !(waiting.is_empty() || is_recent))
-    }
-
-    async fn marks(
-        &self,
-        prefix: &str,
-        after: Option<String>,
-        limit: usize,
-    ) -> Result<Vec<(String, Entry)>, Error> {
-        let range = KeyRange {
-            prefix: prefix.to_owned(),
-            after,
-            limit,
-            ..KeyRange::default()
-        };
-        Ok(self.store.scan(&range).await?)
-    }
-}
-
-/// A key that is missing holds up no run: history waits, and is sealed once the key is back.
-pub(crate) async fn seal_for_ever(journal: &Journal) -> Result<(), Error> {
-    loop {
-        let sealed = async {
-            if journal.is_due_a_seal().await? {
-                journal.seal().await?;
-            }
-            Ok(())
-        };
-        match sealed.await {
-            Err(error @ (Error::CannotSign(_) | Error::Unreadable(_))) => {
-                tracing::error!("{error}");
-                tokio::time::sleep(SEALS_EVERY).await;
-            }
-            Err(error) if error.is_conflict() || error.is_overtaken() => {}
-            outcome => outcome?,
-        }
-        tokio::time::sleep(LOOKS_EVERY).await;
-    }
-}
-
 impl<'a> Sealer<'a> {
-    async fn open(journal: &'a Journal) -> Result<Self, Error> {
+    pub async fn open(journal: &'a Journal) -> Result<Self, Error> {
         let _turns = (
             journal.sealing.lock().await,
             journal.turn(keys::SEALING_TURN).await?,
@@ -202,13 +54,13 @@ impl<'a> Sealer<'a> {
         })
     }
 
-    async fn key(&self) -> Result<SigningKey, Error> {
+    pub async fn key(&self) -> Result<SigningKey, Error> {
         let key = self.signer.key(&*self.journal.store).await?;
         self.check_last_is_by(&key).map(|()| key)
     }
 
     /// It signs on only from a seal of its own, or it would vouch for a forger's.
-    fn check_last_is_by(&self, key: &SigningKey) -> Result<(), Error> {
+    pub fn check_last_is_by(&self, key: &SigningKey) -> Result<(), Error> {
         let problem = match &self.last {
             Some(last) if last.key != key.public() => format!(
                 "its last seal is by the key {}, and its key file holds another. Put back the right file. {IF_LOST}",
@@ -223,7 +75,11 @@ impl<'a> Sealer<'a> {
     }
 
     /// In one commit, so that no sealer ever has to trust a seal that is not its own.
-    async fn change_key(&mut self, old: Option<&SigningKey>, new: &NewKey) -> Result<(), Error> {
+    pub async fn change_key(
+        &mut self,
+        old: Option<&SigningKey>,
+        new: &NewKey,
+    ) -> Result<(), Error> {
         let (mut keys, nothing) = (self.journal.transaction(), HeadTree::new(Vec::new()));
         if let Some(old) = old {
             self.add(&mut keys, &nothing, Some(new.key.public()), old)?;
@@ -235,7 +91,7 @@ impl<'a> Sealer<'a> {
         self.commit(commit, Vec::new()).await
     }
 
-    async fn seal_what_is_new(&mut self, key: &SigningKey) -> Result<Seal, Error> {
+    pub async fn seal_what_is_new(&mut self, key: &SigningKey) -> Result<Seal, Error> {
         let mut block = Vec::new();
         // A file is stored before the record that names it, so none is missed if they come last.
         for kind in [
@@ -339,5 +195,23 @@ impl<'a> Sealer<'a> {
             }
             marks = unchanged;
         }
+    }
+}
+
+impl Journal {
+    /// The keys of streams that have grown since their last seal.
+    pub(super) async fn marks(
+        &self,
+        prefix: &str,
+        after: Option<String>,
+        limit: usize,
+    ) -> Result<Vec<(String, Entry)>, Error> {
+        let range = KeyRange {
+            prefix: prefix.to_owned(),
+            after,
+            limit,
+            ..KeyRange::default()
+        };
+        Ok(self.store.scan(&range).await?)
     }
 }

@@ -1,4 +1,4 @@
-//! Where the signing key is, and changing it.
+//! Where the signing key is.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use interlock_audit::SigningKey;
 use interlock_store::{Commit, Store};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::{Error, keys};
 
@@ -27,17 +26,6 @@ pub(super) enum Signer {
 pub(super) struct NewKey {
     pub signer: Signer,
     pub key: SigningKey,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Rotation {
-    /// The absolute path of an Ed25519 private key in PKCS#8 PEM, on the server's machine and
-    /// outside the store. Without it, a new key is made and kept in the store.
-    #[schema(value_type = Option<String>)]
-    pub file: Option<PathBuf>,
-    /// The present key is lost or stolen, so it does not vouch for the new one.
-    pub without_handover: bool,
 }
 
 impl NewKey {
@@ -80,31 +68,7 @@ impl Signer {
     }
 }
 
-impl Rotation {
-    pub(super) fn new_key(&self, store: Option<&Path>) -> Result<NewKey, Error> {
-        let Some(file) = &self.file else {
-            return Ok(NewKey::in_store());
-        };
-        let refuse = |problem: &str| Error::BadText {
-            what: "key file",
-            problem: format!("{} cannot be used: {problem}", file.display()),
-        };
-        if !file.is_absolute() {
-            return Err(refuse("give its absolute path"));
-        }
-        let key = read_key(file).map_err(|problem| refuse(&problem))?;
-        let real = |path: &Path| path.canonicalize().ok();
-        if let (Some(file), Some(store)) = (real(file), store.and_then(real))
-            && file.starts_with(store)
-        {
-            return Err(refuse("it is in the store's folder; keep it elsewhere"));
-        }
-        let signer = Signer::File(file.clone());
-        Ok(NewKey { signer, key })
-    }
-}
-
-fn read_key(path: &Path) -> Result<SigningKey, String> {
+pub(super) fn read_key(path: &Path) -> Result<SigningKey, String> {
     // Opening a pipe would wait for ever.
     if !path.is_file() {
         return Err("there is no such file".to_owned());

@@ -98,14 +98,16 @@ impl Journal {
 
     /// Nothing that is unfinished keeps the engine from running.
     pub(crate) async fn finish_upkeep(&self, project: &Project) -> Result<(), Error> {
-        if matches!(self.is_erasing().await, Ok(false))
-            && matches!(self.store.get(keys::ARCHIVING).await, Ok(None))
-        {
+        if matches!(self.has_unfinished_upkeep().await, Ok(false)) {
             return Ok(());
         }
         let (journal, shelf) = (self.clone(), Shelf::of(project));
         let work = async move || journal.finish_what_can_be(&shelf).await;
         self.put_off(self.in_turn(work).await).await
+    }
+
+    pub(crate) async fn has_unfinished_upkeep(&self) -> Result<bool, Error> {
+        Ok(self.is_erasing().await? || self.store.get(keys::ARCHIVING).await?.is_some())
     }
 
     pub(super) async fn is_erasing(&self) -> Result<bool, Error> {

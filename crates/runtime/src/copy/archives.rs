@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::{failure, files_in, refusal};
-use crate::audit::ARCHIVES_IN_THE_STORE;
+use crate::audit::Shelf;
 use crate::{Error, Project};
 
 pub(super) struct Archives {
@@ -16,9 +16,8 @@ pub(super) struct Archives {
 
 impl Archives {
     pub fn of(store: &Path, project: &Project) -> Result<Self, Error> {
-        let files = files_in(&store.join(ARCHIVES_IN_THE_STORE))?;
-        let named = project.settings.archive.folder.as_ref();
-        let shelf = named.map(|folder| project.folder.join(folder));
+        let files = files_in(&Shelf::within(store))?;
+        let shelf = Shelf::of(project).outside();
         if shelf
             .as_ref()
             .map_or(!files.is_empty(), |shelf| is_inside(shelf, store))

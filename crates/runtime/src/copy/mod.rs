@@ -7,11 +7,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use interlock_store::{EmbeddedStore, KeyRange, PostgresAddress, Relocation, StoreError, Tally};
+use interlock_store::{EmbeddedStore, PostgresAddress, Relocation, StoreError, Tally};
 use serde::Serialize;
 
 use self::archives::Archives;
-use crate::{Error, Host, Journal, Project, keys};
+use crate::{Error, Host, Journal, Project};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Copied {
@@ -45,7 +45,12 @@ pub async fn copy(
     }
     let source = Arc::new(EmbeddedStore::open(folder)?);
     let journal = Journal::open(source.clone(), host).await?;
-    refuse_during_upkeep(&journal).await?;
+    // What is left of such work may name files in the store's folder.
+    if journal.has_unfinished_upkeep().await? {
+        return Err(refusal(
+            "an erasure or an archive is unfinished; run `interlock resume` first",
+        ));
+    }
     let archives = Archives::of(folder, project)?;
     let tokens = refresh_tokens::as_keys(folder, project, &journal)?;
 
@@ -56,23 +61,6 @@ pub async fn copy(
         tally: relocation.finish(tokens).await?,
         was_copied_before: false,
     })
-}
-
-/// What is left of such work may name files in the store's folder.
-async fn refuse_during_upkeep(journal: &Journal) -> Result<(), Error> {
-    for prefix in [keys::ARCHIVING, keys::ERASING] {
-        let range = KeyRange {
-            prefix: prefix.to_owned(),
-            limit: 1,
-            ..KeyRange::default()
-        };
-        if !journal.store.scan(&range).await?.is_empty() {
-            return Err(refusal(
-                "an erasure or an archive is unfinished; run `interlock resume` first",
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn refusal(problem: impl std::fmt::Display) -> Error {

@@ -12,7 +12,7 @@ use interlock_audit::{
 use interlock_store::Order;
 
 use super::Archive;
-use crate::audit::sealer::Cut;
+use crate::audit::sealing::Cut;
 use crate::{Error, Journal, keys};
 
 const CHUNK_BYTES: usize = 256 << 10;

@@ -12,12 +12,12 @@ use crate::audit::prover::Prover;
 use crate::cluster::need_turn;
 use crate::{Error, Journal, Project};
 
-pub(crate) const IN_THE_STORE: &str = "archive";
+const IN_THE_STORE: &str = "archive";
 
 /// The folder that today's settings name, if they do. It is never stored, since a project may be
 /// moved or copied.
 #[derive(Default)]
-pub(in crate::audit) struct Shelf(Option<PathBuf>);
+pub(crate) struct Shelf(Option<PathBuf>);
 
 /// What a file and the store have of some streams between them.
 pub(in crate::audit) struct Fetched {
@@ -41,6 +41,15 @@ impl Shelf {
         Self(folder.map(|folder| std::path::absolute(&folder).unwrap_or(folder)))
     }
 
+    /// Where a store keeps its archives while the settings name no folder.
+    pub fn within(store: &Path) -> PathBuf {
+        store.join(IN_THE_STORE)
+    }
+
+    pub fn outside(self) -> Option<PathBuf> {
+        self.0
+    }
+
     pub fn is_outside(&self) -> bool {
         self.0.is_some()
     }
@@ -55,7 +64,7 @@ impl Shelf {
     }
 
     pub fn folder(&self, journal: &Journal) -> Result<PathBuf, Error> {
-        let own = || Some(journal.store.folder()?.join(IN_THE_STORE));
+        let own = || journal.store.folder().map(Self::within);
         self.0.clone().or_else(own).ok_or_else(|| Error::BadText {
             what: "store",
             problem: "has no folder for archives; set `archive.folder` in interlock.yaml"
@@ -64,7 +73,11 @@ impl Shelf {
     }
 
     /// Where a new one goes.
-    pub fn archive(&self, journal: &Journal, name: &str) -> Result<Archive, Error> {
+    pub(in crate::audit) fn archive(
+        &self,
+        journal: &Journal,
+        name: &str,
+    ) -> Result<Archive, Error> {
         Ok(Archive {
             name: name.to_owned(),
             folder: self.folder(journal)?,
@@ -74,7 +87,7 @@ impl Shelf {
 
     /// The store's own folder has those from before the settings named another. It gives none only
     /// for one that was said to be destroyed, and one that is here is not, whatever was said.
-    pub fn copies(
+    pub(in crate::audit) fn copies(
         &self,
         journal: &Journal,
         name: &str,

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::batch::Batch;
-pub(crate) use self::file::IN_THE_STORE;
-pub(super) use self::file::{Archive, Shelf};
+pub(super) use self::file::Archive;
+pub(crate) use self::file::Shelf;
 use crate::request::check_actor;
 use crate::{Engine, Error};
 
