@@ -25,9 +25,7 @@ pub(super) struct Pace {
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    /// Zero without a `rate`.
-    spacing: Duration,
-    /// As the `rate` has it, for all servers together.
+    /// As the `rate` has it, for all servers together. Zero without one.
     whole_spacing: Duration,
     other_servers: u32,
     turns: usize,
@@ -43,22 +41,17 @@ pub(super) struct Turn {
 impl Pace {
     /// It holds for those who are waiting, too.
     pub fn set(&self, spacing: Duration) {
-        self.change(|state| state.whole_spacing = spacing);
+        self.state
+            .send_modify(|state| state.whole_spacing = spacing);
     }
 
     pub fn share_among(&self, servers: u32) {
-        self.change(|state| state.other_servers = servers.saturating_sub(1));
-    }
-
-    fn change(&self, change: impl FnOnce(&mut State)) {
-        self.state.send_modify(|state| {
-            change(state);
-            state.spacing = state.whole_spacing.saturating_mul(state.other_servers + 1);
-        });
+        self.state
+            .send_modify(|state| state.other_servers = servers.saturating_sub(1));
     }
 
     pub fn is_free(&self) -> bool {
-        self.state.borrow().spacing.is_zero()
+        self.state.borrow().whole_spacing.is_zero()
     }
 
     pub async fn turn(self: &Arc<Self>, is_under_way: bool) -> Turn {
@@ -66,7 +59,7 @@ impl Pace {
             return self.next_turn().await;
         }
         let mut last_let_in = self.door.lock().await;
-        self.wait(|state| left_of(state.spacing, *last_let_in))
+        self.wait(|state| left_of(state.spacing(), *last_let_in))
             .await;
         let turn = self.next_turn().await;
         *last_let_in = Some(Instant::now());
@@ -75,7 +68,7 @@ impl Pace {
 
     async fn next_turn(self: &Arc<Self>) -> Turn {
         let _first = self.line.lock().await;
-        let spacing = self.wait(State::until_next_turn).await.spacing;
+        let spacing = self.wait(State::until_next_turn).await.spacing();
         self.state.send_modify(|state| state.turns += 1);
         Turn {
             pace: self.clone(),
@@ -100,12 +93,18 @@ impl Pace {
 }
 
 impl State {
+    /// Between this server's calls.
+    fn spacing(self) -> Duration {
+        self.whole_spacing.saturating_mul(self.other_servers + 1)
+    }
+
     fn until_next_turn(self) -> Duration {
-        let most = LONGEST_DEPARTURE.div_duration_f64(self.spacing) as usize;
+        let spacing = self.spacing();
+        let most = LONGEST_DEPARTURE.div_duration_f64(spacing) as usize;
         if self.turns >= most.max(1) {
             Duration::MAX
-        } else if self.spacing > LONGEST_DEPARTURE {
-            left_of(self.spacing, self.last_left)
+        } else if spacing > LONGEST_DEPARTURE {
+            left_of(spacing, self.last_left)
         } else {
             Duration::ZERO
         }
@@ -117,7 +116,7 @@ impl Turn {
     pub async fn leave(self) {
         let (pace, granted) = (&self.pace, self.spacing);
         let _first = pace.exit.lock().await;
-        (pace.wait(|state| left_of(state.spacing.min(granted), state.last_left))).await;
+        (pace.wait(|state| left_of(state.spacing().min(granted), state.last_left))).await;
         (pace.state).send_modify(|state| state.last_left = Some(Instant::now()));
     }
 }
