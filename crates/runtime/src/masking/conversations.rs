@@ -8,7 +8,7 @@ use interlock_freeform::{Event, Input, ToolOutcome, Work};
 use interlock_skills::Manifest;
 use interlock_spec::Catalogue;
 
-use super::{MASKED, Marks, Mask};
+use super::{MASKED, Marks, Mask, sensitive};
 use crate::conversations::Record;
 use crate::{Error, Journal};
 
@@ -29,7 +29,7 @@ impl ConversationMask {
     }
 
     fn learn(&mut self, carried: Carried, marks: [&Marks; 2]) {
-        for value in marks.iter().flat_map(|marks| marks.sensitive(carried)) {
+        for value in sensitive(carried, marks) {
             self.values.learn(&value);
             self.is_told |= !matches!(carried, Carried::Result(..));
         }

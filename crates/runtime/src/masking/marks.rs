@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use interlock_core::Value;
 use interlock_dag::{Carried, result_in};
-use interlock_spec::{Catalogue, Fields, Mark, Plan};
+use interlock_spec::{Catalogue, Fields, Mark, Plan, Tool};
 
 use crate::Project;
 
@@ -36,22 +36,8 @@ impl Marks {
         marks
     }
 
-    pub fn sensitive(&self, carried: Carried) -> Vec<Value> {
-        let tool = |name: &str| self.catalogue.tools.get(name);
-        let (schemas, value): (Vec<&Fields>, _) = match carried {
-            Carried::Input(workflow, input) => (self.inputs(workflow).collect(), input),
-            Carried::Args(name, args) => (Vec::from_iter(tool(name).map(|it| &it.input)), args),
-            Carried::Result(name, result) => (
-                Vec::from_iter(tool(name).and_then(|it| it.output.as_ref())),
-                result,
-            ),
-            Carried::Reply(tool, body) => {
-                let result = result_in(tool, body).unwrap_or_default();
-                return self.sensitive(Carried::Result(&tool.name, &result));
-            }
-        };
-        let marked = |fields: &Fields| fields.marked(Mark::Sensitive, value);
-        schemas.into_iter().flat_map(marked).collect()
+    fn tool(&self, name: &str) -> Option<&Tool> {
+        self.catalogue.tools.get(name).map(AsRef::as_ref)
     }
 
     /// Of every version.
@@ -68,4 +54,23 @@ impl Default for Marks {
     fn default() -> Self {
         Self::new(Catalogue::empty(), Vec::new())
     }
+}
+
+/// The values in it that any of these sets of files calls sensitive.
+pub(super) fn sensitive(carried: Carried, marks: [&Marks; 2]) -> Vec<Value> {
+    let tools = |name| marks.into_iter().filter_map(move |it| it.tool(name));
+    let (schemas, value): (Vec<&Fields>, _) = match carried {
+        Carried::Input(workflow, input) => {
+            let schemas = marks.iter().flat_map(|it| it.inputs(workflow));
+            (schemas.collect(), input)
+        }
+        Carried::Args(name, args) => (tools(name).map(|it| &it.input).collect(), args),
+        Carried::Result(name, result) => (tools(name).flat_map(|it| &it.output).collect(), result),
+        Carried::Reply(tool, body) => {
+            let result = result_in(tool, body).unwrap_or_default();
+            return sensitive(Carried::Result(&tool.name, &result), marks);
+        }
+    };
+    let marked = |fields: &Fields| fields.marked(Mark::Sensitive, value);
+    schemas.into_iter().flat_map(marked).collect()
 }

@@ -16,7 +16,7 @@ use interlock_dag::{Carried, Event, Run, RunView};
 use tokio::sync::{Mutex, watch};
 
 pub(crate) use self::conversations::ConversationMask;
-use self::marks::Marks;
+use self::marks::{Marks, sensitive};
 pub use self::mask::MASKED;
 pub(crate) use self::mask::Mask;
 use crate::{History, Journal, Project};
@@ -43,8 +43,9 @@ impl Masking {
         let given = run.inputs_of_children(events.clone());
         let given = given.iter().map(|(name, it)| Carried::Input(name, it));
         for carried in run.carried(events).into_iter().chain(given) {
-            let sensitive = [&own, &*today].map(|marks| marks.sensitive(carried));
-            sensitive.iter().flatten().for_each(|it| mask.learn(it));
+            for value in sensitive(carried, [&own, &today]) {
+                mask.learn(&value);
+            }
         }
         mask
     }
