@@ -45,6 +45,47 @@ impl NewConversation {
             channel: None,
         }
     }
+
+    fn tier(&self) -> &str {
+        self.tier.as_deref().unwrap_or(DEFAULT_TIER)
+    }
+
+    fn channel(&self) -> Channel {
+        self.channel.unwrap_or(Channel::Chat)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_name("subject", &self.subject)?;
+        check_name("tier", self.tier())?;
+        (self.session.iter()).try_for_each(|session| check_name("session", session))
+    }
+
+    /// The key by which it is found again. An agent's always has one: it repeats a broken call on a
+    /// new connection, and must find its first proposal there.
+    fn name(&self, journal: &Journal, by: &Actor) -> Option<String> {
+        (self.session.is_some() || self.channel() == Channel::Agent).then(|| {
+            let session = self.session.as_deref().unwrap_or_default();
+            let (host, channel) = (Actor::plain_name(&by.name), self.channel().to_string());
+            keys::talk(
+                &journal.secret,
+                [&host, &self.subject, self.tier(), &channel, session],
+            )
+        })
+    }
+
+    fn opening(&self, by: &Actor, id: ConversationId) -> Opening {
+        Opening {
+            caller: Caller {
+                name: by.name.clone(),
+                roles: by.roles.clone(),
+                subject: self.subject.clone(),
+                tier: self.tier().to_owned(),
+                session: self.session.clone().unwrap_or_else(|| id.to_string()),
+            },
+            channel: self.channel(),
+            proposals: Vec::new(),
+        }
+    }
 }
 
 impl Engine {
@@ -53,70 +94,25 @@ impl Engine {
         by: &Actor,
         new: &NewConversation,
     ) -> Result<Record, Error> {
-        let (tier, channel) = (
-            new.tier.as_deref().unwrap_or(DEFAULT_TIER),
-            new.channel.unwrap_or(Channel::Chat),
-        );
         check_actor(by)?;
-        check_name("subject", &new.subject)?;
-        check_name("tier", tier)?;
-        (new.session.iter()).try_for_each(|session| check_name("session", session))?;
+        new.check()?;
         let (journal, loaded) = (self.journal(), self.context.loaded());
-        // An agent repeats a broken call on a new connection, and must find its first proposal there.
-        let name = (new.session.is_some() || channel == Channel::Agent).then(|| {
-            let session = new.session.as_deref().unwrap_or_default();
-            let (host, channel) = (Actor::plain_name(&by.name), channel.to_string());
-            keys::talk(
-                &journal.secret,
-                [&host, &new.subject, tier, &channel, session],
-            )
-        });
+        let name = new.name(journal, by);
         loop {
             let mut keys = journal.transaction();
             let id = ConversationId::new(journal.now(), rand::random());
-            let mut session = new.session.clone().unwrap_or_else(|| id.to_string());
-            let mut proposals = Vec::new();
+            let mut opening = new.opening(by, id);
             if let Some(name) = &name {
-                let mut earlier = None;
-                if let Some(id) = keys.get(name).await? {
-                    match Record::load(journal, id).await {
-                        Err(error) if error.is_gone() => {
-                            session = self.session_left_by(id).await?.unwrap_or(session);
-                        }
-                        record => earlier = Some(record?),
-                    }
-                }
-                if let Some(earlier) = earlier {
-                    let goes_on = new.session.is_some() || !self.has_lapsed(&earlier);
-                    if goes_on && !earlier.is_full() {
-                        journal.store.sync().await?;
-                        return Ok(earlier);
-                    }
-                    // Or filling a conversation would be a way round `excludes`, and to a second payment.
-                    if goes_on {
-                        session = earlier.conversation.caller.session;
-                        proposals = earlier.conversation.proposals;
-                        proposals.retain(|it| !it.news.iter().any(|news| news.came_to_nothing));
-                    }
+                if let Some(earlier) = keys.get(name).await?
+                    && let Some(record) = self.go_on_from(earlier, new, &mut opening).await?
+                {
+                    journal.store.sync().await?;
+                    return Ok(record);
                 }
                 keys.set(name, &id)?;
             }
-            keys.set(
-                format!("{}{id}", keys::talks_with(&journal.secret, &new.subject)),
-                &(),
-            )?;
-            let caller = Caller {
-                name: by.name.clone(),
-                roles: by.roles.clone(),
-                subject: new.subject.clone(),
-                tier: tier.to_owned(),
-                session,
-            };
-            let opening = Opening {
-                caller,
-                channel,
-                proposals,
-            };
+            let customer = keys::talks_with(&journal.secret, &new.subject);
+            keys.set(format!("{customer}{id}"), &())?;
             let mut record = Record::new(Conversation::new(id, opening.clone()));
             match self
                 .hear(&mut record, &loaded, keys, Input::Open(opening))
@@ -130,6 +126,35 @@ impl Engine {
                 }
             }
         }
+    }
+
+    /// Gives the earlier conversation if it can take more. Otherwise `opening` gets what must outlast it.
+    async fn go_on_from(
+        &self,
+        earlier: ConversationId,
+        new: &NewConversation,
+        opening: &mut Opening,
+    ) -> Result<Option<Record>, Error> {
+        let record = match Record::load(self.journal(), earlier).await {
+            Err(error) if error.is_gone() => {
+                if let Some(session) = self.session_left_by(earlier).await? {
+                    opening.caller.session = session;
+                }
+                return Ok(None);
+            }
+            record => record?,
+        };
+        if new.session.is_none() && self.has_lapsed(&record) {
+            return Ok(None);
+        }
+        if !record.is_full() {
+            return Ok(Some(record));
+        }
+        // Or filling a conversation would be a way round `excludes`, and to a second payment.
+        opening.caller.session = record.conversation.caller.session;
+        opening.proposals = record.conversation.proposals;
+        (opening.proposals).retain(|it| !it.news.iter().any(|news| news.came_to_nothing));
+        Ok(None)
     }
 
     /// Or erasing or archiving a conversation would be a way round `excludes`.
