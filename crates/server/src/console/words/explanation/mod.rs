@@ -1,14 +1,17 @@
 //! A run's explanation in plain words, as an outline that the terminal, the console and the page
 //! for download each set in their own way.
 
+mod calls;
 mod cards;
 mod checks;
 mod happenings;
 mod record;
+mod recorded;
 mod remains;
 mod repeats;
 mod request;
 mod summary;
+mod writes;
 
 use interlock_audit::{Account, Explanation};
 use interlock_core::{Time, Value};
