@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use interlock_core::{RunId, Time};
 use interlock_dag::shared::{Answer, Question};
-use interlock_dag::{Denied, Event, Input, Moment, Run, Setup, Start, apply, decide};
+use interlock_dag::{Denied, Event, Input, Moment, Run, Setup, Start, decide_and_apply};
 use interlock_spec::Plan;
 
 pub struct Stage {
@@ -45,9 +45,10 @@ impl Stage {
                 setup: &self.setup,
                 catalogue: &plan.catalogue,
             };
-            let decision = decide(&self.run, moment, input)?;
+            // On a copy, since a denied input must leave the run as it was.
+            let (run, decision) = decide_and_apply(self.run.clone(), moment, input)?;
+            self.run = run;
             for event in decision.events {
-                apply(&mut self.run, decision.at, &event);
                 if let Event::PausedByLimit(pause) = &event {
                     self.setup.paused.insert(pause.clone());
                 }

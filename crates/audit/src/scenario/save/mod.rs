@@ -3,8 +3,10 @@
 //! The first draft has all that the run heard. Then each detail is left out, and each personal value
 //! replaced, if the case still passes without it. So no guess about what matters can be wrong.
 
+mod details;
 mod draft;
 mod personal;
+mod scribe;
 mod stand_ins;
 mod transcript;
 mod yaml;
@@ -15,7 +17,8 @@ use interlock_core::{RunId, Time};
 use interlock_dag::{Event, Status};
 use interlock_spec::{Checked, MAX_FILE_BYTES, Plan, SourceFile, check_scenarios};
 
-use self::draft::{Details, Draft};
+use self::details::Details;
+use self::draft::Draft;
 use self::personal::Personal;
 use self::stand_ins::StandIns;
 use super::{Coverage, run_case};
@@ -61,25 +64,19 @@ pub fn save(
     name: Option<&str>,
     real_data: bool,
 ) -> Result<Saved, Unsaveable> {
-    let transcript = transcript::of(recording).ok_or(Unsaveable::NoStart)?;
+    let transcript = scribe::transcribe(recording).ok_or(Unsaveable::NoStart)?;
     if transcript.view.status == Status::Running {
         return Err(Unsaveable::Running);
     }
-    let stable = project
-        .plans
-        .as_ref()
-        .and_then(|it| it.get(&recording.plan.name));
-    let versions = project
-        .versions
-        .get(&recording.plan.name)
-        .into_iter()
-        .flatten();
+    let workflow = &recording.plan.name;
+    let stable = project.plans.as_ref().and_then(|it| it.get(workflow));
+    let mut versions = project.versions.get(workflow).into_iter().flatten();
     let has_version = |plan: &Arc<Plan>| plan.version == recording.plan.version;
     let mut draft = Draft {
         recording,
         transcript: &transcript,
         name,
-        names_version: versions.into_iter().any(has_version) && !stable.is_some_and(has_version),
+        names_version: versions.any(has_version) && !stable.is_some_and(has_version),
         details: Details::ALL,
         stand_ins: StandIns::default(),
     };
