@@ -64,21 +64,13 @@ fn check_records(
     let is_dated = !matches!(name, StreamName::Definition(_));
     for head in &stream.sealed {
         while chain.length() < head.length {
-            let kind = lines.next()?;
-            lines.check_links()?;
-            if kind != Kind::Record {
-                return Err(lines.flaw(format!("{name} lacks record {}", chain.length())));
-            }
-            let record = chain.follow(lines.json().as_bytes());
-            let record = record.map_err(|error| lines.flaw(error))?;
+            let record = next_record(lines, name, &mut chain)?;
             if let Some(earlier) = seals.missed_by(record.at, head.seal).filter(|_| is_dated) {
                 return Err(lines.flaw(format!(
                     "this record of {name} is dated before the earlier seal {earlier}, which does not have it: it was put into the past"
                 )));
             }
-            let payload = record.payload.as_ref().map_or("null", |it| it.get());
-            let as_others_read = record_parts(lines.json()).map(|(_, kind, text)| (kind, text));
-            if as_others_read != Some((&record.kind, payload)) {
+            if !is_spelt_as_stored(lines.json(), &record) {
                 return Err(lines.flaw("this record is not spelt as the store spells them"));
             }
             match record.payload {
@@ -96,11 +88,7 @@ fn check_records(
     }
     let last = last.ok_or_else(|| lines.flaw(format!("{name} has no record")))?;
     if last.kind == ERASED && last.payload.is_some() {
-        let is_on_record = |erased: Erased| match &contents.erasures {
-            Some(actions) if is_customers(name) => actions.contains(&erased.erasure),
-            _ => !matches!(name, StreamName::Definition(_)),
-        };
-        return match payloads == 1 && payload_of(&last).is_some_and(is_on_record) {
+        return match payloads == 1 && is_erasure_on_record(name, &last, contents) {
             true => Ok(true),
             false => Err(lines.flaw(format!(
                 "it says that {name} was erased, but payloads are left, or no action of that number erased a customer"
@@ -122,6 +110,33 @@ fn check_records(
         _ => {}
     }
     Ok(false)
+}
+
+fn next_record(
+    lines: &mut Lines<impl BufRead>,
+    name: StreamName,
+    chain: &mut Chain,
+) -> Result<Record, Flaw> {
+    let kind = lines.next()?;
+    lines.check_links()?;
+    if kind != Kind::Record {
+        return Err(lines.flaw(format!("{name} lacks record {}", chain.length())));
+    }
+    let record = chain.follow(lines.json().as_bytes());
+    record.map_err(|error| lines.flaw(error))
+}
+
+/// Whatever reads the line by `record_parts` must find in it what was verified.
+fn is_spelt_as_stored(json: &str, record: &Record) -> bool {
+    let payload = record.payload.as_ref().map_or("null", |it| it.get());
+    record_parts(json).map(|(_, kind, text)| (kind, text)) == Some((&record.kind, payload))
+}
+
+fn is_erasure_on_record(name: StreamName, last: &Record, contents: &Contents) -> bool {
+    payload_of(last).is_some_and(|erased: Erased| match &contents.erasures {
+        Some(actions) if is_customers(name) => actions.contains(&erased.erasure),
+        _ => !matches!(name, StreamName::Definition(_)),
+    })
 }
 
 fn is_customers(name: StreamName) -> bool {
