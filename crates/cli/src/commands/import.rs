@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use interlock_import::{Error, Existing, KnownBackend, MAX_DOCUMENT_BYTES, Options, Source};
-use interlock_runtime::list_mcp_tools;
+use interlock_runtime::{ProjectFiles, list_mcp_tools};
 use interlock_spec::{EnvPart, MAX_FILE_BYTES};
 
 use super::{Context, Outcome, check};
@@ -17,12 +17,14 @@ use crate::print::{self, Page};
 
 pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
     let out = args.out.as_deref().map(NewFile::at).transpose()?;
-    let (label, source) = match (&args.mcp, &args.file) {
-        (Some(server), _) => (
-            format!("the MCP server `{server}`"),
-            from_server(context, server).await?,
-        ),
-        (None, file) => from_document(file.as_deref().filter(|it| *it != Path::new("-")))?,
+    // A document can be imported outside any project.
+    let project = match args.mcp.is_some() || args.add {
+        true => Some(context.folders.read_project()?),
+        false => context.folders.read_project().ok(),
+    };
+    let (label, source) = match args.mcp.as_deref().zip(project.as_ref()) {
+        Some((server, files)) => from_server(context, files, server).await?,
+        None => from_document(args.file.as_deref().filter(|it| *it != Path::new("-")))?,
     };
     let refuse = |error: Error| {
         let mend = match error {
@@ -34,21 +36,16 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
     };
     let source = source.map_err(refuse)?;
     let mut catalogue = args.add.then(|| Catalogue::open(context)).transpose()?;
+    let existing = catalogue.as_mut().map(Catalogue::text).transpose()?;
     let mut options = Options {
         backend: args.backend,
         known: None,
         prefix: args.prefix,
         only: args.only,
         reads: args.reads,
-        existing: (catalogue
-            .as_mut()
-            .map(Catalogue::text)
-            .transpose()?
-            .map(Existing::read)
-            .transpose())
-        .map_err(refuse)?,
+        existing: existing.map(Existing::read).transpose().map_err(refuse)?,
     };
-    options.known = known_backend(context, &source.backend(&options));
+    options.known = project.and_then(|files| known_backend(&files, &source.backend(&options)));
     if args.list {
         let operations = source.list(&options).map_err(refuse)?;
         return context.print(&operations, || print::import::list(&operations));
@@ -78,7 +75,10 @@ pub async fn import(context: &Context, args: ImportArgs) -> Outcome {
     Ok(exit)
 }
 
-fn from_document(path: Option<&Path>) -> Result<(String, Result<Source, Error>), Failure> {
+/// What a message calls the source, and what was made of it.
+type Labelled = (String, Result<Source, Error>);
+
+fn from_document(path: Option<&Path>) -> Result<Labelled, Failure> {
     let label = path.map_or("standard input".to_owned(), |it| it.display().to_string());
     let most = MAX_DOCUMENT_BYTES as u64 + 1;
     let bytes = match path {
@@ -96,21 +96,22 @@ fn from_document(path: Option<&Path>) -> Result<(String, Result<Source, Error>),
 }
 
 /// Only interlock.yaml must pass, since tools.yaml may hold the writes of an earlier import.
-async fn from_server(context: &Context, server: &str) -> Result<Result<Source, Error>, Failure> {
-    let files = context.folders.read_project()?;
-    let settings = files
-        .checked
-        .settings
-        .as_ref()
-        .ok_or_else(|| check::fails_its_check(&files))?;
+async fn from_server(
+    context: &Context,
+    files: &ProjectFiles,
+    server: &str,
+) -> Result<Labelled, Failure> {
+    let settings = files.checked.settings.as_ref();
+    let settings = settings.ok_or_else(|| check::fails_its_check(files))?;
     let tools = list_mcp_tools(settings, context.folders.project(), server, &context.host).await?;
-    Ok(Source::mcp(server, &tools))
+    Ok((
+        format!("the MCP server `{server}`"),
+        Source::mcp(server, &tools),
+    ))
 }
 
-/// A document can be imported outside any project.
-fn known_backend(context: &Context, name: &str) -> Option<KnownBackend> {
-    let settings = context.folders.read_project().ok()?.checked.settings?;
-    let backend = settings.backends.get(name)?;
+fn known_backend(files: &ProjectFiles, name: &str) -> Option<KnownBackend> {
+    let backend = files.checked.settings.as_ref()?.backends.get(name)?;
     Some(KnownBackend {
         url: match backend.url.parts.as_slice() {
             [EnvPart::Text(url)] => Some(url.clone()),
@@ -128,7 +129,6 @@ struct Catalogue {
 
 impl Catalogue {
     fn open(context: &Context) -> Result<Self, Failure> {
-        context.folders.read_project()?;
         let path = context.folders.project().join("tools.yaml");
         let path = path.strip_prefix(".").unwrap_or(&path).to_owned();
         let file = File::options()
