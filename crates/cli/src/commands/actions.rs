@@ -1,20 +1,16 @@
 //! `actions`.
 
+use interlock_runtime::ActionRecord;
 use interlock_server::wire::Paging;
 
-use super::list::{self, Table};
+use super::list::{self, Listing};
 use super::{Context, Outcome};
 use crate::args::Most;
 use crate::exit::Exit;
-use crate::print::rows;
 
 pub async fn list(context: &Context, most: Most) -> Outcome {
-    let table = Table {
-        heading: rows::action_heading(),
-        row: rows::action,
-        if_empty: "No actions.",
-    };
+    let listing = Listing::<ActionRecord>::new(context, "No actions.");
     let query = |cursor, limit| Paging { cursor, limit };
-    list::print(context, "actions", &table, most.limit, query).await?;
+    list::print(context, "actions", listing, most.limit, query).await?;
     Ok(Exit::Done)
 }

@@ -5,13 +5,13 @@ use interlock_dag::{ApprovalView, CardView, Verdict};
 use interlock_server::wire::{Amendment, Decision, InboxQuery};
 use serde::Serialize;
 
-use super::list::{self, Table};
+use super::list::{self, Listing};
 use super::{Context, Outcome, drive, now, question, review};
 use crate::args::{ApprovalsVerb, EditArgs, InboxArgs, VoteArgs};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::json_argument;
-use crate::print::{self, Page, card, rows};
+use crate::print::{self, Page, card};
 
 pub async fn execute(context: &Context, verb: ApprovalsVerb) -> Outcome {
     let mark = async |id, verb| {
@@ -35,11 +35,7 @@ async fn order(context: &Context, id: ApprovalId, verb: &str, body: &impl Serial
 }
 
 async fn list(context: &Context, args: InboxArgs) -> Outcome {
-    let table = Table {
-        heading: rows::approval_heading(),
-        row: rows::approval,
-        if_empty: "No open approvals.",
-    };
+    let listing = Listing::<ApprovalView>::new(context, "No open approvals.");
     let query = |cursor, limit| InboxQuery {
         workflow: args.workflow.clone(),
         search: args.search.clone(),
@@ -48,7 +44,7 @@ async fn list(context: &Context, args: InboxArgs) -> Outcome {
         limit,
         ..InboxQuery::default()
     };
-    let first = list::print(context, "approvals", &table, args.most.limit, query).await?;
+    let first = list::print(context, "approvals", listing, args.most.limit, query).await?;
     if let Some(first) = first.filter(|_| !context.json) {
         let show = ["approvals", "show", &first.id.to_string()];
         let mut page = Page::of_line("");

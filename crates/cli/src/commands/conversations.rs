@@ -1,13 +1,13 @@
 //! `conversations`.
 
 use interlock_core::ConversationId;
-use interlock_runtime::{ConversationFilter, Trace};
+use interlock_runtime::{ConversationFilter, ListedConversation, Trace};
 
-use super::list::{self, Table};
+use super::list::{self, Listing};
 use super::{Context, Outcome};
 use crate::args::{ConversationsArgs, ConversationsVerb};
 use crate::exit::Exit;
-use crate::print::{self, rows};
+use crate::print;
 
 pub async fn execute(context: &Context, verb: ConversationsVerb) -> Outcome {
     match verb {
@@ -17,11 +17,7 @@ pub async fn execute(context: &Context, verb: ConversationsVerb) -> Outcome {
 }
 
 async fn list(context: &Context, args: ConversationsArgs) -> Outcome {
-    let table = Table {
-        heading: rows::conversation_heading(),
-        row: rows::conversation,
-        if_empty: "No conversations.",
-    };
+    let listing = Listing::<ListedConversation>::new(context, "No conversations.");
     let query = |cursor, limit| ConversationFilter {
         subject: args.subject.clone(),
         skill: args.skill.clone(),
@@ -30,7 +26,7 @@ async fn list(context: &Context, args: ConversationsArgs) -> Outcome {
         cursor,
         limit,
     };
-    list::print(context, "conversations", &table, args.most.limit, query).await?;
+    list::print(context, "conversations", listing, args.most.limit, query).await?;
     Ok(Exit::Done)
 }
 

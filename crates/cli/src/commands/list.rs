@@ -10,21 +10,57 @@ use serde::de::DeserializeOwned;
 use super::Context;
 use super::link::Need;
 use crate::failure::Failure;
-use crate::print::{self, Page, Reader};
+use crate::print::{self, Page, Reader, Row, Table};
 
-const PAGE_ITEMS: usize = 250;
+pub const PAGE_ITEMS: usize = 250;
 
-pub struct Table<T> {
-    pub heading: String,
-    pub row: fn(&T) -> String,
-    pub if_empty: &'static str,
+/// A list that is being printed, as a table or as JSON.
+pub struct Listing<T> {
+    table: Table<T>,
+    if_empty: &'static str,
+    is_json: bool,
+    is_empty: bool,
+}
+
+impl<T: Row + Serialize> Listing<T> {
+    pub fn new(context: &Context, if_empty: &'static str) -> Self {
+        Self {
+            table: Table::default(),
+            if_empty,
+            is_json: context.json,
+            is_empty: true,
+        }
+    }
+
+    pub fn print(&mut self, items: &[T]) -> Result<Reader, Failure> {
+        let mut page = Page::default();
+        if self.is_json {
+            for (at, item) in items.iter().enumerate() {
+                let lead = if self.is_empty && at == 0 { '[' } else { ',' };
+                page.line(format!("{lead}{}", print::json_line(item)?));
+            }
+        } else if !items.is_empty() {
+            page = self.table.page(items);
+        }
+        self.is_empty &= items.is_empty();
+        print::to_stdout(&page)
+    }
+
+    pub fn end(self) -> Result<Reader, Failure> {
+        print::to_stdout(&match (self.is_json, self.is_empty) {
+            (true, true) => Page::of_line("[]"),
+            (true, false) => Page::of_line("]"),
+            (false, true) => Page::of_line(self.if_empty),
+            (false, false) => Page::default(),
+        })
+    }
 }
 
 /// `query` takes a cursor and a page's size. Gives the first item, if the reader is still there.
-pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
+pub async fn print<T: Row + Serialize + DeserializeOwned, Q: Serialize>(
     context: &Context,
     path: &str,
-    table: &Table<T>,
+    mut listing: Listing<T>,
     limit: Option<NonZeroUsize>,
     query: impl Fn(Option<String>, Option<usize>) -> Q,
 ) -> Result<Option<T>, Failure> {
@@ -33,50 +69,15 @@ pub async fn print<T: Serialize + DeserializeOwned, Q: Serialize>(
         let query = query(cursor, Some(left.min(PAGE_ITEMS)));
         let get = async |api: &Client| api.get(&[path], &query).await;
         let interlock_runtime::Page { items, next } = context.call(Need::Listing, get).await?;
-        let mut page = Page::default();
-        for item in items {
-            table.add(&mut page, &item, first.is_none(), context.json)?;
-            first.get_or_insert(item);
-            left -= 1;
-        }
-        if print::to_stdout(&page)? == Reader::Gone {
+        if listing.print(&items)? == Reader::Gone {
             return Ok(None);
         }
+        left -= items.len();
+        first = first.or(items.into_iter().next());
         cursor = next;
         if cursor.is_none() || left == 0 {
-            break;
+            listing.end()?;
+            return Ok(first);
         }
-    }
-    print::to_stdout(&table.end(first.is_none(), context.json))?;
-    Ok(first)
-}
-
-impl<T: Serialize> Table<T> {
-    pub fn end(&self, is_empty: bool, json: bool) -> Page {
-        match (json, is_empty) {
-            (true, true) => Page::of_line("[]"),
-            (true, false) => Page::of_line("]"),
-            (false, true) => Page::of_line(self.if_empty),
-            (false, false) => Page::default(),
-        }
-    }
-
-    pub fn add(
-        &self,
-        page: &mut Page,
-        item: &T,
-        is_first: bool,
-        json: bool,
-    ) -> Result<(), Failure> {
-        if json {
-            let lead = if is_first { '[' } else { ',' };
-            page.line(format!("{lead}{}", print::json_line(item)?));
-            return Ok(());
-        }
-        if is_first {
-            page.line(&self.heading);
-        }
-        page.line((self.row)(item));
-        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use interlock_server::wire::{Resumption, StuckRun};
 use super::link::Need;
 use super::{Context, Outcome};
 use crate::exit::Exit;
-use crate::print::{self, Page, rows};
+use crate::print::{self, Page, Table};
 
 pub async fn resume(context: &Context) -> Outcome {
     let resumed = context.post(Need::Steering, &["resume"], &()).await;
@@ -26,8 +26,7 @@ fn page(context: &Context, runs: &[RunView]) -> Page {
     if runs.is_empty() {
         return Page::of_line("No run can go on by itself.");
     }
-    let mut page = Page::of_line(rows::run_heading());
-    runs.iter().for_each(|run| page.line(rows::run(run)));
+    let mut page = Table::default().page(runs);
     let is_held_up = |run: &&RunView| run.needs_attention || run.status == Status::Waiting;
     if let Some(run) = runs.iter().find(is_held_up) {
         let show = ["runs", "show", &run.id.to_string()];

@@ -7,13 +7,13 @@ use interlock_server::wire::{CustomerAnswer, CustomerDecision, Finding, Remark, 
 use serde::Serialize;
 
 use super::link::Need;
-use super::list::{self, Table};
+use super::list::{self, Listing};
 use super::{Context, Outcome, drive, now, question, scenarios};
 use crate::args::{CancelArgs, ConfirmArgs, ListArgs, ResolveArgs, RunsVerb};
 use crate::exit::Exit;
 use crate::failure::Failure;
 use crate::json_argument;
-use crate::print::{self, Page, rows};
+use crate::print::{self, Page};
 
 pub async fn execute(context: &Context, verb: RunsVerb) -> Outcome {
     match verb {
@@ -57,17 +57,13 @@ async fn list(context: &Context, args: ListArgs) -> Outcome {
         },
         ..RunFilter::default()
     };
-    let table = Table {
-        heading: rows::run_heading(),
-        row: rows::run,
-        if_empty: "No runs.",
-    };
+    let listing = Listing::<RunView>::new(context, "No runs.");
     let query = |cursor, limit| RunFilter {
         cursor,
         limit,
         ..filter.clone()
     };
-    list::print(context, "runs", &table, args.most.limit, query).await?;
+    list::print(context, "runs", listing, args.most.limit, query).await?;
     Ok(Exit::Done)
 }
 

@@ -6,7 +6,7 @@ use interlock_server::wire::{Revocation, TokenHolder, Tokens};
 use super::link::Need;
 use super::{Context, Outcome, now};
 use crate::args::{GrantArgs, TokenVerb};
-use crate::print::{self, Page, rows};
+use crate::print::{self, Page, Table};
 
 pub async fn execute(context: &Context, verb: TokenVerb) -> Outcome {
     match verb {
@@ -39,13 +39,9 @@ async fn create(context: &Context, args: GrantArgs) -> Outcome {
 
 async fn list(context: &Context) -> Outcome {
     let Tokens { items } = context.get(&["tokens"], &()).await?;
-    context.print(&items, || {
-        if items.is_empty() {
-            return Page::of_line("No tokens.");
-        }
-        let mut page = Page::of_line(rows::token_heading());
-        items.iter().for_each(|token| page.line(rows::token(token)));
-        page
+    context.print(&items, || match items.is_empty() {
+        true => Page::of_line("No tokens."),
+        false => Table::default().page(&items),
     })
 }
 

@@ -6,7 +6,7 @@ use interlock_server::wire::{OneVersion, Rollback, Workflows};
 use super::link::Need;
 use super::{Context, Outcome};
 use crate::args::WorkflowsVerb;
-use crate::print::{self, Page, rows};
+use crate::print::{self, Page, Table};
 
 pub async fn execute(context: &Context, verb: WorkflowsVerb) -> Outcome {
     match verb {
@@ -32,12 +32,11 @@ async fn list(context: &Context) -> Outcome {
     warn_if_stale(&workflows);
     let items = workflows.items;
     context.print(&items, || {
-        let mut page = Page::of_line(rows::version_heading());
-        for workflow in &items {
-            let row = |version| page.line(rows::version(&workflow.name, version));
-            workflow.versions.iter().for_each(row);
-        }
-        page
+        let versions = items.iter().flat_map(|workflow| {
+            let name = workflow.name.as_str();
+            workflow.versions.iter().map(move |version| (name, version))
+        });
+        Table::default().page(&Vec::from_iter(versions))
     })
 }
 

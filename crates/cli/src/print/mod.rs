@@ -19,6 +19,7 @@ pub mod review;
 pub mod rows;
 pub mod run;
 pub mod scenarios;
+mod table;
 mod timeline;
 mod trace;
 mod usage;
@@ -35,6 +36,7 @@ pub use dry_run::dry_run;
 pub use explanation::explanation;
 pub use interlock_server::words::count;
 pub use page::{Page, name};
+pub use table::{Row, Table};
 pub use trace::trace;
 pub use usage::skill_usage;
 

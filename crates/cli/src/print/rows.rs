@@ -1,6 +1,4 @@
-//! Lists, a line to an item. Widths are fixed, so a list can be printed before its end is known.
-
-use std::fmt::Display;
+//! What each list shows of an item.
 
 use interlock_audit::ListedRun;
 use interlock_dag::{ApprovalView, RunView};
@@ -11,105 +9,167 @@ use serde_json::json;
 
 use super::json_line;
 use super::page::{name, quoted};
+use super::table::{Column, Row};
 
 const MAX_DEED_CHARS: usize = 200;
 
-pub fn run_heading() -> String {
-    run_columns([&"RUN", &"STARTED", &"STATUS", &"WORKFLOW", &"FOR"])
+impl Row for RunView {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("RUN", 36),
+        Column::new("STARTED", 20),
+        Column::new("STATUS", 9),
+        Column::new("WORKFLOW", 16),
+        Column::new("FOR", 0),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        let note = match self.needs_attention {
+            true => "  (needs attention)",
+            false => "",
+        };
+        let subject = match (self.erased_at, &self.archive) {
+            (Some(_), _) => "(erased)".to_owned(),
+            (None, Some(_)) => "(archived)".to_owned(),
+            (None, None) => name(&self.subject),
+        };
+        vec![
+            self.id.to_string(),
+            self.started_at.to_the_second().to_string(),
+            self.status.to_string(),
+            self.workflow.clone(),
+            subject + note,
+        ]
+    }
 }
 
-pub fn run(run: &RunView) -> String {
-    let note = match run.needs_attention {
-        true => "  (needs attention)",
-        false => "",
-    };
-    let subject = match (run.erased_at, &run.archive) {
-        (Some(_), _) => "(erased)".to_owned(),
-        (None, Some(_)) => "(archived)".to_owned(),
-        (None, None) => name(&run.subject),
-    };
-    run_columns([
-        &run.id,
-        &run.started_at.to_the_second(),
-        &run.status,
-        &run.workflow,
-        &format!("{subject}{note}"),
-    ])
+impl Row for ListedRun {
+    const COLUMNS: &'static [Column] = RunView::COLUMNS;
+
+    fn cells(&self) -> Vec<String> {
+        let subject = match (&self.subject, &self.archive) {
+            (Some(subject), _) => name(subject),
+            (None, Some(archive)) => format!("(archived in {})", name(archive)),
+            (None, None) => "(erased)".to_owned(),
+        };
+        vec![
+            self.id.to_string(),
+            self.started_at.to_the_second().to_string(),
+            self.status.map_or("-".to_owned(), |it| it.to_string()),
+            self.workflow.as_deref().map_or("-".to_owned(), name),
+            subject,
+        ]
+    }
 }
 
-pub fn exported_run(run: &ListedRun) -> String {
-    let subject = match (&run.subject, &run.archive) {
-        (Some(subject), _) => name(subject),
-        (None, Some(archive)) => format!("(archived in {})", name(archive)),
-        (None, None) => "(erased)".to_owned(),
-    };
-    run_columns([
-        &run.id,
-        &run.started_at.to_the_second(),
-        &run.status.map_or("-".to_owned(), |it| it.to_string()),
-        &run.workflow.as_deref().map_or("-".to_owned(), name),
-        &subject,
-    ])
+impl Row for ApprovalView {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("APPROVAL", 36),
+        Column::new("EXPIRES", 20),
+        Column::new("ROLE", 10),
+        Column::new("VOTES", 5),
+        Column::new("WORKFLOW", 16),
+        Column::new("FOR", 0),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        vec![
+            self.id.to_string(),
+            self.expires_at.to_the_second().to_string(),
+            name(&self.role),
+            format!("{}/{}", self.approved_by.len(), self.count),
+            self.workflow.clone(),
+            name(&self.subject),
+        ]
+    }
 }
 
-fn run_columns(cells: [&dyn Display; 5]) -> String {
-    let [id, started, status, workflow, subject] = cells.map(ToString::to_string);
-    format!("{id:36}  {started:20}  {status:9}  {workflow:16}  {subject}")
+impl Row for ListedConversation {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("CONVERSATION", 36),
+        Column::new("STARTED", 20),
+        Column::of_counts("TURNS"),
+        Column::of_counts("DENIED"),
+        Column::of_counts("REFUSED"),
+        Column::new("WITH", 0),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        vec![
+            self.id.to_string(),
+            self.started_at.to_the_second().to_string(),
+            self.tally.turns.to_string(),
+            self.tally.denials.values().sum::<u64>().to_string(),
+            self.tally.refused.to_string(),
+            name(&self.subject),
+        ]
+    }
 }
 
-pub fn approval_heading() -> String {
-    approval_columns([
-        &"APPROVAL",
-        &"EXPIRES",
-        &"ROLE",
-        &"VOTES",
-        &"WORKFLOW",
-        &"FOR",
-    ])
+/// After its workflow's name.
+impl Row for (&str, &VersionView) {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("WORKFLOW", 24),
+        Column::new("VERSION", 10),
+        Column::new("SERVICE", 11),
+        Column::new("SHARE", 0),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        let (workflow, view) = *self;
+        vec![
+            workflow.to_owned(),
+            view.version.to_string(),
+            view.service.to_string(),
+            format!("{}%", view.share),
+        ]
+    }
 }
 
-pub fn approval(approval: &ApprovalView) -> String {
-    approval_columns([
-        &approval.id,
-        &approval.expires_at.to_the_second(),
-        &name(&approval.role),
-        &format!("{}/{}", approval.approved_by.len(), approval.count),
-        &approval.workflow,
-        &name(&approval.subject),
-    ])
+impl Row for TokenView {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("ID", 4),
+        Column::new("NAME", 16),
+        Column::new("SCOPES", 14),
+        Column::new("EXPIRES", 20),
+        Column::new("ROLES", 16),
+        Column::new("WORKFLOWS", 0),
+    ];
+
+    fn cells(&self) -> Vec<String> {
+        let grant = &self.grant;
+        let mut scopes = names(&grant.scopes);
+        if let Some(customer) = &grant.customer {
+            let bound_to = names([&customer.subject].into_iter().chain(&customer.tier));
+            scopes = format!("{scopes}({bound_to})");
+        }
+        vec![
+            self.id.to_string(),
+            name(&grant.name),
+            scopes,
+            (grant.expires_at).map_or("never".to_owned(), |at| at.to_the_second().to_string()),
+            names(&grant.roles),
+            grant.workflows.as_ref().map_or("(all)".to_owned(), names),
+        ]
+    }
 }
 
-fn approval_columns(cells: [&dyn Display; 6]) -> String {
-    let [id, expires, role, votes, workflow, subject] = cells.map(ToString::to_string);
-    format!("{id:36}  {expires:20}  {role:10}  {votes:5}  {workflow:16}  {subject}")
-}
+impl Row for ActionRecord {
+    const COLUMNS: &'static [Column] = &[
+        Column::new("NO.", 4),
+        Column::new("AT", 20),
+        Column::new("BY", 16),
+        Column::new("WHAT", 0),
+    ];
 
-pub fn conversation_heading() -> String {
-    conversation_columns([
-        &"CONVERSATION",
-        &"STARTED",
-        &"TURNS",
-        &"DENIED",
-        &"REFUSED",
-        &"WITH",
-    ])
-}
-
-pub fn conversation(conversation: &ListedConversation) -> String {
-    let tally = &conversation.tally;
-    conversation_columns([
-        &conversation.id,
-        &conversation.started_at.to_the_second(),
-        &tally.turns,
-        &tally.denials.values().sum::<u64>(),
-        &tally.refused,
-        &name(&conversation.subject),
-    ])
-}
-
-fn conversation_columns(cells: [&dyn Display; 6]) -> String {
-    let [id, started, turns, denied, refused, subject] = cells.map(ToString::to_string);
-    format!("{id:36}  {started:20}  {turns:>5}  {denied:>6}  {refused:>7}  {subject}")
+    fn cells(&self) -> Vec<String> {
+        let by = self.by.as_ref();
+        vec![
+            self.number.to_string(),
+            self.at.to_the_second().to_string(),
+            by.map_or("(the engine)".to_owned(), |by| name(&by.name)),
+            deed(&self.action),
+        ]
+    }
 }
 
 pub fn pause(view: &PauseView) -> String {
@@ -129,76 +189,10 @@ pub fn pause(view: &PauseView) -> String {
     )
 }
 
-pub fn version_heading() -> String {
-    version_columns([&"WORKFLOW", &"VERSION", &"SERVICE", &"SHARE"])
-}
-
-pub fn version(workflow: &str, view: &VersionView) -> String {
-    version_columns([
-        &workflow,
-        &view.version,
-        &view.service,
-        &format!("{}%", view.share),
-    ])
-}
-
-fn version_columns(cells: [&dyn Display; 4]) -> String {
-    let [workflow, version, service, share] = cells.map(ToString::to_string);
-    format!("{workflow:24}  {version:10}  {service:11}  {share}")
-}
-
-pub fn token_heading() -> String {
-    token_columns([
-        &"ID",
-        &"NAME",
-        &"SCOPES",
-        &"EXPIRES",
-        &"ROLES",
-        &"WORKFLOWS",
-    ])
-}
-
-pub fn token(TokenView { id, grant, .. }: &TokenView) -> String {
-    let mut scopes = names(&grant.scopes);
-    if let Some(customer) = &grant.customer {
-        let bound_to = names([&customer.subject].into_iter().chain(&customer.tier));
-        scopes = format!("{scopes}({bound_to})");
-    }
-    token_columns([
-        id,
-        &name(&grant.name),
-        &scopes,
-        &(grant.expires_at).map_or("never".to_owned(), |at| at.to_the_second().to_string()),
-        &names(&grant.roles),
-        &grant.workflows.as_ref().map_or("(all)".to_owned(), names),
-    ])
-}
-
-fn token_columns(cells: [&dyn Display; 6]) -> String {
-    let [id, name, scopes, expires, roles, workflows] = cells.map(ToString::to_string);
-    format!("{id:4}  {name:16}  {scopes:14}  {expires:20}  {roles:16}  {workflows}")
-}
-
 fn names(items: impl IntoIterator<Item: ToString>) -> String {
     let names = items.into_iter().map(|item| name(&item.to_string()));
     let joined = names.reduce(|all, name| format!("{all},{name}"));
     joined.unwrap_or("(none)".to_owned())
-}
-
-pub fn action_heading() -> String {
-    action_columns([&"NO.", &"AT", &"BY", &"WHAT"])
-}
-
-pub fn action(record: &ActionRecord) -> String {
-    action_columns([
-        &record.number,
-        &record.at.to_the_second(),
-        &record
-            .by
-            .as_ref()
-            .map_or("(the engine)".to_owned(), |by| name(&by.name)),
-        &deed(&record.action),
-    ])
 }
 
 fn deed(action: &Action) -> String {
@@ -221,9 +215,4 @@ fn deed(action: &Action) -> String {
         deed.replace_range(cut.., "… (--json has the rest)");
     }
     deed
-}
-
-fn action_columns(cells: [&dyn Display; 4]) -> String {
-    let [number, at, by, what] = cells.map(ToString::to_string);
-    format!("{number:4}  {at:20}  {by:16}  {what}")
 }

@@ -89,6 +89,22 @@ fn a_list_is_filtered_and_limited() {
 }
 
 #[test]
+fn a_long_workflow_name_keeps_the_columns_of_a_list_in_line() {
+    let (desk, long) = (Desk::new(), "refund-part-or-all-of-an-order");
+    desk.edit(
+        "workflows/refund.yaml",
+        "name: refund",
+        &format!("name: {long}"),
+    );
+    desk.cli(&run("cancel-order", r#"{"order_id":"o-1001"}"#))
+        .exits(0);
+    desk.cli(&run(long, r#"{"order_id":"o-1005"}"#)).exits(0);
+    let list = desk.cli("runs list").out;
+    let last_column = Vec::from_iter(list.lines().map(|line| line.rfind(' ')));
+    assert_eq!(last_column, [last_column[0]; 3], "{list}");
+}
+
+#[test]
 fn the_journal_notes_the_real_system_user_whatever_the_environment_says() {
     let desk = Desk::new();
     let mut command = desk.command(&refund("o-1005", "5"));

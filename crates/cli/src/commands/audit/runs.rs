@@ -4,38 +4,42 @@ use interlock_audit::{ExportReader, Flaw, ListedRun};
 
 use super::input;
 use crate::args::ExportedRunsArgs;
-use crate::commands::list::Table;
+use crate::commands::list::{Listing, PAGE_ITEMS};
 use crate::commands::{Context, Outcome};
 use crate::exit::Exit;
 use crate::failure::Failure;
-use crate::print::{self, Page, Reader, count, rows};
+use crate::print::{self, Page, Reader, count};
 
 pub fn runs(context: &Context, args: &ExportedRunsArgs) -> Outcome {
     let unsound = |flaw: Flaw| Failure::Export(args.file.clone(), flaw);
     let mut export = ExportReader::open(input::open(&args.file)?).map_err(unsound)?;
-    let table = Table {
-        heading: rows::run_heading(),
-        row: rows::exported_run,
-        if_empty: "No run in this export fits.",
-    };
+    let mut listing = Listing::new(context, "No run in this export fits.");
     let fits = |run: &ListedRun| {
         args.status.is_none_or(|status| run.status == Some(status))
             && args.search.as_ref().is_none_or(|it| run.is_found_by(it))
     };
-    let (mut is_empty, mut unsearched) = (true, 0);
-    while let Some(run) = export.next_run().map_err(unsound)? {
-        if !fits(&run) {
-            unsearched += usize::from(run.archive.is_some());
-            continue;
-        }
-        let mut page = Page::default();
-        table.add(&mut page, &run, is_empty, context.json)?;
-        is_empty = false;
-        if print::to_stdout(&page)? == Reader::Gone {
+    let mut unsearched = 0;
+    let mut runs = std::iter::from_fn(|| export.next_run().transpose());
+    loop {
+        let (mut page, mut read) = (Vec::new(), 0);
+        let outcome = runs.by_ref().take(PAGE_ITEMS).try_for_each(|run| {
+            read += 1;
+            match run? {
+                run if fits(&run) => page.push(run),
+                run => unsearched += usize::from(run.archive.is_some()),
+            }
+            Ok(())
+        });
+        // Those before a flaw are listed all the same.
+        if listing.print(&page)? == Reader::Gone {
             return Ok(Exit::Done);
         }
+        outcome.map_err(unsound)?;
+        if read < PAGE_ITEMS {
+            break;
+        }
     }
-    print::to_stdout(&table.end(is_empty, context.json))?;
+    listing.end()?;
     if unsearched > 0 {
         let runs = count(unsearched, "archived run");
         print::to_stderr(&Page::of_line(format!(
