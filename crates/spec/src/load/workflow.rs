@@ -109,16 +109,16 @@ impl Draft<'_> {
 
     fn make_plan(&self, catalogue: &Arc<Catalogue>) -> Option<Arc<Plan>> {
         let used = self.used_results();
-        let steps = self.steps.iter().cloned().enumerate().map(|(at, step)| {
+        let steps = self.steps.iter().enumerate().map(|(at, step)| {
             Some(Step {
-                id: step.id,
-                parents: step.position.parents,
-                ancestors: step.position.ancestors,
-                condition: step.condition,
-                inherited: step.inherited,
-                refusal: step.refusal,
-                refuse_as: step.refuse_as,
-                kind: step.kind?,
+                id: step.id.clone(),
+                parents: step.position.parents.clone(),
+                ancestors: step.position.ancestors.clone(),
+                condition: step.condition.clone(),
+                inherited: step.inherited.clone(),
+                refusal: step.refusal.clone(),
+                refuse_as: step.refuse_as.clone(),
+                kind: step.kind.clone()?,
                 result_is_used: used.contains(at),
             })
         });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::opposites::Opposites;
 use super::{Example, Rule, Weight};
 use crate::load::{Draft, DraftStep};
 use crate::report::Report;
@@ -62,7 +63,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
             .chain(children)
             .map(member),
     );
-    let mut told = BTreeSet::new();
+    let (mut told, opposites) = (BTreeSet::new(), Opposites::new(draft));
     for (at, later) in family.iter().enumerate() {
         for earlier in &family[..at] {
             let names = (earlier.draft.name(), later.draft.name());
@@ -70,7 +71,7 @@ pub(super) fn check(report: &mut Report, draft: &Draft) {
                 continue;
             }
             let meets = |write: &&&DraftStep| {
-                let opposites = draft.opposites(write);
+                let opposites = opposites.of(write);
                 let mut others = earlier
                     .writes
                     .iter()

@@ -8,44 +8,68 @@ use interlock_core::Value;
 use crate::Expr;
 use crate::load::{Draft, DraftStep};
 
-impl Draft<'_> {
+/// Each step is held against many others, so its conditions are taken apart once.
+pub(super) struct Opposites<'a> {
+    draft: &'a Draft<'a>,
+    facts: Vec<Vec<Fact<'a>>>,
+}
+
+impl<'a> Opposites<'a> {
+    pub fn new(draft: &'a Draft<'a>) -> Self {
+        let facts = draft.steps.iter().map(facts).collect();
+        Self { draft, facts }
+    }
+
     /// The steps that are skipped in every run in which this one is not.
-    pub(super) fn opposites(&self, of: &DraftStep) -> FixedBitSet {
-        let mut found = FixedBitSet::with_capacity(self.steps.len());
-        for (at, step) in self.steps.iter().enumerate() {
-            let mut needed = step
-                .proves_present
-                .iter()
-                .filter_map(|id| self.index.get(id));
-            found.set(
-                at,
-                step.is_opposite_of(of) || needed.any(|at| found.contains(*at)),
-            );
+    pub fn of(&self, step: &DraftStep) -> FixedBitSet {
+        let (ours, draft) = (facts(step), self.draft);
+        let is_denied = |theirs: &Fact| ours.iter().any(|it| theirs.contradicts(it));
+        let mut found = FixedBitSet::with_capacity(draft.steps.len());
+        for (at, other) in draft.steps.iter().enumerate() {
+            let mut needed = (other.proves_present.iter()).filter_map(|id| draft.index.get(id));
+            let is_opposite = self.facts[at].iter().any(is_denied);
+            found.set(at, is_opposite || needed.any(|at| found.contains(*at)));
         }
         found
     }
 }
 
-impl DraftStep {
-    /// The clock moves between the two, so conditions on `now` show nothing.
-    fn is_opposite_of(&self, other: &DraftStep) -> bool {
-        self.facts()
-            .any(|ours| other.facts().any(|theirs| contradict(ours, theirs)))
-    }
-
-    /// What is true if it runs.
-    fn facts(&self) -> impl Iterator<Item = &str> {
-        let parts = self.conjuncts.iter().map(String::as_str);
-        let wholes = self.conditions().filter(|_| self.conjuncts.len() > 1);
-        let is_steady = !self.is_timed();
-        (parts.chain(wholes.map(Expr::canonical))).filter(move |_| is_steady)
-    }
+/// Something that is true if a step runs.
+struct Fact<'a> {
+    canonical: &'a str,
+    comparison: Option<Comparison<'a>>,
 }
 
-fn contradict(a: &str, b: &str) -> bool {
-    let denies = |a: &str, b| a.strip_prefix("(!").and_then(|a| a.strip_suffix(')')) == Some(b);
-    let compared = || Comparison::of(a).zip(Comparison::of(b));
-    denies(a, b) || denies(b, a) || compared().is_some_and(|(a, b)| a.rules_out(&b))
+/// The clock moves between two steps, so conditions on `now` show nothing.
+fn facts(step: &DraftStep) -> Vec<Fact<'_>> {
+    if step.is_timed() {
+        return Vec::new();
+    }
+    let parts = step.conjuncts.iter().map(String::as_str);
+    let wholes = step.conditions().filter(|_| step.conjuncts.len() > 1);
+    parts
+        .chain(wholes.map(Expr::canonical))
+        .map(Fact::new)
+        .collect()
+}
+
+impl<'a> Fact<'a> {
+    fn new(canonical: &'a str) -> Self {
+        Self {
+            canonical,
+            comparison: Comparison::of(canonical),
+        }
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        let compared = self.comparison.as_ref().zip(other.comparison.as_ref());
+        self.denies(other) || other.denies(self) || compared.is_some_and(|(a, b)| a.rules_out(b))
+    }
+
+    fn denies(&self, other: &Self) -> bool {
+        let negated = self.canonical.strip_prefix("(!");
+        negated.and_then(|it| it.strip_suffix(')')) == Some(other.canonical)
+    }
 }
 
 struct Comparison<'a> {
@@ -53,6 +77,8 @@ struct Comparison<'a> {
     /// How the left may stand to the right.
     allows: &'static [Ordering],
     right: &'a str,
+    /// The right, if it is one.
+    constant: Option<Value>,
 }
 
 impl<'a> Comparison<'a> {
@@ -72,6 +98,7 @@ impl<'a> Comparison<'a> {
             left,
             allows,
             right,
+            constant: Value::parse(right.as_bytes()).ok(),
         })
     }
 
@@ -88,8 +115,7 @@ impl<'a> Comparison<'a> {
 
     /// For one value against two constants.
     fn lies_apart_from(&self, other: &Self) -> Option<bool> {
-        let constant = |text: &str| Value::parse(text.as_bytes()).ok();
-        let (ours, theirs) = (constant(self.right)?, constant(other.right)?);
+        let (ours, theirs) = (self.constant.as_ref()?, other.constant.as_ref()?);
         let Some((ours, theirs)) = ours.as_number().zip(theirs.as_number()) else {
             return Some(self.allows == [Equal] && other.allows == [Equal]);
         };
@@ -118,13 +144,14 @@ fn outer_words(text: &str) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::contradict;
+    use super::Fact;
     use crate::Expr;
 
     fn are_opposite(a: &str, b: &str) -> bool {
         let [a, b] = [a, b].map(|text| Expr::parse(text).unwrap().canonical().to_owned());
-        assert_eq!(contradict(&a, &b), contradict(&b, &a), "{a} {b}");
-        contradict(&a, &b)
+        let (one, other) = (Fact::new(&a), Fact::new(&b));
+        assert_eq!(one.contradicts(&other), other.contradicts(&one), "{a} {b}");
+        one.contradicts(&other)
     }
 
     #[test]

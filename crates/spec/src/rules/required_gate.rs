@@ -1,22 +1,14 @@
-//! Tells whether a gate only repeats what a write's tool requires.
+//! The gates that a write's tool requires already, and that a workflow could only repeat.
 
 use std::collections::BTreeSet;
 
 use super::reads::Search;
-use crate::expr::field_of;
-use crate::load::{Draft, DraftStep, Write};
-use crate::{Expr, StepKind};
+use crate::Expr;
+use crate::expr::{Reference, field_of};
+use crate::load::{Draft, Write};
 
-/// Whether the tool demands all that the gate does, whoever approves.
-pub(super) fn is_required(
-    draft: &Draft,
-    gate: &DraftStep,
-    write: &Write,
-    searches: &[Search],
-) -> bool {
-    let Some(StepKind::Gate(condition)) = &gate.kind else {
-        return false;
-    };
+/// The parts of the conditions that hold at this write whoever approves, as a gate would put them.
+pub(super) fn demanded(draft: &Draft, write: &Write, searches: &[Search]) -> BTreeSet<String> {
     let is_own = |search: &&Search| search.write.at == write.at && !search.write.is_undo;
     let mut demanded = BTreeSet::new();
     for search in searches.iter().filter(is_own) {
@@ -24,17 +16,22 @@ pub(super) fn is_required(
         let strict = entry.filter(|entry| entry.or_approved_by.is_none());
         let holds = strict.and_then(|entry| entry.holds.as_ref());
         for part in holds.into_iter().flat_map(Expr::conjuncts) {
+            let Ok(parsed) = Expr::parse(&part) else {
+                continue;
+            };
             let reads = search.certain.iter().map(|read| &draft.steps[*read].id);
-            demanded.extend(reads.filter_map(|read| in_workflow_terms(&part, read, write)));
+            let reworded =
+                |read: &String| in_workflow_terms(&part, parsed.references(), read, write);
+            demanded.extend(reads.filter_map(reworded));
         }
     }
-    condition.conjuncts().is_subset(&demanded)
+    demanded
 }
 
 /// A canonical part of a `holds`, with the read's step for `result` and the arguments for `args`.
-fn in_workflow_terms(part: &str, read: &str, write: &Write) -> Option<String> {
+fn in_workflow_terms(part: &str, uses: &[Reference], read: &str, write: &Write) -> Option<String> {
     let (mut text, mut at) = (String::new(), 0);
-    for used in Expr::parse(part).ok()?.references() {
+    for used in uses {
         text += part.get(at..used.range.start)?;
         let written = part.get(used.range.clone())?;
         text += &match (used.root.as_str(), &used.field) {

@@ -1,14 +1,17 @@
 //! A gate may be out of date after a wait.
 
+use std::cell::LazyCell;
+
 use fixedbitset::FixedBitSet;
 
+use super::opposites::Opposites;
 use super::reads::Search;
-use super::required_gate::is_required;
+use super::required_gate::demanded;
 use super::unused_read::{looked_at, looks};
 use super::{Example, Rule, Weight};
 use crate::load::{Draft, DraftStep, Site, Write};
 use crate::report::Report;
-use crate::{Call, StepIndex};
+use crate::{Call, StepIndex, StepKind};
 
 pub(crate) const RULE: Rule = Rule {
     code: "W002",
@@ -65,7 +68,8 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
     if !report.faults().is_empty() {
         return;
     }
-    let rivals = rivals(draft);
+    let opposites = Opposites::new(draft);
+    let rivals = rivals(draft, &opposites);
     if rivals.is_empty() {
         return;
     }
@@ -79,17 +83,22 @@ pub(super) fn check(report: &mut Report, draft: &Draft, searches: &[Search]) {
             .collect(),
         rivals,
     };
+    let conjuncts = Vec::from_iter(draft.steps.iter().map(|step| match &step.kind {
+        Some(StepKind::Gate(condition)) => Some(condition.conjuncts()),
+        _ => None,
+    }));
     let mut unreported = graph.gates.clone();
     for write in draft.writes().filter(|write| !write.is_undo) {
         let mut gates = &unreported & &write.step.position.ancestors;
-        let opposites = draft.opposites(write.step);
+        let opposites = opposites.of(write.step);
         gates.difference_with(&opposites);
         let stale = graph.stale_reads(&write, &gates, &opposites);
+        let demanded = LazyCell::new(|| demanded(draft, &write, searches));
+        let is_required = |at: StepIndex| conjuncts[at].iter().any(|it| it.is_subset(&demanded));
         for at in gates.ones() {
-            let gate = &draft.steps[at];
             let seen = stale.iter().find(|one| graph.looks[at].contains(one.read));
-            if let Some(seen) = seen.filter(|_| !is_required(draft, gate, &write, searches)) {
-                complain(report, draft, gate, &write, *seen);
+            if let Some(seen) = seen.filter(|_| !is_required(at)) {
+                complain(report, draft, &draft.steps[at], &write, *seen);
                 unreported.remove(at);
             }
         }
@@ -100,13 +109,13 @@ fn is_read(call: &Call) -> bool {
     call.tool.write_rules().is_none() && !call.tool.is_notify()
 }
 
-fn rivals(draft: &Draft) -> Vec<(StepIndex, FixedBitSet)> {
+fn rivals(draft: &Draft, opposites: &Opposites) -> Vec<(StepIndex, FixedBitSet)> {
     let steps = draft.steps.iter().enumerate();
-    let approvals = steps.filter(|(_, step)| step.is_wait());
-    let rivals = approvals.map(|(at, approval)| {
+    let waits = steps.filter(|(_, step)| step.is_wait());
+    let rivals = waits.map(|(at, wait)| {
         let mut writes = draft.steps_where(|step| step.is_write() && !step.follows(at));
-        writes.difference_with(&draft.opposites(approval));
-        writes.difference_with(&approval.position.ancestors);
+        writes.difference_with(&opposites.of(wait));
+        writes.difference_with(&wait.position.ancestors);
         (at, writes)
     });
     rivals.filter(|(_, writes)| !writes.is_clear()).collect()

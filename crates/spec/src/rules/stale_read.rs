@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::opposites::Opposites;
 use super::reads::{Search, last_wait_after};
 use super::{Example, Rule, Weight};
 use crate::StepIndex;
@@ -101,7 +102,7 @@ fn branch_off(
         true => "",
         false => ", and name both branches in the `needs` of the step that joins them",
     };
-    (is_branch && draft.opposites(first).contains(write.at)).then(|| {
+    (is_branch && Opposites::new(draft).of(first).contains(write.at)).then(|| {
         format!(
             "; or, as only one of `{}` and `{}` can run, make them parallel: write `needs: [{}]` on `{}`{join}",
             first.id, write.step.id, needs.join(", "), head.id
