@@ -1,15 +1,10 @@
 //! A canary in each kind of sensitive field, against every outlet.
 
-use std::sync::Arc;
-
 use interlock_runtime::ToolError::{Rejected, TryAgain, Unknown};
 use interlock_runtime::{Edit, InboxFilter, Principal, RunFilter, Status, Verdict};
 use metrics_exporter_prometheus::PrometheusBuilder;
-use tracing::subscriber::NoSubscriber;
-use tracing::{Dispatch, Level};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
+use super::log::Log;
 use super::*;
 use crate::lab::Mishap::{Fails, Returns};
 use crate::lab::{Lab, keep_going, ops, source_file};
@@ -143,13 +138,7 @@ async fn run_to_every_end(lab: &Lab, engine: &Engine) -> Vec<RunView> {
 
 #[tokio::test]
 async fn no_canary_reaches_a_log_a_list_a_notice_a_metric_or_a_key() {
-    let log = tempfile::NamedTempFile::new().unwrap();
-    // With one subscriber in all, another test's thread could switch its log lines off.
-    let _second = Dispatch::new(NoSubscriber::new());
-    let lines = tracing_subscriber::fmt::layer().with_writer(Arc::new(log.reopen().unwrap()));
-    let ours = Targets::new().with_target("interlock", Level::TRACE);
-    let _log =
-        tracing::subscriber::set_default(tracing_subscriber::registry().with(ours).with(lines));
+    let log = Log::capture();
     let recorder = PrometheusBuilder::new().build_recorder();
     let _metrics = metrics::set_default_local_recorder(&recorder);
 
@@ -177,11 +166,7 @@ async fn no_canary_reaches_a_log_a_list_a_notice_a_metric_or_a_key() {
     let keys = lab.store.scan(&keys).await.unwrap().into_iter();
     let texts = |all: Vec<Heard>| String::from_iter(all.into_iter().map(|it| it.text));
     for (outlet, text, witness) in [
-        (
-            "log",
-            std::fs::read_to_string(log.path()).unwrap(),
-            "pay gave no reply: no [masked]",
-        ),
+        ("log", log.text(), "pay gave no reply: no [masked]"),
         (
             "runs",
             as_text(&desk.runs(RunFilter::default()).await.unwrap()),

@@ -3,6 +3,7 @@
 mod callbacks;
 mod chats;
 mod crashes;
+mod log;
 mod masking;
 mod nodes;
 mod retries;

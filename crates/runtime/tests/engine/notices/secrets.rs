@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use interlock_store::EmbeddedStore;
 use metrics_exporter_prometheus::PrometheusBuilder;
-use tracing::subscriber::NoSubscriber;
-use tracing::{Dispatch, Level};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
+use super::log::Log;
 use super::*;
 use crate::rig::{HOUR, invoice};
 
@@ -20,16 +17,7 @@ chat:
 
 #[tokio::test]
 async fn failures_are_logged_counted_and_journaled_without_an_address_or_a_secret() {
-    let (folder, log) = (
-        tempfile::tempdir().unwrap(),
-        tempfile::NamedTempFile::new().unwrap(),
-    );
-    // With one subscriber in all, another test's thread could switch its log lines off.
-    let _second = Dispatch::new(NoSubscriber::new());
-    let lines = tracing_subscriber::fmt::layer().with_writer(Arc::new(log.reopen().unwrap()));
-    let ours = Targets::new().with_target("interlock", Level::TRACE);
-    let _log =
-        tracing::subscriber::set_default(tracing_subscriber::registry().with(ours).with(lines));
+    let (folder, log) = (tempfile::tempdir().unwrap(), Log::capture());
     let recorder = PrometheusBuilder::new().build_recorder();
     let _metrics = metrics::set_default_local_recorder(&recorder);
 
@@ -57,7 +45,7 @@ async fn failures_are_logged_counted_and_journaled_without_an_address_or_a_secre
     until(async || recorder.handle().render().matches("given_up").count() == 2).await;
     server.stop().await;
 
-    let log = std::fs::read_to_string(log.path()).unwrap();
+    let log = log.text();
     let journal = std::fs::read(folder.path().join("journal/0000000001.seg")).unwrap();
     let (journal, metrics) = (
         String::from_utf8_lossy(&journal),

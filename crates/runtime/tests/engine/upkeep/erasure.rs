@@ -210,17 +210,7 @@ async fn tokens_pauses_and_notices_lose_the_name_and_pauses_hold() {
             .start(&pay(&format!("{subject}/a"), 5))
             .await
             .unwrap();
-        let grant = Grant {
-            name: format!("agent of {subject}"),
-            scopes: [Scope::Mcp].into(),
-            roles: Vec::new(),
-            workflows: None,
-            customer: Some(BoundCustomer {
-                subject: subject.into(),
-                tier: None,
-            }),
-            expires_at: None,
-        };
+        let grant = agent_of(subject, &format!("agent of {subject}"));
         tokens.push(engine.create_token(grant, ops()).await.unwrap());
     }
     engine.authenticate(&tokens[0].token).await.unwrap();

@@ -179,3 +179,17 @@ async fn failed(lab: &Lab, engine: &Engine, order: &str) -> RunId {
     assert!(run.status == Status::Failed && run.can_retry);
     run.id
 }
+
+fn agent_of(subject: &str, name: &str) -> Grant {
+    Grant {
+        name: name.into(),
+        scopes: [Scope::Mcp].into(),
+        roles: Vec::new(),
+        workflows: None,
+        customer: Some(BoundCustomer {
+            subject: subject.into(),
+            tier: None,
+        }),
+        expires_at: None,
+    }
+}

@@ -25,17 +25,7 @@ async fn a_name_that_only_the_customers_tokens_have_goes_too() {
     let office = Office::new();
     let engine = office.lab.engine().await;
     for (name, subject) in [("ms-lin", "mei"), ("helper", "mei"), ("helper", "omar")] {
-        let grant = Grant {
-            name: name.into(),
-            scopes: [Scope::Mcp].into(),
-            roles: Vec::new(),
-            workflows: None,
-            customer: Some(BoundCustomer {
-                subject: subject.into(),
-                tier: None,
-            }),
-            expires_at: None,
-        };
+        let grant = agent_of(subject, name);
         engine.create_token(grant, ops()).await.unwrap();
     }
     pause(&engine, "ms-lin", "abuse").await;
