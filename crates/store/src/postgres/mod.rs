@@ -4,6 +4,7 @@ mod address;
 mod connections;
 mod copy;
 mod error;
+mod getter;
 mod group;
 mod news;
 mod reads;
@@ -23,6 +24,7 @@ pub use self::address::PostgresAddress;
 use self::connections::Connections;
 pub use self::copy::{Relocation, Tally};
 pub use self::error::DatabaseProblem;
+use self::getter::Getter;
 use self::group::Change;
 use self::news::News;
 use self::schema::IfAbsent;
@@ -36,6 +38,7 @@ const READERS: usize = 6;
 pub struct PostgresStore {
     connections: Connections,
     session: Arc<Session>,
+    getter: Getter,
     writer: Writer,
     news: News,
 }
@@ -87,6 +90,7 @@ impl PostgresStore {
         schema::prepare(&client, address, if_absent).await?;
         let session = Arc::new(Session::new(address.clone(), readers, copy, timing));
         Ok(Self {
+            getter: Getter::start(session.clone()),
             writer: Writer::start(session.clone(), connections.pool(1)?),
             news: News::start(connections.clone()),
             connections,
@@ -142,7 +146,7 @@ impl Store for PostgresStore {
     }
 
     async fn get(&self, key: &str) -> Result<Option<Entry>, StoreError> {
-        self.session.entry(key).await
+        self.getter.get(key).await
     }
 
     async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {

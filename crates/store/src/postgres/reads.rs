@@ -1,5 +1,6 @@
 //! Reading. Each is one statement, which also reads the head that `Session::read` checks.
 
+use std::collections::HashMap;
 use std::ops::Bound;
 
 use tokio_postgres::Row;
@@ -12,7 +13,7 @@ const RECORDS: &str = "SELECT head.*, bytes FROM head($1, $2)
 const LENGTH: &str = "SELECT *, coalesce((
         SELECT place + 1 FROM records WHERE stream = $3 ORDER BY place DESC LIMIT 1
     ), 0) AS length FROM head($1, $2)";
-const ENTRY: &str = "SELECT head.*, version, value FROM head($1, $2) LEFT JOIN keys ON key = $3";
+const ENTRIES: &str = "SELECT * FROM head($1, $2) LEFT JOIN keys ON key = ANY($3)";
 const ASCENDING: &str = "SELECT * FROM head($1, $2) LEFT JOIN (
         SELECT * FROM keys WHERE key >= $3 AND key < $4 ORDER BY key LIMIT $5
     ) AS page ON true ORDER BY key";
@@ -40,9 +41,8 @@ impl Session {
         self.count(&self.read(NOW, &[]).await?, "now")
     }
 
-    pub async fn entry(&self, key: &str) -> Result<Option<Entry>, StoreError> {
-        let rows = self.read(ENTRY, &[&key.as_bytes()]).await?;
-        rows.first().map_or(Ok(None), |row| self.entry_in(row))
+    pub async fn entries(&self, keys: Vec<&[u8]>) -> Result<HashMap<String, Entry>, StoreError> {
+        self.entries_in(&self.read(ENTRIES, &[&keys]).await?)
     }
 
     pub async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
@@ -65,24 +65,25 @@ impl Session {
             Order::Descending => DESCENDING,
         };
         let limit = i64::try_from(range.limit).unwrap_or(i64::MAX);
-        let mut page = Vec::new();
-        for row in self.read(sql, &[&from, &below, &limit]).await? {
-            if let Some(entry) = self.entry_in(&row)? {
-                let key = String::from_utf8_lossy(self.column(&row, "key")?);
-                page.push((key.into_owned(), entry));
-            }
-        }
-        Ok(page)
+        self.entries_in(&self.read(sql, &[&from, &below, &limit]).await?)
     }
 
-    fn entry_in(&self, row: &Row) -> Result<Option<Entry>, StoreError> {
+    fn entries_in<C: FromIterator<(String, Entry)>>(&self, rows: &[Row]) -> Result<C, StoreError> {
+        let entries = rows.iter().map(|row| self.entry_in(row));
+        entries.filter_map(Result::transpose).collect()
+    }
+
+    /// `None` for the row that has only the head.
+    fn entry_in(&self, row: &Row) -> Result<Option<(String, Entry)>, StoreError> {
         let Some(version) = self.column::<Option<i64>>(row, "version")? else {
             return Ok(None);
         };
-        Ok(Some(Entry {
+        let entry = Entry {
             version: Version(version.cast_unsigned()),
             value: self.column(row, "value")?,
-        }))
+        };
+        let key = String::from_utf8_lossy(self.column(row, "key")?);
+        Ok(Some((key.into_owned(), entry)))
     }
 
     pub fn count(&self, rows: &[Row], name: &str) -> Result<u64, StoreError> {
