@@ -1,4 +1,4 @@
-"""sled's folder, lost or damaged. The journal has all that it held."""
+"""The index, lost or damaged. The journal has all that it held."""
 
 import random
 import shutil
@@ -15,17 +15,26 @@ def delete(index):
     shutil.rmtree(index)
 
 
+def layers_of(index):
+    layers = [path for path in files_of(index) if path.name == "db" or path.suffix == ".table"]
+    assert layers
+    return layers
+
+
 def flip_bits(index):
-    data = bytearray((index / "db").read_bytes())
-    # Most of the file is room that sled has yet to use.
-    for offset in random.sample([offset for offset, byte in enumerate(data) if byte], 5):
-        data[offset] ^= 1 << random.randrange(8)
-    (index / "db").write_bytes(data)
+    for path in layers_of(index):
+        data = bytearray(path.read_bytes())
+        # Most of a checkpoint is room that sled has yet to use.
+        used = [offset for offset, byte in enumerate(data) if byte]
+        for offset in random.sample(used, min(5, len(used))):
+            data[offset] ^= 1 << random.randrange(8)
+        path.write_bytes(data)
 
 
 def cut_short(index):
-    data = (index / "db").read_bytes().rstrip(b"\0")
-    (index / "db").write_bytes(data[: len(data) // 2])
+    for path in layers_of(index):
+        data = path.read_bytes().rstrip(b"\0")
+        path.write_bytes(data[: len(data) // 2])
 
 
 def overwrite(index):
@@ -45,7 +54,7 @@ def test_the_index_is_harmed_between_one_process_and_the_next(embedded, tmp_path
 
     with under_load(embedded) as load:
         for harm in (delete, flip_bits, cut_short, overwrite, put_back_an_old_copy):
-            # After a clean stop the index is trusted without being read through.
+            # A clean stop may leave tables and no checkpoint.
             for is_clean in (False, True):
                 load.wait_for_writes(8)
                 node.stop() if is_clean else embedded.crash(node)

@@ -15,10 +15,18 @@ mod new_file;
 mod print;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use crate::args::{Cli, Verb};
 use crate::exit::Exit;
 use crate::failure::Failure;
+
+/// With the system's allocator, a fifth of a busy server's time goes on allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Each holds memory of its own, and a trickle of reads would keep all that one burst has started.
+const SPARE_THREADS_LAST: Duration = Duration::from_millis(100);
 
 /// Returns, and never calls `process::exit`, so that the store is always closed first.
 fn main() -> ExitCode {
@@ -42,6 +50,10 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Verb::Demo { .. } => logs::Reader::Visitor,
         _ => logs::Reader::Person,
     })?;
-    let runtime = tokio::runtime::Runtime::new().map_err(Failure::io("start its threads"))?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_keep_alive(SPARE_THREADS_LAST)
+        .build()
+        .map_err(Failure::io("start its threads"))?;
     runtime.block_on(commands::execute(cli))
 }

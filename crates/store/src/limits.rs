@@ -2,8 +2,7 @@
 
 use crate::{Commit, Rewrite, StoreError};
 
-/// For a key or a stream's name. sled keeps 256 of them in a page, and moves a page over 128 KiB
-/// to a file that it never syncs.
+/// For a key or a stream's name. Several must fit in a block of the index.
 pub const MAX_NAME_BYTES: usize = 400;
 /// For one record, or one key's value.
 pub const MAX_RECORD_BYTES: usize = 32 << 20;

@@ -12,6 +12,9 @@ use super::format::{self, FRAME_HEADER_BYTES, FrameHeader, SEGMENT_HEADER_BYTES,
 use super::journal::{DRAFT, End, Frame, Journal};
 use crate::StoreError;
 
+/// A buffer that one large frame has stretched shrinks back to this.
+pub const KEPT_ROOM: usize = 512 << 10;
+
 /// The calls that put frames on disk; tests make them fail.
 pub trait Disk: Send + Sync {
     fn write(&self, file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
@@ -40,6 +43,8 @@ pub struct Appender {
     segment: u32,
     offset: usize,
     next_frame: u64,
+    /// Room for a frame's bytes.
+    frame: Vec<u8>,
 }
 
 /// The segment appears under its name with a whole header, or not at all.
@@ -85,6 +90,7 @@ impl Appender {
             segment: end.segment,
             offset: end.offset,
             next_frame: end.next_frame,
+            frame: Vec::new(),
         })
     }
 
@@ -119,7 +125,12 @@ impl Appender {
             body_length: body.len() as u32,
             body_checksum: format::checksum(&[body]),
         };
-        self.write(&[&header.encode(self.journal.id), body].concat())?;
+        self.frame.extend(header.encode(self.journal.id));
+        self.frame.extend_from_slice(body);
+        let written = self.write(&self.frame);
+        self.frame.clear();
+        self.frame.shrink_to(KEPT_ROOM);
+        written?;
         let frame = Frame {
             header,
             segment: self.segment,

@@ -1,4 +1,4 @@
-//! How streams, keys and the index's own position are spelled in sled.
+//! How streams, keys and the index's own position are spelled in the index.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +7,12 @@ use super::journal::{Frame, Journal};
 use super::location::Location;
 use crate::{StoreError, Version};
 
-/// The digit is this layout's version: an index without the key is rebuilt.
-pub const MARK_KEY: &[u8] = b"m2";
+pub const MARK_BYTES: usize = 6 * 8;
 /// Names a segment from just before it is replaced until its locations have been moved.
 pub const MOVING_KEY: &[u8] = b"r";
-/// Locations share an entry, because sled's time to open grows with its number of entries.
+/// Locations share an entry, so that a stream's name is not stored with each.
 pub const CHUNK_RECORDS: u64 = 64;
-/// Keeps entries well under 4 KiB, and so out of sled's unsynced blob files.
+/// A larger value stays in the journal alone, and is not written again at each merge.
 const INLINE_VALUE_BYTES: usize = 1024;
 const INLINE: u8 = 0;
 const LOCATED: u8 = 1;
@@ -32,8 +31,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// `sum` is the total `weight` of all buckets.
-    pub fn encode(&self, sum: u64) -> Vec<u8> {
+    pub fn encode(&self) -> Vec<u8> {
         let fields = [
             self.journal,
             self.frame,
@@ -41,22 +39,19 @@ impl Mark {
             self.commit,
             self.segment.into(),
             self.end as u64,
-            sum,
         ];
         fields.map(u64::to_le_bytes).concat()
     }
 
-    pub fn decode(bytes: &[u8]) -> Option<(Self, u64)> {
-        let mut fields = Fields::new(bytes);
-        let mark = Self {
+    pub fn decode(fields: &mut Fields) -> Option<Self> {
+        Some(Self {
             journal: fields.u64()?,
             frame: fields.u64()?,
             writer: fields.u64()?,
             commit: fields.u64()?,
             segment: fields.u64()?.try_into().ok()?,
             end: fields.u64()?.try_into().ok()?,
-        };
-        Some((mark, fields.u64()?))
+        })
     }
 
     pub fn is_at(&self, frame: &Frame) -> bool {
@@ -94,8 +89,14 @@ pub fn past_stream(stream: &str) -> Vec<u8> {
 }
 
 /// The newest chunk sorts first, so a stream's length is one look-up.
-fn chunk_key(stream: &str, chunk: u64) -> Vec<u8> {
-    [&stream_prefix(stream)[..], &(!chunk).to_be_bytes()].concat()
+pub fn chunk_key(stream: &str, chunk: u64) -> Vec<u8> {
+    [
+        FIRST_STREAM,
+        stream.as_bytes(),
+        &[0xff],
+        &(!chunk).to_be_bytes(),
+    ]
+    .concat()
 }
 
 pub fn chunk_number(key: &[u8]) -> Option<u64> {
@@ -149,12 +150,20 @@ impl Update {
     pub fn add(&mut self, journal: &Journal, frame: &Frame) -> Result<(), StoreError> {
         let commits = journal.commits(frame)?;
         for commit in &commits {
-            for (position, record) in (commit.stream_length..).zip(&commit.records) {
-                let chunk = self
-                    .chunks
-                    .entry(chunk_key(commit.stream, position / CHUNK_RECORDS));
-                let (_, added) = chunk.or_insert((position % CHUNK_RECORDS, Vec::new()));
-                added.extend(Location::of(record, frame).encode());
+            let (mut position, mut records) = (commit.stream_length, &commit.records[..]);
+            while !records.is_empty() {
+                let (chunk, held) = (position / CHUNK_RECORDS, position % CHUNK_RECORDS);
+                let fitting;
+                (fitting, records) =
+                    records.split_at(records.len().min((CHUNK_RECORDS - held) as usize));
+                let chunk = self.chunks.entry(chunk_key(commit.stream, chunk));
+                let (_, added) = chunk.or_insert((held, Vec::new()));
+                added.extend(
+                    fitting
+                        .iter()
+                        .flat_map(|it| Location::of(it, frame).encode()),
+                );
+                position += fitting.len() as u64;
             }
             for (key, value) in &commit.set {
                 let value = value

@@ -1,10 +1,16 @@
 //! Sorts failures by whether rebuilding the index could help.
 
-use std::io::ErrorKind;
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::StoreError;
 
+/// Too many open files, on every Unix. `ErrorKind` has no name for it.
+const ENFILE: i32 = 23;
+const EMFILE: i32 = 24;
+
+#[derive(Debug)]
 pub enum Fault {
     /// The index cannot be believed, for this reason.
     AtOdds(String),
@@ -20,18 +26,33 @@ impl Fault {
         Self::AtOdds("a stream's length differs from the journal's".into())
     }
 
-    pub fn from_sled(dir: &Path, error: &sled::Error) -> Self {
+    pub fn damaged_files() -> Self {
+        Self::AtOdds("its files are damaged".into())
+    }
+
+    pub fn missing_part() -> Self {
+        Self::AtOdds("it has lost some of its entries".into())
+    }
+
+    /// For a file of the index. A rebuild is no help if the machine is what refuses.
+    pub fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         use ErrorKind::{
-            FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+            FileTooLarge, OutOfMemory, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem,
+            StorageFull, WouldBlock,
         };
-        let sled::Error::Io(cause) = error else {
-            return Self::AtOdds("its files are damaged".into());
-        };
-        match cause.kind() {
-            kind @ (StorageFull | QuotaExceeded | FileTooLarge | PermissionDenied
-            | ReadOnlyFilesystem) => Self::Store(Self::AtOdds(kind.to_string()).into_error(dir)),
+        move |cause| match (cause.kind(), cause.raw_os_error()) {
+            (
+                kind @ (StorageFull | QuotaExceeded | FileTooLarge | PermissionDenied
+                | ReadOnlyFilesystem | OutOfMemory | WouldBlock),
+                _,
+            ) => Self::refused(path, &kind),
+            (_, Some(ENFILE | EMFILE)) => Self::refused(path, &cause),
             _ => Self::AtOdds(cause.to_string()),
         }
+    }
+
+    fn refused(path: &Path, cause: &dyn Display) -> Self {
+        Self::Store(Self::AtOdds(cause.to_string()).into_error(path))
     }
 
     /// The reason to rebuild the index, if `outcome` gives one.

@@ -12,6 +12,8 @@ use crate::StoreError;
 
 pub const JOURNAL: &str = "journal";
 pub const INDEX: &str = "index";
+/// Within the index. The digit is the layout's version: an index without this folder is rebuilt.
+pub const INDEX_LAYERS: &str = "layout3";
 /// Not the store's own, but part of its backups.
 pub const ARCHIVE: &str = "archive";
 /// What makes a folder a finished backup.
@@ -86,13 +88,16 @@ pub fn claim(
 }
 
 pub fn has_journal(dir: &Path) -> Result<bool, StoreError> {
-    Ok(!journal::segment_numbers(&dir.join(JOURNAL))?.is_empty())
+    let dir = dir.join(JOURNAL);
+    // Listing a large store's segments would slow every command.
+    Ok(journal::segment_path(&dir, journal::FIRST_SEGMENT).exists()
+        || !journal::segment_numbers(&dir)?.is_empty())
 }
 
 pub fn has_index(dir: &Path) -> bool {
-    ["db", "conf"]
-        .iter()
-        .all(|name| dir.join(INDEX).join(name).is_file())
+    let has = |name| dir.join(INDEX).join(name).exists();
+    // Up to 0.6.0 the index was one sled database.
+    has(INDEX_LAYERS) || has("db") && has("conf")
 }
 
 /// Accepts an empty folder, or what a crash leaves while a store is being made.

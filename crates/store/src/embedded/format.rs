@@ -60,6 +60,16 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// A key, and its value unless it is removed.
+    pub fn change(&mut self) -> Option<(Blob<'a>, Option<Blob<'a>>)> {
+        let key = self.blob()?;
+        match self.u8()? {
+            0 => Some((key, None)),
+            1 => Some((key, Some(self.blob()?))),
+            _ => None,
+        }
+    }
+
     fn text(&mut self) -> Option<&'a str> {
         str::from_utf8(self.blob()?.bytes).ok()
     }
@@ -151,11 +161,15 @@ pub fn encode_commit(body: &mut Vec<u8>, number: u64, commit: &Commit) {
     }
     body.extend((commit.set.len() as u32).to_le_bytes());
     for (key, value) in &commit.set {
-        encode_blob(body, key.as_bytes());
-        body.push(u8::from(value.is_some()));
-        if let Some(value) = value {
-            encode_blob(body, value);
-        }
+        encode_change(body, key.as_bytes(), value.as_deref());
+    }
+}
+
+pub fn encode_change(body: &mut Vec<u8>, key: &[u8], value: Option<&[u8]>) {
+    encode_blob(body, key);
+    body.push(u8::from(value.is_some()));
+    if let Some(value) = value {
+        encode_blob(body, value);
     }
 }
 
@@ -220,10 +234,6 @@ pub fn decode_commits(body: &[u8]) -> Option<Vec<StoredCommit<'_>>> {
 }
 
 fn decode_change<'a>(fields: &mut Fields<'a>) -> Option<(&'a str, Option<Blob<'a>>)> {
-    let key = fields.text()?;
-    match fields.u8()? {
-        0 => Some((key, None)),
-        1 => Some((key, Some(fields.blob()?))),
-        _ => None,
-    }
+    let (key, value) = fields.change()?;
+    Some((str::from_utf8(key.bytes).ok()?, value))
 }

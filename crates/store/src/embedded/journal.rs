@@ -43,14 +43,15 @@ pub struct End {
     pub torn_bytes: usize,
 }
 
-fn segment_path(dir: &Path, segment: u32) -> PathBuf {
+pub fn segment_path(dir: &Path, segment: u32) -> PathBuf {
     dir.join(format!("{segment:010}.seg"))
 }
 
 pub fn segment_numbers(dir: &Path) -> Result<Vec<u32>, StoreError> {
     let number = |path: PathBuf| {
-        let number = path.file_stem()?.to_str()?.parse().ok()?;
-        (path == segment_path(dir, number)).then_some(number)
+        let digits = path.file_name()?.to_str()?.strip_suffix(".seg")?;
+        let is_ours = digits.len() == 10 && digits.bytes().all(|it| it.is_ascii_digit());
+        digits.parse().ok().filter(|_| is_ours)
     };
     let mut numbers: Vec<u32> = folder::list(dir)?.into_iter().filter_map(number).collect();
     numbers.sort_unstable();

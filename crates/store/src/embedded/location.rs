@@ -28,10 +28,9 @@ impl Location {
         }
     }
 
-    pub fn encode(&self) -> Vec<u8> {
-        [self.segment, self.offset, self.length, self.checksum]
-            .map(u32::to_le_bytes)
-            .concat()
+    pub fn encode(&self) -> [u8; LOCATION_BYTES] {
+        let fields = [self.segment, self.offset, self.length, self.checksum].map(u32::to_le_bytes);
+        std::array::from_fn(|at| fields.as_flattened()[at])
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {

@@ -1,8 +1,7 @@
-//! The embedded store: a journal of segment files, and a sled index that is rebuilt from it.
+//! The embedded store: a journal of segment files, and an index that is rebuilt from it.
 
 mod appender;
 mod backup;
-mod buckets;
 mod departure;
 mod entries;
 mod fault;
@@ -19,7 +18,6 @@ mod rewrite;
 mod shared;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +37,9 @@ use self::shared::Shared;
 use self::writer::Writer;
 use crate::{Commit, Entry, KeyRange, Rewrite, Store, StoreError, limits};
 
+/// A page this short is a few blocks. Handing it to another thread would cost more than reading it.
+const SCANNED_IN_PLACE: usize = 64;
+
 /// Holds its folder against other processes until it is dropped. Dropping syncs what is left.
 pub struct EmbeddedStore {
     shared: Arc<Shared>,
@@ -51,6 +52,7 @@ pub struct EmbeddedStore {
 struct Settings {
     /// Opening checks the whole of the newest segment, so segments are small.
     segment_bytes: usize,
+    generation_bytes: u64,
     lock_patience: Duration,
     waiting_is_vain: Box<dyn Fn() -> bool + Send + Sync>,
     disk: Arc<dyn Disk>,
@@ -60,6 +62,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             segment_bytes: 4 << 20,
+            generation_bytes: index::GENERATION_BYTES,
             lock_patience: folder::PATIENCE,
             waiting_is_vain: Box::new(|| false),
             disk: Arc::new(RealDisk),
@@ -203,6 +206,9 @@ impl Store for EmbeddedStore {
     }
 
     async fn scan(&self, range: &KeyRange) -> Result<Vec<(String, Entry)>, StoreError> {
+        if range.limit <= SCANNED_IN_PLACE {
+            return self.shared.healing(|| self.shared.scan(range));
+        }
         let range = range.clone();
         self.off_thread(move |shared| shared.scan(&range)).await
     }

@@ -14,16 +14,17 @@ use super::journal::{End, FIRST_FRAME, FIRST_SEGMENT, Journal};
 use super::{Settings, rewrite};
 use crate::StoreError;
 
-pub const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
+const LOST_SYNCED_FRAME: &str = "a frame that was synced is unreadable or missing";
 
 pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender), StoreError> {
     if !folder::has_journal(dir)? {
         create_journal(dir)?;
     }
     let (journal, last) = Journal::open(dir.join(JOURNAL))?;
-    let mut index = Index::closed(dir.join(INDEX));
+    let mut index = Index::closed(dir.join(INDEX), settings.generation_bytes);
     let mut doubt = Fault::doubt(index.open())?;
     let (end, agrees) = check(&journal, last, &index.mark)?;
+    check_against_close(&journal, &end, Index::closed_at(index.dir()))?;
     if !agrees {
         doubt = Some("it does not match the journal".into());
     }
@@ -47,6 +48,18 @@ pub fn open(dir: &Path, settings: &Settings) -> Result<(Journal, Index, Appender
         refill(&journal, &mut index, last, last_frame, &reason)?;
     }
     Ok((journal, index, appender))
+}
+
+/// A clean close vouches for its last frame, whatever has become of the rest of the index.
+pub fn check_against_close(
+    journal: &Journal,
+    end: &End,
+    closed_at: Option<Mark>,
+) -> Result<(), StoreError> {
+    if closed_at.is_some_and(|mark| mark.journal == journal.id && mark.frame >= end.next_frame) {
+        return Err(journal.damaged(end.segment, end.offset, LOST_SYNCED_FRAME));
+    }
+    Ok(())
 }
 
 fn warn_if_torn(journal: &Journal, end: &End) {
@@ -154,5 +167,5 @@ fn catch_up(journal: &Journal, index: &mut Index, last: u32, last_frame: u64) ->
         })?;
         index.apply(&std::mem::take(&mut update))?;
     }
-    Ok(())
+    index.flush()
 }

@@ -37,6 +37,8 @@ pub struct State {
     pub last_commit: u64,
     /// The last commit that someone needs on disk.
     pub wanted: u64,
+    /// How many callers have asked for the next frame.
+    pub askers: usize,
     pub closing: bool,
     pub errand: Option<Errand>,
 }
@@ -62,6 +64,7 @@ impl Shared {
             queue: Vec::new(),
             last_commit,
             wanted: last_commit,
+            askers: 0,
             closing: false,
             errand: None,
         };
@@ -203,7 +206,10 @@ impl Shared {
     pub fn request_sync(&self, state: &mut State) -> u64 {
         if state.wanted < state.last_commit {
             state.wanted = state.last_commit;
-            self.wake_writer.notify_one();
+            state.askers += 1;
+            if state.askers == 1 {
+                self.wake_writer.notify_one();
+            }
         }
         state.wanted
     }

@@ -19,7 +19,7 @@ use super::departure::refuse_if_moved;
 use super::folder::{self, ARCHIVE, INDEX, JOURNAL, Lock, MANIFEST};
 use super::index::Index;
 use super::journal::{End, FIRST_SEGMENT, Journal};
-use super::recovery::LOST_SYNCED_FRAME;
+use super::recovery::check_against_close;
 use crate::StoreError;
 
 const SEGMENTS: &str = "segments";
@@ -39,10 +39,7 @@ impl Backup {
         let _turn = Lock::wait_for(&store.join(JOURNAL), folder::PATIENCE, &|| false)?;
         let (taken_at, closed_at) = (SystemTime::now(), Index::closed_at(&store.join(INDEX)));
         let (journal, end, archives) = copy_at_one_moment(store, &draft.dir)?;
-        if closed_at.is_some_and(|mark| mark.journal == journal.id && mark.frame >= end.next_frame)
-        {
-            return Err(journal.damaged(end.segment, end.offset, LOST_SYNCED_FRAME));
-        }
+        check_against_close(&journal, &end, closed_at)?;
         if end.torn_bytes > 0 {
             tracing::warn!(
                 "leaving out {} bytes of an unfinished write at the end of {}",

@@ -75,6 +75,7 @@ struct Site {
     dir: TempDir,
     disk: Arc<TestDisk>,
     segment_bytes: usize,
+    generation_bytes: u64,
 }
 
 impl Site {
@@ -87,11 +88,20 @@ impl Site {
             dir: tempfile::tempdir().unwrap(),
             disk: Arc::default(),
             segment_bytes,
+            generation_bytes: Settings::default().generation_bytes,
+        }
+    }
+
+    fn and_generations_of(self, generation_bytes: u64) -> Self {
+        Self {
+            generation_bytes,
+            ..self
         }
     }
 
     fn copy(&self) -> Self {
-        let copy = Self::with_segments_of(self.segment_bytes);
+        let copy =
+            Self::with_segments_of(self.segment_bytes).and_generations_of(self.generation_bytes);
         replace(copy.dir.path(), self.dir.path());
         copy
     }
@@ -99,6 +109,7 @@ impl Site {
     fn try_open(&self) -> Result<EmbeddedStore, StoreError> {
         let settings = Settings {
             segment_bytes: self.segment_bytes,
+            generation_bytes: self.generation_bytes,
             disk: self.disk.clone(),
             ..Settings::default()
         };

@@ -156,7 +156,7 @@ impl Model {
 /// Plays the history on disk, and then once more in memory on top of the result.
 #[tokio::main(flavor = "current_thread")]
 async fn play(actions: &[Action]) {
-    let site = Site::with_segments_of(2000);
+    let site = Site::with_segments_of(2000).and_generations_of(1000);
     let (mut store, mut model) = (site.open(), Model::default());
     for (action, salt) in actions.iter().zip(0..) {
         if matches!(action, Action::Reopen | Action::LoseIndex) {

@@ -1,35 +1,54 @@
 //! The index: every key's value and every record's location, as of one synced frame.
 
+mod block;
+mod checkpoint;
+mod cursor;
+mod draft;
+mod filter;
+mod layers;
+mod reader;
+mod table;
+mod tables;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use super::buckets::{self, Bytes, Changes, weight};
-use super::entries::{self, CHUNK_RECORDS, MARK_KEY, MOVING_KEY, Mark, StoredEntry, Update};
+pub use self::layers::GENERATION_BYTES;
+use self::layers::Layers;
+use super::entries::{self, CHUNK_RECORDS, MOVING_KEY, Mark, StoredEntry, Update};
 use super::fault::Fault;
-use super::folder;
-use super::format::Fields;
+use super::folder::{self, INDEX_LAYERS};
+use super::format::{self, Fields};
 use super::location::{LOCATION_BYTES, Location};
-use super::tree::Tree;
 use crate::{KeyRange, Order, StoreError};
 
 /// Holds a copy of the mark, from a clean close until the next change.
 const CLEAN_FILE: &str = "clean";
 
+pub type Bytes = Vec<u8>;
+/// `None` removes the entry.
+pub type Changes = BTreeMap<Bytes, Option<Bytes>>;
+type Bounds<'a> = (Bound<&'a [u8]>, Bound<&'a [u8]>);
+
 pub struct Index {
-    tree: Tree,
+    dir: PathBuf,
+    generation_bytes: u64,
+    /// `None` while it is closed.
+    layers: Option<Layers>,
     pub mark: Mark,
-    sum: u64,
     clean: bool,
 }
 
 impl Index {
-    pub fn closed(dir: PathBuf) -> Self {
+    pub fn closed(dir: PathBuf, generation_bytes: u64) -> Self {
         Self {
-            tree: Tree::closed(dir),
+            dir,
+            generation_bytes,
+            layers: None,
             mark: Mark::default(),
-            sum: 0,
             clean: false,
         }
     }
@@ -37,77 +56,77 @@ impl Index {
     /// Where an index stood when it was closed, if it has not changed since. It needs no lock.
     pub fn closed_at(dir: &Path) -> Option<Mark> {
         let noted = fs::read(dir.join(CLEAN_FILE)).ok()?;
-        Mark::decode(&noted).map(|(mark, _)| mark)
+        Mark::decode(&mut Fields::new(&noted)).filter(|mark| clean_note(mark) == noted)
     }
 
     pub fn dir(&self) -> &Path {
-        &self.tree.dir
+        &self.dir
     }
 
     pub fn is_open(&self) -> bool {
-        self.tree.is_open()
+        self.layers.is_some()
     }
 
     /// Even when this fails, `mark` is either empty or names a frame that was synced.
     pub fn open(&mut self) -> Result<(), Fault> {
-        self.tree.open()?;
-        if let Some(stored) = self.tree.with(|db| db.get(MARK_KEY))? {
-            (self.mark, self.sum) = Mark::decode(&stored).ok_or_else(Fault::unreadable_entry)?;
-        }
-        let noted = fs::read(self.dir().join(CLEAN_FILE));
-        self.clean = noted.is_ok_and(|noted| noted == self.mark.encode(self.sum));
-        if self.clean { Ok(()) } else { self.audit() }
-    }
-
-    /// sled replays its log past a lost stretch without a word, so after a crash the mark alone
-    /// does not show that everything before it is there.
-    fn audit(&self) -> Result<(), Fault> {
-        let sum = self.tree.with(|db| {
-            db.iter().try_fold(0_u64, |sum, entry| {
-                let (key, value) = entry?;
-                Ok(if key == MARK_KEY {
-                    sum
-                } else {
-                    sum.wrapping_add(weight(&key, &value))
-                })
-            })
-        })?;
-        if sum != self.sum {
+        let dir = self.dir.join(INDEX_LAYERS);
+        let is_foreign = |path: &PathBuf| *path != dir && (!dir.is_dir() || path.ends_with("db"));
+        if self.dir.is_file() || folder::list(&self.dir)?.iter().any(is_foreign) {
             return Err(Fault::AtOdds(
-                "it has lost some of its entries, or is an older version's".into(),
+                "it is another version's, or was found damaged".into(),
             ));
         }
-        Ok(())
+        if !dir.is_dir() {
+            folder::create(&dir)?;
+        }
+        let layers = self
+            .layers
+            .insert(Layers::open(&dir, self.generation_bytes)?);
+        let loaded = layers.load_checkpoint();
+        self.mark = layers.mark();
+        self.clean = Self::closed_at(&self.dir) == Some(self.mark);
+        loaded
     }
 
     pub fn reset(&mut self) -> Result<(), Fault> {
-        self.tree.delete()?;
-        (self.mark, self.sum, self.clean) = (Mark::default(), 0, false);
-        self.tree.open()
+        self.close();
+        let removed = match fs::symlink_metadata(&self.dir) {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(&self.dir),
+            Ok(_) => fs::remove_file(&self.dir),
+            Err(_) => Ok(()),
+        };
+        removed.map_err(StoreError::io(&self.dir))?;
+        self.open()
     }
 
-    /// Leaves the index so that the next opening need not audit it.
     pub fn close_cleanly(&mut self) -> Result<(), Fault> {
         if self.clean {
             return Ok(());
         }
-        self.flush()?;
-        // sled lists its pages only on opening. Once they are listed, losing one is an error.
-        self.tree.open()?;
-        self.tree.close();
-        let path = self.dir().join(CLEAN_FILE);
+        let outcome = self.layers.take().ok_or_else(closed)?.close();
+        let path = self.dir.join(CLEAN_FILE);
         let file = folder::create_file(&path);
-        let written = file.and_then(|mut file| file.write_all(&self.mark.encode(self.sum)));
-        Ok(written.map_err(StoreError::io(&path))?)
+        let written = file.and_then(|mut file| file.write_all(&clean_note(&self.mark)));
+        written.map_err(StoreError::io(&path))?;
+        if let Err(Fault::AtOdds(_)) = outcome {
+            // No read may ever meet what a merge has met. This has the next opening rebuild it.
+            let dir = self.dir.join(INDEX_LAYERS);
+            fs::remove_dir_all(&dir).map_err(StoreError::io(&dir))?;
+        }
+        outcome
     }
 
     /// Enough to outlive the process, though not a power cut.
-    pub fn flush(&self) -> Result<(), Fault> {
-        self.tree.with(|db| db.flush()).map(drop)
+    pub fn flush(&mut self) -> Result<(), Fault> {
+        self.layers.as_mut().ok_or_else(closed)?.save()
     }
 
     pub fn close(&mut self) {
-        self.tree.close();
+        self.layers = None;
+    }
+
+    fn layers(&self) -> Result<&Layers, Fault> {
+        self.layers.as_ref().ok_or_else(closed)
     }
 
     /// Changes the entries and the mark in one batch.
@@ -164,22 +183,20 @@ impl Index {
         self.commit(changes, self.mark)
     }
 
-    fn stored(&self, key: &[u8]) -> Result<Option<Bytes>, Fault> {
-        self.tree.with(|db| buckets::get(db, key))
+    pub(super) fn stored(&self, key: &[u8]) -> Result<Option<Bytes>, Fault> {
+        self.layers()?.get(key)
     }
 
-    fn commit(&mut self, changes: Changes, mark: Mark) -> Result<(), Fault> {
+    pub(super) fn commit(&mut self, changes: Changes, mark: Mark) -> Result<(), Fault> {
         self.forget_clean_close()?;
-        let (mut batch, gain) = self.tree.with(|db| buckets::batch(db, &changes))?;
-        let sum = self.sum.wrapping_add(gain);
-        batch.insert(MARK_KEY, mark.encode(sum));
-        self.tree.with(|db| db.apply_batch(batch))?;
-        (self.mark, self.sum) = (mark, sum);
+        let layers = self.layers.as_mut().ok_or_else(closed)?;
+        layers.commit(changes, mark)?;
+        self.mark = mark;
         Ok(())
     }
 
     fn forget_clean_close(&mut self) -> Result<(), StoreError> {
-        let path = self.dir().join(CLEAN_FILE);
+        let path = self.dir.join(CLEAN_FILE);
         if std::mem::take(&mut self.clean)
             && let Err(cause) = fs::remove_file(&path)
             && cause.kind() != ErrorKind::NotFound
@@ -205,8 +222,8 @@ impl Index {
             Bound::Excluded(key) => entries::value_key(&key),
             Bound::Included(_) | Bound::Unbounded => entries::PAST_VALUE_KEYS.to_vec(),
         };
-        let bounds = (low.as_ref().map(Vec::as_slice), &high[..]);
-        let found = (self.tree).with(|db| buckets::range(db, bounds, range.order, range.limit))?;
+        let bounds = (low.as_ref().map(Vec::as_slice), Bound::Excluded(&high[..]));
+        let found = self.layers()?.range(bounds, range.order, range.limit)?;
         let decoded = found.iter().map(|(key, value)| {
             Some((
                 str::from_utf8(key.get(1..)?).ok()?.to_owned(),
@@ -219,6 +236,12 @@ impl Index {
     }
 
     pub fn stream_length(&self, stream: &str) -> Result<u64, Fault> {
+        // Most streams have one chunk, and a look-up costs less than a scan.
+        let first = self.stored(&entries::chunk_key(stream, 0))?;
+        let held = records_in(&first.unwrap_or_default());
+        if held < CHUNK_RECORDS {
+            return Ok(held);
+        }
         let Some((key, newest)) = self.chunks(stream, 1)?.pop() else {
             return Ok(0);
         };
@@ -241,8 +264,11 @@ impl Index {
     /// A long stream is named more than once.
     pub fn streams_after(&self, last: Option<&str>) -> Result<Vec<String>, Fault> {
         let first = last.map_or(entries::FIRST_STREAM.to_vec(), entries::past_stream);
-        let bounds = (Bound::Included(&first[..]), entries::PAST_STREAMS);
-        let chunks = (self.tree).with(|db| buckets::range(db, bounds, Order::Ascending, 256))?;
+        let bounds = (
+            Bound::Included(&first[..]),
+            Bound::Excluded(entries::PAST_STREAMS),
+        );
+        let chunks = self.layers()?.range(bounds, Order::Ascending, 256)?;
         let names = chunks
             .iter()
             .map(|(key, _)| entries::stream_of(key).map(str::to_owned));
@@ -253,9 +279,19 @@ impl Index {
 
     fn chunks(&self, stream: &str, limit: usize) -> Result<Vec<(Bytes, Bytes)>, Fault> {
         let (first, past) = (entries::stream_prefix(stream), entries::past_stream(stream));
-        let bounds = (Bound::Included(&first[..]), &past[..]);
-        (self.tree).with(|db| buckets::range(db, bounds, Order::Ascending, limit))
+        let bounds = (Bound::Included(&first[..]), Bound::Excluded(&past[..]));
+        self.layers()?.range(bounds, Order::Ascending, limit)
     }
+}
+
+fn clean_note(mark: &Mark) -> Vec<u8> {
+    let mut note = mark.encode();
+    note.extend(format::checksum(&[&note]).to_le_bytes());
+    note
+}
+
+fn closed() -> Fault {
+    Fault::AtOdds("it is closed".into())
 }
 
 fn records_in(chunk: &[u8]) -> u64 {
