@@ -39,6 +39,12 @@ pub struct WriteTerms {
 }
 
 pub fn pending(run: &Run) -> Vec<Effect> {
+    let wake = run.deadline().map(Effect::Wake);
+    requests(run).map(Effect::Send).chain(wake).collect()
+}
+
+/// The calls among what is [`pending`].
+pub fn requests(run: &Run) -> impl Iterator<Item = Request> + use<> {
     let calls = run
         .calls
         .iter()
@@ -68,17 +74,5 @@ pub fn pending(run: &Run) -> Vec<Effect> {
         }),
         Phase::Unsettled { .. } | Phase::Probing | Phase::InDoubt { .. } => None,
     });
-    calls
-        .chain(write)
-        .map(Effect::Send)
-        .chain(run.deadline().map(Effect::Wake))
-        .collect()
-}
-
-/// The calls among what is [`pending`].
-pub fn requests(run: &Run) -> impl Iterator<Item = Request> + use<> {
-    pending(run).into_iter().filter_map(|effect| match effect {
-        Effect::Send(request) => Some(request),
-        Effect::Wake(_) => None,
-    })
+    Vec::from_iter(calls.chain(write)).into_iter()
 }

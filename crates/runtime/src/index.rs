@@ -2,6 +2,7 @@
 //! and change in the same commit as it does. This is a stored format.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use interlock_audit::KeptReason;
 use interlock_core::{RunId, Secret, Time, Value};
@@ -53,7 +54,56 @@ pub enum Held {
 
 pub type Entries = BTreeMap<String, Held>;
 
-pub fn entries(secret: &Secret, run: &Run) -> Entries {
+/// A run's entries, with the keyed digests that they cost, which only an edit of its input changes.
+#[derive(Default)]
+pub struct Indexed {
+    pub entries: Entries,
+    digests: Option<Arc<Digests>>,
+}
+
+struct Digests {
+    input: Value,
+    caller: String,
+    /// Of the searches and the batch that find it.
+    prefixes: Vec<String>,
+}
+
+impl Indexed {
+    pub fn of(secret: &Secret, run: &Run) -> Self {
+        Self::default().next(secret, run)
+    }
+
+    /// For a later state of the same run.
+    pub fn next(&self, secret: &Secret, run: &Run) -> Self {
+        // Equal numbers may be spelt apart, and are found by their spelling.
+        let kept = (self.digests.clone()).filter(|it| is_same_copy(&it.input, run.input()));
+        let digests = kept.unwrap_or_else(|| Arc::new(Digests::of(secret, run)));
+        Self {
+            entries: entries(secret, run, &digests),
+            digests: Some(digests),
+        }
+    }
+}
+
+fn is_same_copy(one: &Value, other: &Value) -> bool {
+    matches!((one, other), (Value::Map(one), Value::Map(other)) if Arc::ptr_eq(one, other))
+}
+
+impl Digests {
+    fn of(secret: &Secret, run: &Run) -> Self {
+        let searches = terms(run)
+            .into_iter()
+            .map(|term| keys::found_by(secret, &term));
+        let batch = (run.start().batch.as_ref()).map(|name| keys::batch(secret, name));
+        Self {
+            input: run.input().clone(),
+            caller: keys::person(secret, &run.start().caller.actor.name),
+            prefixes: searches.chain(batch).collect(),
+        }
+    }
+}
+
+fn entries(secret: &Secret, run: &Run, digests: &Digests) -> Entries {
     let at_rest = run.status() != Status::Running;
     // A run that waits stays `waiting` while it polls, and must be found if it is cut off then.
     let is_polling = run.status() == Status::Waiting && requests(run).next().is_some();
@@ -64,20 +114,19 @@ pub fn entries(secret: &Secret, run: &Run) -> Entries {
         (run.queued_behind().filter(|_| at_rest)).map(|_| keys::QUEUED.to_owned()),
         (cut_off_at.or(run.deadline()).filter(|_| at_rest)).map(keys::due),
         (run.held_by()).map(|pause| keys::held(&keys::pause(secret, pause))),
-        (run.start().batch.as_ref()).map(|name| keys::batch(secret, name)),
     ];
-    let searches = terms(run)
-        .into_iter()
-        .map(|term| keys::found_by(secret, &term));
     let events = (run.awaited_events()).map(|(_, name)| keys::awaiting(secret, name));
-    let prefixes = states.into_iter().flatten().chain(searches).chain(events);
-    let mut entries: Entries = prefixes
-        .map(|prefix| (format!("{prefix}{}", run.id()), Held::Nothing))
-        .collect();
-    entries.insert(keys::run(run.id()), Held::Summary(summary(secret, run)));
+    let (id, mut entries) = (run.id().to_string(), Entries::new());
+    let mut add = |prefix: &str, held| entries.insert([prefix, &id].concat(), held);
+    for prefix in states.into_iter().flatten().chain(events) {
+        add(&prefix, Held::Nothing);
+    }
+    for prefix in &digests.prefixes {
+        add(prefix, Held::Nothing);
+    }
+    add(keys::RUNS, Held::Summary(summary(run, digests)));
     if let Some(outage) = run.outage() {
-        let key = format!("{}{}", keys::OUTAGE, run.id());
-        entries.insert(key, Held::Outage(outage.clone()));
+        add(keys::OUTAGE, Held::Outage(outage.clone()));
     }
     add_cards(&mut entries, secret, run);
     entries
@@ -90,13 +139,13 @@ pub fn searches_beyond(secret: &Secret, run: &Run, kept: &Value) -> BTreeSet<Str
     &all - &ids_in(kept).map(key).collect()
 }
 
-fn summary(secret: &Secret, run: &Run) -> Summary {
+fn summary(run: &Run, digests: &Digests) -> Summary {
     let start = run.start();
     Summary {
         workflow: start.workflow.clone(),
         version: start.version.clone(),
         status: run.status(),
-        caller: keys::person(secret, &start.caller.actor.name),
+        caller: digests.caller.clone(),
         refusal: refusal(run),
     }
 }

@@ -276,5 +276,5 @@ pub fn outbox(secret: &Secret, destination: &str, address: &EnvText) -> String {
 
 /// Each run has several such names, and 128 bits tell them apart.
 fn short(digest: Digest) -> String {
-    hex::encode(&digest.as_bytes()[..16])
+    format!("{:.32}", digest.to_string())
 }

@@ -65,7 +65,7 @@ pub fn decide(run: &Run, moment: Moment, input: Input) -> Result<Decision, Denie
     decide_and_apply(run.clone(), moment, input).map(|(_, decision)| decision)
 }
 
-/// For a caller that has no commit to wait for, and so needs no copy of the run as it was.
+/// As [`decide`], and gives the run with the events applied. It spares a copy and a second fold.
 pub fn decide_and_apply(run: Run, moment: Moment, input: Input) -> Result<(Run, Decision), Denied> {
     decide_before(None, run, moment, input)
 }

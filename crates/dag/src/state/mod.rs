@@ -239,6 +239,11 @@ impl Run {
         self.locks.queued_at.and(self.locks.turn.behind)
     }
 
+    /// Of the longest queue that it last saw at its locks.
+    pub fn queue_length(&self) -> usize {
+        self.locks.turn.longest_queue
+    }
+
     pub fn has_unsettled_write(&self) -> bool {
         self.write.is_some()
     }

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use interlock_core::Time;
-use interlock_dag::{Event, Input, Moment, Pause, Run, Setup, Status, apply, decide};
+use interlock_dag::{Event, Input, Moment, Pause, Run, Setup, Status, decide_and_apply};
 
 use super::shared::Shared;
 use super::{Driver, Loaded, has_work, needs, observe, requests};
+use crate::Error;
 use crate::host::RunClock;
 use crate::notices::Change;
-use crate::{Error, index};
 
 /// A run as it will be if its events can be committed.
 struct Draft<'a> {
@@ -46,7 +46,9 @@ impl Driver {
                 outcome => break outcome?,
             }
         }
+        self.queued = None;
         if let Some(ahead) = self.run.queued_behind() {
+            self.queued = Some(self.context.registry.queued_slot(&self.run.plan().name));
             self.context.wake_if_undriven(ahead).await;
         }
         Ok(())
@@ -69,8 +71,8 @@ impl Driver {
             self.check_tools(&draft.loaded)?;
         }
         let inputs = self.standing.restart().into_iter().chain([input]);
-        draft.decide(inputs.collect()).await?;
-        draft.hear_early_events(&self.run).await?;
+        draft = draft.decide(inputs.collect()).await?;
+        draft = draft.hear_early_events(&self.run).await?;
         if self.changes_nothing(&draft) {
             return Ok(());
         }
@@ -117,8 +119,10 @@ impl Driver {
         for (digest, source) in files {
             journal.definitions.keep(digest, source, now).await?;
         }
-        let indexed = index::entries(&journal.secret, &run);
-        shared.keys.reindex(&self.indexed, &indexed)?;
+        let indexed = self.indexed.next(&journal.secret, &run);
+        shared
+            .keys
+            .reindex(&self.indexed.entries, &indexed.entries)?;
         let length = chain.length() + events.len() as u64;
         let standing = self.mark(&mut shared.keys, &run, length).await?;
         let change = Change {
@@ -200,7 +204,7 @@ impl Driver {
 
 impl Draft<'_> {
     /// For each wait that has just begun. Its read may be too early to show what the event told of.
-    async fn hear_early_events(&mut self, before: &Run) -> Result<(), Error> {
+    async fn hear_early_events(mut self, before: &Run) -> Result<Self, Error> {
         let is_new = |awaited: &(&str, &str)| !before.awaited_events().any(|it| it == *awaited);
         let begun = self.run.awaited_events().filter(is_new);
         for name in Vec::from_iter(begun.map(|(_, name)| name.to_owned())) {
@@ -210,12 +214,12 @@ impl Draft<'_> {
                 .await?
                 .map(Input::Woken);
             let input = input.filter(|input| self.run.would_admit(input, self.now).is_ok());
-            self.decide(input.into_iter().collect()).await?;
+            self = self.decide(input.into_iter().collect()).await?;
         }
-        Ok(())
+        Ok(self)
     }
 
-    async fn decide(&mut self, mut inputs: VecDeque<Input>) -> Result<(), Error> {
+    async fn decide(mut self, mut inputs: VecDeque<Input>) -> Result<Self, Error> {
         while let Some(input) = inputs.pop_front() {
             let mut paused = self.shared.pauses_on(&self.run).await?;
             let own = (
@@ -240,9 +244,9 @@ impl Draft<'_> {
                 setup: &setup,
                 catalogue: &today,
             };
-            let decision = decide(&self.run, moment, input)?;
+            let decision;
+            (self.run, decision) = decide_and_apply(self.run, moment, input)?;
             for event in decision.events {
-                apply(&mut self.run, decision.at, &event);
                 self.shared.apply(&self.run, &event).await?;
                 self.events.push((decision.at, event));
             }
@@ -252,6 +256,6 @@ impl Draft<'_> {
                 ));
             }
         }
-        Ok(())
+        Ok(self)
     }
 }

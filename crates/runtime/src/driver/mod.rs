@@ -25,11 +25,13 @@ use standing::Standing;
 
 use crate::Error;
 use crate::host::RunClock;
-use crate::index::{self, Entries};
+use crate::index::Indexed;
 use crate::keys::{self, RequestKey};
 
 /// A release wakes the next in line at once. Looking again as well keeps that from mattering.
 const POLL_WHILE_QUEUED: Duration = Duration::from_millis(500);
+/// A longer queue looks less often, since each look reads all of it.
+const QUEUED_FOR_EACH_POLL: usize = 100;
 /// The same for what another node does to a run.
 const POLL_WHILE_SHARED: Duration = Duration::from_secs(1);
 
@@ -73,7 +75,7 @@ struct Driver {
     loaded: Arc<Loaded>,
     run: Run,
     chain: Chain,
-    indexed: Entries,
+    indexed: Indexed,
     clock: RunClock,
     request_keys: Vec<(String, RequestKey)>,
     standing: Standing,
@@ -90,6 +92,8 @@ struct Driver {
     /// Someone has been told the error that ends this driver, so the log need not be.
     has_told_why: bool,
     _slots: (Slot, Option<Slot>),
+    /// While its run queues at a lock.
+    queued: Option<Slot>,
 }
 
 impl Driver {
@@ -98,13 +102,13 @@ impl Driver {
             Opening::New(new) => (
                 new.run,
                 Chain::new(keys::run(id)),
-                Entries::new(),
+                Indexed::default(),
                 new.request_keys,
                 (new.slot, None),
             ),
             Opening::Stored(backlog) => {
                 let history = context.journal.load(id).await?;
-                let indexed = index::entries(&context.journal.secret, &history.run);
+                let indexed = Indexed::of(&context.journal.secret, &history.run);
                 let slot = context.registry.slot(&history.run.plan().name);
                 (
                     history.run,
@@ -136,6 +140,7 @@ impl Driver {
             waiters: Vec::new(),
             has_told_why: false,
             _slots: slots,
+            queued: None,
         })
     }
 
@@ -291,7 +296,8 @@ impl Driver {
             return POLL_WHILE_SHARED;
         }
         let timer = self.run.deadline().map(|at| self.clock.until(at));
-        let queued = self.run.queued_behind().map(|_| POLL_WHILE_QUEUED);
+        let polls = 1 + self.run.queue_length() / QUEUED_FOR_EACH_POLL;
+        let queued = (self.run.queued_behind()).map(|_| POLL_WHILE_QUEUED * polls as u32);
         let shared = (self.context.journal.node.as_ref()).map(|_| POLL_WHILE_SHARED);
         let pauses = [timer, queued, shared].into_iter().flatten();
         pauses.min().unwrap_or(Duration::MAX)

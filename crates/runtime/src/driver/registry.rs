@@ -20,6 +20,8 @@ pub(crate) struct Registry {
     live: Counts,
     /// How many of those the background loop took up.
     backlog: Counts,
+    /// How many of them queue at a lock.
+    queued: Counts,
     tasks: watch::Sender<usize>,
 }
 
@@ -71,8 +73,16 @@ impl Registry {
         Slot::new(locked(&self.live).entry(workflow.to_owned()).or_default())
     }
 
+    /// Up to as many again may queue at locks, so that one hot order shuts out no other.
     pub fn slot_within(&self, workflow: &str, limit: usize) -> Option<Slot> {
-        Slot::within(&self.live, workflow, limit)
+        let queued = locked(&self.queued)
+            .get(workflow)
+            .map_or(0, |it| *it.borrow());
+        Slot::within(&self.live, workflow, limit + queued.min(limit))
+    }
+
+    pub(super) fn queued_slot(&self, workflow: &str) -> Slot {
+        Slot::new(locked(&self.queued).entry(workflow.to_owned()).or_default())
     }
 
     /// Counted apart, so that no stream of new runs can keep a timer from firing.
@@ -198,7 +208,8 @@ impl Context {
         {
             let (sender, mailbox) = mpsc::unbounded_channel();
             state.mailboxes.insert(id, sender);
-            let work = self.clone().run_driver(id, opening, mailbox);
+            // It is large, and each wrapper around it would hold or move a copy.
+            let work = Box::pin(self.clone().run_driver(id, opening, mailbox));
             // Counted until the task has let go of the store.
             let counted = Slot::new(&self.registry.tasks);
             tokio::spawn(

@@ -115,7 +115,7 @@ impl<'a> Shared<'a> {
         Ok(turn)
     }
 
-    /// Makes the changes to shared keys that an event stands for.
+    /// Makes the changes to shared keys that an event stands for. `run` has had the whole decision.
     pub async fn apply(&mut self, run: &Run, event: &Event) -> Result<(), Error> {
         let (secret, id, now) = (&self.context.journal.secret, run.id(), run.updated_at());
         match event {

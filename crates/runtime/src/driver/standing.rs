@@ -6,8 +6,9 @@ use interlock_dag::{Input, Run};
 use super::{Driver, Line, has_work};
 use crate::cluster::{DriverMark, NodeId};
 use crate::host::RunClock;
+use crate::index::Indexed;
 use crate::journal::Transaction;
-use crate::{Error, index, keys};
+use crate::{Error, keys};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Standing {
@@ -89,7 +90,7 @@ impl Driver {
         let history = self.context.journal.load(self.run.id()).await?;
         let now = history.run.updated_at().max(self.clock.now());
         self.clock = RunClock::new(&self.context.host, now);
-        self.indexed = index::entries(&self.context.journal.secret, &history.run);
+        self.indexed = Indexed::of(&self.context.journal.secret, &history.run);
         (self.run, self.chain) = (history.run, history.chain);
         Ok(())
     }

@@ -74,6 +74,8 @@ impl Engine {
         }
         // A run that cannot be read must not stop the others. Its driver will say what is wrong.
         let workflow = match self.journal().summary(id).await {
+            // Under load, many end between the look at the index and this one.
+            Ok(Some(run)) if run.status.has_ended() => return Ok(()),
             Ok(Some(run)) => run.workflow,
             Ok(None) | Err(Error::Unreadable(_)) => String::new(),
             Err(error) => return Err(error),

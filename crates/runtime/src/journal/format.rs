@@ -5,7 +5,7 @@ use interlock_store::{Store, StoreError};
 use serde::{Deserialize, Serialize};
 
 use super::{Journal, Transaction, id_in};
-use crate::index::{self, Entries};
+use crate::index::{Entries, Indexed};
 use crate::{Error, Host, audit, keys};
 
 const KEYS_FORMAT: u32 = 3;
@@ -71,7 +71,10 @@ impl Journal {
                 Err(error) => return Err(error),
             };
             let mut keys = self.transaction();
-            keys.reindex(&Entries::new(), &index::entries(&self.secret, &history.run))?;
+            keys.reindex(
+                &Entries::new(),
+                &Indexed::of(&self.secret, &history.run).entries,
+            )?;
             keys.remove(format!("{FORMER_INBOX}{}", history.run.id()));
             self.store.append(keys.into_commit(&history.chain)).await?;
         }

@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 use crate::index::Entries;
 use crate::{Error, audit, keys};
 
+/// About. Room for it spares growing each record's buffer several times.
+const RECORD_BYTES_BESIDE_PAYLOAD: usize = 384;
+
 pub(crate) struct Transaction<'a> {
     store: &'a dyn Store,
     read: BTreeMap<String, Option<Entry>>,
@@ -92,8 +95,11 @@ impl<'a> Transaction<'a> {
         let mut commit = self.into_commit(chain);
         for (at, kind, payload) in records {
             let payload = serde_json::value::to_raw_value(payload)?;
+            let size = payload.get().len();
             let record = chain.extend(at, kind, Salt(rand::random()), payload);
-            commit.records.push(serde_json::to_vec(&record)?);
+            let mut bytes = Vec::with_capacity(size + RECORD_BYTES_BESIDE_PAYLOAD);
+            serde_json::to_writer(&mut bytes, &record)?;
+            commit.records.push(bytes);
         }
         audit::mark_unsealed(&mut commit, chain)?;
         Ok(commit)

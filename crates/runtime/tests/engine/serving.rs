@@ -131,6 +131,27 @@ async fn a_workflow_at_its_limit_turns_away_only_its_own_new_runs() {
 }
 
 #[tokio::test]
+async fn runs_that_queue_for_one_order_leave_the_places_to_others_up_to_a_limit() {
+    let lab = Lab::with_settings(TWO_LIVE);
+    let engine = lab.engine().await;
+    lab.gates.shut("look");
+    for order in ["hot", "hot", "hot", "other"] {
+        begin(&engine, pay(order, 5)).await;
+    }
+    lab.gates.until_reached("look", 2).await;
+    assert_eq!(code(engine.start(&pay("third", 5)).await), "too_many_runs");
+    lab.gates.open("look");
+    engine.idle().await;
+    assert_eq!(lab.calls_to("pay").len(), 4);
+
+    lab.gates.shut("look");
+    for _ in 0..4 {
+        begin(&engine, pay("hotter", 5)).await;
+    }
+    assert_eq!(code(engine.start(&pay("hotter", 5)).await), "too_many_runs");
+}
+
+#[tokio::test]
 async fn a_timer_fires_though_new_runs_fill_every_place() {
     let lab = Lab::with_settings(TWO_LIVE);
     let engine = lab.engine().await;

@@ -5,6 +5,10 @@ use unicode_general_category::{GeneralCategory, get_general_category};
 
 /// One line, with JSON's escapes, so that JSON which passes through keeps its value.
 pub fn visible(text: &str) -> String {
+    // Every line of the log passes through here.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
