@@ -79,7 +79,7 @@ impl Writer {
                     self.update_index()?;
                     self.shared
                         .healing(|| self.shared.running()?.index.flush())?;
-                    self.has_rested = true;
+                    (self.has_rested, self.last_sync_was_shared) = (true, false);
                 }
                 Task::Close => return self.update_index(),
             }

@@ -112,6 +112,8 @@ impl Checkpoint {
 
     /// The changes and the mark go in one batch. They outlive the process, though not a power cut.
     pub fn save(&mut self) -> Result<(), Fault> {
+        // Opening can fail and be tried again, so it comes before anything is counted as saved.
+        self.with(|_| Ok(()))?;
         let mut batch = sled::Batch::default();
         for piece in mem::take(&mut self.unsaved).chunks(PIECE_BYTES) {
             batch.insert(&self.saved_bytes.to_be_bytes(), piece);

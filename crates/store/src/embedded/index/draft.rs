@@ -64,8 +64,12 @@ impl Draft {
         let placed = (self.write_rest())
             .and_then(|()| fs::rename(&self.path, &path))
             .and_then(|()| File::open(&self.dir)?.sync_all());
-        placed.map_err(Fault::io(&path))?;
-        Table::open(path)
+        let table = (placed.map_err(Fault::io(&path))).and_then(|()| Table::open(path.clone()));
+        if table.is_err() {
+            // A later merge may overlap it, and the next opening would not know which to believe.
+            self.path = path;
+        }
+        table
     }
 
     fn write_rest(&mut self) -> io::Result<()> {

@@ -129,7 +129,11 @@ impl Layers {
     fn end_generation(&mut self) -> Result<(), Fault> {
         self.finish_writing()?;
         if self.merging.as_ref().is_none_or(JoinHandle::is_finished) {
-            finish(&mut self.merging)?;
+            match finish(&mut self.merging) {
+                // The machine refused, perhaps hours ago. The tables are as they were.
+                Err(Fault::Store(error)) => tracing::warn!("a merge will be tried again: {error}"),
+                outcome => outcome?,
+            }
             if self.tables.next_merge().is_some() {
                 let tables = self.tables.clone();
                 self.merging = self.spawn(move || tables.merge_what_is_due())?;
@@ -266,6 +270,22 @@ mod tests {
         });
         assert_eq!(Vec::from_iter(outcomes), [true, true, false, false, false]);
         assert!(layers.get(&[0]).unwrap().is_some());
+    }
+
+    #[test]
+    fn a_merge_that_the_machine_refused_fails_no_commit() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut layers = open(dir.path());
+        let full = Fault::io(dir.path())(std::io::ErrorKind::StorageFull.into());
+        layers.merging = layers.spawn(|| Err(full)).unwrap();
+        while !layers.merging.as_ref().unwrap().is_finished() {
+            thread::yield_now();
+        }
+        for key in 0..2 {
+            let changes = [(vec![key], Some(vec![0; 3_000]))].into();
+            layers.commit(changes, Mark::default()).unwrap();
+        }
+        assert!(layers.merging.is_none());
     }
 
     proptest! {
