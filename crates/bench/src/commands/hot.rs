@@ -1,11 +1,10 @@
 //! `hot`: clients on distinct orders, alone and beside as many that all change one order.
 
-use std::time::Duration;
-
 use clap::Args;
 
+use super::trial::Trial;
 use crate::clients::{Clients, MANY};
-use crate::figures::{Summary, Window, parse_seconds};
+use crate::figures::Summary;
 use crate::server::Server;
 use crate::site::Site;
 use crate::stub::SLOW_WRITE;
@@ -15,15 +14,8 @@ use crate::{Outcome, Places};
 
 #[derive(Args)]
 pub struct Options {
-    /// Seconds of load before measuring
-    #[arg(long, default_value = "2", value_parser = parse_seconds)]
-    warm_up: Duration,
-    /// Seconds measured
-    #[arg(long, default_value = "10", value_parser = parse_seconds)]
-    seconds: Duration,
-    /// A PostgreSQL store, in which the runs stay
-    #[arg(long, value_name = "URL")]
-    store: Option<String>,
+    #[command(flatten)]
+    trial: Trial,
 }
 
 pub async fn run(places: &Places, options: &Options) -> Outcome {
@@ -53,11 +45,11 @@ async fn measure(
     kind: Option<Kind>,
 ) -> Outcome<(Summary, Option<Summary>)> {
     let scratch = places.scratch()?;
-    let site = Site::make(places, scratch.path(), options.store.as_deref()).await?;
+    let site = Site::make(places, scratch.path(), options.trial.store.as_deref()).await?;
     let tokens = site.make_tokens().await?;
     let server = Server::start(&site).await?;
     let connect = || Clients::connect(&server, &tokens.job, MANY, &site.workload);
-    let window = Window::after(options.warm_up, options.seconds);
+    let window = options.trial.window_from_now();
     let distinct =
         async { window.summary(&connect().await?.run_until(Kind::Plain, window.end).await?) };
     let hot = async {

@@ -5,8 +5,9 @@ use std::time::Duration;
 use clap::Args;
 use tokio::time::sleep_until;
 
+use super::trial::Trial;
 use crate::clients::Clients;
-use crate::figures::{Window, parse_seconds};
+use crate::figures::Window;
 use crate::server::Server;
 use crate::site::Site;
 use crate::table::{self, Table};
@@ -19,26 +20,19 @@ pub struct Options {
     /// A row for each of these numbers of clients
     #[arg(long, value_delimiter = ',', default_value = "1,64")]
     clients: Vec<usize>,
-    /// Seconds of load before measuring
-    #[arg(long, default_value = "2", value_parser = parse_seconds)]
-    warm_up: Duration,
-    /// Seconds measured
-    #[arg(long, default_value = "10", value_parser = parse_seconds)]
-    seconds: Duration,
-    /// A PostgreSQL store, in which the runs stay. The database's CPU time and memory are not counted.
-    #[arg(long, value_name = "URL")]
-    store: Option<String>,
+    #[command(flatten)]
+    trial: Trial,
 }
 
 pub async fn run(places: &Places, options: &Options) -> Outcome {
     let mut table = Table::default();
     for &count in &options.clients {
         let scratch = places.scratch()?;
-        let site = Site::make(places, scratch.path(), options.store.as_deref()).await?;
+        let site = Site::make(places, scratch.path(), options.trial.store.as_deref()).await?;
         let tokens = site.make_tokens().await?;
         let server = Server::start(&site).await?;
         let clients = Clients::connect(&server, &tokens.job, count, &site.workload).await?;
-        let window = Window::after(options.warm_up, options.seconds);
+        let window = options.trial.window_from_now();
         let (samples, server_cpu, own_cpu) = tokio::try_join!(
             clients.run_until(Kind::Plain, window.end),
             cpu_time_in(window, server.process),

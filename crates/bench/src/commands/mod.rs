@@ -4,3 +4,4 @@ pub mod check;
 pub mod growth;
 pub mod hot;
 pub mod load;
+mod trial;

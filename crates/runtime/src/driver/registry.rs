@@ -43,6 +43,10 @@ impl Slot {
         Self(count.clone())
     }
 
+    fn among(counts: &Counts, workflow: &str) -> Self {
+        Self::new(locked(counts).entry(workflow.to_owned()).or_default())
+    }
+
     fn within(counts: &Counts, workflow: &str, limit: usize) -> Option<Self> {
         let mut counts = locked(counts);
         let count = counts.entry(workflow.to_owned()).or_default();
@@ -70,7 +74,7 @@ impl Registry {
 
     /// For a run that exists already. A vote or a turn at a lock is never turned away.
     pub(super) fn slot(&self, workflow: &str) -> Slot {
-        Slot::new(locked(&self.live).entry(workflow.to_owned()).or_default())
+        Slot::among(&self.live, workflow)
     }
 
     /// Up to as many again may queue at locks, so that one hot order shuts out no other.
@@ -82,7 +86,7 @@ impl Registry {
     }
 
     pub(super) fn queued_slot(&self, workflow: &str) -> Slot {
-        Slot::new(locked(&self.queued).entry(workflow.to_owned()).or_default())
+        Slot::among(&self.queued, workflow)
     }
 
     /// Counted apart, so that no stream of new runs can keep a timer from firing.
